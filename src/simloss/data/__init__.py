@@ -1,0 +1,1 @@
+"""Getting files, checking them and turning them into data sets."""

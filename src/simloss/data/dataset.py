@@ -1,0 +1,58 @@
+"""What every data provider hands to the rest of simloss.
+
+A data set's YAML names its `provider`, a module with two functions:
+
+    locate(config, view, locations) -> Source    # quick and without torch: sweeps call it to plan
+    load(config, view, locations) -> Dataset
+"""
+
+import importlib
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from simloss.locations import Locations
+from simloss.spec import InputKind, Task
+
+
+@dataclass(frozen=True)
+class View:
+    """The form in which a model wants its samples."""
+
+    kind: InputKind = "table"
+    image_size: int | None = None
+    similarity_features: bool = False  # whether the loss builds S
+
+
+@dataclass(frozen=True)
+class Source:
+    """The data that a run would train on."""
+
+    checksum: str  # of the content, never of a path
+    task: Task
+    origin: Literal["original", "stand-in"] = "original"
+    note: str = ""  # how a stand-in differs from the original
+    remarks: tuple[str, ...] = ()  # what was understood of a user's file, printed once a sweep
+
+
+@dataclass(frozen=True)
+class Dataset:
+    # A float64 table (rows, features) with NaN for gaps, uint8 images (rows, channels, height,
+    # width) that may be memory-mapped, or a collection of graphs.
+    inputs: Any
+    targets: np.ndarray  # int64 class numbers, or float64 values
+    task: Task
+    classes: list[str] = field(default_factory=list)  # of two, the positive class is number 1
+    similarity_features: np.ndarray | None = None  # for S, where the inputs are no vectors
+    parts: dict[str, np.ndarray] | None = None  # an official split: train, test, maybe validation
+    components: int | None = None  # reduce a table to this many, fitted on the training part
+    schema: dict[str, Any] | None = None  # JSON with which a new file is encoded like this one
+
+
+def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:
+    return importlib.import_module(config["provider"]).locate(config, view, locations)
+
+
+def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
+    return importlib.import_module(config["provider"]).load(config, view, locations)

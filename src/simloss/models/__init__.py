@@ -1,0 +1,1 @@
+"""Networks, each an encoder plus a head."""

@@ -1,0 +1,1 @@
+"""Splits and the choice of settings."""

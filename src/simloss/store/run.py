@@ -1,0 +1,92 @@
+"""A stored run and its file: an NPZ archive of arrays with one more member, `run.json`."""
+
+import hashlib
+import json
+import zipfile
+from dataclasses import asdict, astuple, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simloss.errors import SimlossError
+from simloss.files import atomic_write, safe_name
+
+FORMAT_VERSION = 1
+_MANIFEST = "run.json"
+
+
+class DamagedRunError(SimlossError):
+    """A result file cannot be read."""
+
+
+@dataclass(frozen=True, order=True)
+class Cell:
+    """What a run is a run of. The store holds one current run for each."""
+
+    dataset: str
+    model: str
+    loss: str
+    protocol: str
+    budget: str
+    variant: str = ""  # `key=value` for each setting off its default, sorted, joined by ";"
+
+    @property
+    def slug(self) -> str:
+        digest = hashlib.sha256(json.dumps(astuple(self)).encode()).hexdigest()[:8]
+        return "-".join([*map(safe_name, astuple(self)[:5]), digest])
+
+    def __str__(self) -> str:
+        text = f"{self.dataset} {self.model} {self.loss} ({self.protocol}, {self.budget})"
+        return f"{text} {self.variant}".strip()
+
+
+@dataclass(frozen=True)
+class Run:
+    cell: Cell
+    key: str
+    config: dict[str, Any]  # the resolved RunSpec
+    data: dict[str, Any]  # checksum, origin, note, task, rows, shape, classes, class_counts
+    provenance: dict[str, Any]  # created, commit, packages, hardware, device, numerics_version
+    seconds: float
+    scores: list[dict[str, Any]]  # split, repeat, metric, value
+    # One for each split: split, settings, epochs, held_out, at_edge, train_rows, test_rows
+    choices: list[dict[str, Any]]
+    warnings: list[str] = field(default_factory=list)
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)  # see docs/results.md
+
+
+def write_run(run: Run, path: Path) -> None:
+    manifest = {"format_version": FORMAT_VERSION, **vars(run), "cell": asdict(run.cell)}
+    del manifest["arrays"]
+    with atomic_write(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED)
+        for name, array in run.arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def read_run(path: Path, *, arrays: bool = True) -> Run:
+    """Read a run, checking every member's checksum even where its arrays are not wanted."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if member := archive.testzip():
+                raise ValueError(f"{member} fails its checksum")
+            manifest = json.loads(archive.read(_MANIFEST))
+            if (version := manifest.pop("format_version")) > FORMAT_VERSION:
+                raise SimlossError(
+                    f"{path} has format {version}, and this simloss reads up to "
+                    f"{FORMAT_VERSION}. Upgrade simloss."
+                )
+            loaded = {
+                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                for name in archive.namelist()
+                if arrays and name.endswith(".npy")
+            }
+        return Run(**{**manifest, "cell": Cell(**manifest["cell"])}, arrays=loaded)
+    except (SimlossError, FileNotFoundError, PermissionError):
+        raise
+    except Exception as error:  # damaged bytes surface as almost any error of zipfile or zlib
+        raise DamagedRunError(
+            f"{path} is damaged ({error}). Repeat the command that made it to train it again."
+        ) from error

@@ -1,0 +1,1 @@
+"""Fitting candidates on splits."""

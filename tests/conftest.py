@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from simloss.locations import Locations
+
+MIRROR = os.environ.get("SIMLOSS_MIRROR", "")
+MIRROR_PATH = Path(MIRROR).absolute() if MIRROR and Path(MIRROR).is_dir() else None
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("mirror") and MIRROR_PATH is None:
+        pytest.skip("needs the real data: set SIMLOSS_MIRROR")
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("needs a CUDA card")
+
+
+@pytest.fixture(autouse=True)
+def locations(request, tmp_path, monkeypatch):
+    """Empty results and data folders, offline. Only tests marked `mirror` see the mirror."""
+    monkeypatch.setenv("SIMLOSS_RESULTS", str(tmp_path / "results"))
+    monkeypatch.setenv("SIMLOSS_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("SIMLOSS_OFFLINE", "1")
+    uses_mirror = request.node.get_closest_marker("mirror")
+    monkeypatch.setenv("SIMLOSS_MIRROR", str(MIRROR_PATH) if uses_mirror else "")
+    return Locations.from_environment()
