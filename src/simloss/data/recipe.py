@@ -1,0 +1,147 @@
+"""Turning a known file into a data set, by the steps that its YAML lists."""
+
+import csv
+import io
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from simloss.data.dataset import Dataset
+from simloss.errors import ConfigError, DataError, suggest
+from simloss.spec import Task
+
+_GAPS = ["?", ""]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The steps, in the order in which they are applied."""
+
+    separator: str = ","  # or "whitespace"
+    sheet: str | None = None  # for a workbook
+    skip_rows: int = 0
+    positions: list[int] | None = None  # the file's columns to read, counted from 1
+    header: bool = False
+    columns: list[str] | None = None  # names; by default the header, or column_1, column_2, ...
+    one_hot: int = 0  # so many last columns mark the class, which is labelled 0, 1, ...
+    target: str | None = None  # by default the last column
+    drop: list[str] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)  # coded 0, 1, ... in alphabetical order
+    # `name: [its labels in the file]` for class 0, 1, ...; rows with other labels are left out.
+    # Without classes the task is regression.
+    classes: list[dict[str, list[Any]]] = field(default_factory=list)
+    distinct: bool = False  # keep only the first of equal rows
+    shuffle: int | None = None  # a seed
+    cut: int | None = None  # keep so many rows
+
+    @classmethod
+    def from_config(cls, steps: dict[str, Any]) -> "Recipe":
+        known = [step.name for step in fields(cls)]
+        for name in steps:
+            if name not in known:
+                raise ConfigError(f"A recipe has no step '{name}'. {suggest(name, known)}")
+        return cls(**steps)
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    def apply(self, content: bytes) -> Dataset:
+        """The data set that a file's bytes give."""
+        columns = self._columns(content)
+        target = self.target or list(columns)[-1]
+        for name in [target, *self.drop, *self.categories]:
+            if name not in columns:
+                raise ConfigError(f"The file has no column '{name}'. {suggest(name, columns)}")
+        targets = self._targets(columns[target], target)
+        known = ~np.isnan(targets)
+        features, described = [], []
+        for name, cells in columns.items():
+            if name in self.categories:
+                levels, codes = np.unique(cells[known], return_inverse=True)
+                features.append(codes)
+                described.append({"name": name, "kind": "codes", "categories": levels.tolist()})
+            elif name != target and name not in self.drop:
+                features.append(_numbers(cells[known], name))
+                described.append({"name": name, "kind": "number"})
+        table = self._arranged(np.column_stack([*features, targets[known]]))
+        return Dataset(
+            inputs=np.ascontiguousarray(table[:, :-1]),
+            targets=table[:, -1].astype(np.int64 if self.classes else np.float64),
+            task=self.task,
+            classes=[str(name) for entry in self.classes for name in entry],
+            schema={"target": target, "columns": described},
+        )
+
+    def _columns(self, content: bytes) -> dict[str, np.ndarray]:
+        rows = [row for row in self._rows(content) if any(row)][self.skip_rows :]
+        if len({len(row) for row in rows}) != 1:
+            raise DataError("The file's rows differ in length: check the recipe's separator.")
+        cells = np.array(rows)
+        if self.positions:
+            cells = cells[:, np.subtract(self.positions, 1)]
+        header = cells[0].tolist() if self.header else [""] * cells.shape[1]
+        names = self.columns or [name or f"column_{n}" for n, name in enumerate(header, 1)]
+        cells = cells[int(self.header) :]
+        if self.one_hot:
+            labels = cells[:, -self.one_hot :].astype(float).argmax(axis=1)
+            cells = np.column_stack([cells[:, : -self.one_hot], labels.astype(str)])
+            names = self.columns or [*names[: -self.one_hot], "class"]
+        if len(names) != cells.shape[1]:
+            raise DataError(f"The recipe names {len(names)} columns of {cells.shape[1]}.")
+        return dict(zip(names, cells.T, strict=True))
+
+    def _rows(self, content: bytes) -> list[list[str]]:
+        rows: Any
+        if self.sheet:
+            from python_calamine import CalamineWorkbook
+
+            workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+            rows = workbook.get_sheet_by_name(self.sheet).to_python(skip_empty_area=False)
+        else:
+            # Lines that start with @ are the preamble of KEEL's format.
+            lines = [line for line in content.decode("utf-8-sig").splitlines() if line[:1] != "@"]
+            if self.separator == "whitespace":
+                return [line.split() for line in lines]
+            rows = csv.reader(lines, delimiter=self.separator)
+        return [[str(cell).strip() for cell in row] for row in rows]
+
+    def _targets(self, cells: np.ndarray, name: str) -> np.ndarray:
+        """Values or class numbers, with NaN for the rows to leave out."""
+        if not self.classes:
+            return _numbers(cells, name)
+        numbers = {
+            _label(label): number
+            for number, entry in enumerate(self.classes)
+            for labels in entry.values()
+            for label in labels
+        }
+        labels, rows = np.unique(cells, return_inverse=True)
+        return np.array([numbers.get(_label(label), np.nan) for label in labels], float)[rows]
+
+    def _arranged(self, table: np.ndarray) -> np.ndarray:
+        if self.distinct:
+            first = np.unique(np.nan_to_num(table, nan=np.inf), axis=0, return_index=True)[1]
+            table = table[np.sort(first)]
+        if self.shuffle is not None:
+            # RandomState's stream is frozen, so every NumPy version gives the same order.
+            table = table[np.random.RandomState(self.shuffle).permutation(len(table))]
+        return table[: self.cut]
+
+
+def _label(label: Any) -> float | str:
+    """A label in a form in which 1, "1." and "1.0" are equal."""
+    try:
+        return float(label)
+    except ValueError:
+        return str(label)
+
+
+def _numbers(cells: np.ndarray, name: str) -> np.ndarray:
+    try:
+        return np.where(np.isin(cells, _GAPS), "nan", cells).astype(np.float64)
+    except ValueError as error:
+        raise DataError(
+            f"Column '{name}' holds text: list it under the recipe's categories or drop."
+        ) from error
