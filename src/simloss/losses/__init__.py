@@ -1,0 +1,26 @@
+"""The mathematics, one loss a file, and the objectives built on them."""
+
+from simloss.losses.coupling import Coupled
+from simloss.losses.generalised import GeneralisedLoss, generalised_loss
+from simloss.losses.inform_loss import InformLoss, informativeness
+from simloss.losses.objective import Batch, Objective
+from simloss.losses.psed_loss import PSEDLoss, psed
+from simloss.losses.sed_loss import SEDLoss, sed
+from simloss.losses.standard import CrossEntropy, FrozenEncoder, MeanSquaredError
+
+__all__ = [
+    "Batch",
+    "Coupled",
+    "CrossEntropy",
+    "FrozenEncoder",
+    "GeneralisedLoss",
+    "InformLoss",
+    "MeanSquaredError",
+    "Objective",
+    "PSEDLoss",
+    "SEDLoss",
+    "generalised_loss",
+    "informativeness",
+    "psed",
+    "sed",
+]

@@ -1,0 +1,37 @@
+"""All that a trainer knows of a loss."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor, nn
+
+
+@dataclass(slots=True)
+class Batch:
+    """One step's samples. The leading dimensions `...` are a stack's; one network has none."""
+
+    embeddings: Tensor  # (..., n, d)
+    head: Callable[[Tensor], Tensor]  # embeddings to (..., n, outputs)
+    targets: Tensor  # (..., n): class numbers, or floats for regression
+    features: Tensor | None = None  # (..., n, f), what S is built from
+    knob: Tensor | float = 1.0  # (...): each member's value of the loss's own setting
+    memo: dict[str, Any] | None = None  # outlives the step, where every step has the same samples
+
+
+class Objective(nn.Module):
+    """Maps a batch to one value for each member of the stack."""
+
+    needs_features = False
+    stackable = True  # one call serves the whole stack, and never waits for the device
+
+    def forward(self, batch: Batch) -> Tensor:
+        raise NotImplementedError
+
+    def knob_scale(self, features: Tensor) -> float:
+        """What the knob is multiplied by, given a sample of the training part's features."""
+        return 1.0
+
+    def measures(self, features: Tensor, knob: float) -> dict[str, float]:
+        """Facts to store with a fit, given the features of one training batch."""
+        return {}

@@ -1,0 +1,31 @@
+"""Choosing among candidates by their held-out scores."""
+
+import numpy as np
+
+from simloss.errors import DivergedError
+from simloss.metrics import merit
+from simloss.spec import Candidate
+
+
+def choose(scores: np.ndarray, metric: str, *, per_split: bool) -> list[int]:
+    """Each split's candidate, from (splits, repeats, candidates); a tie goes to the first."""
+    means = scores.mean(axis=1)
+    if not per_split:
+        means = np.broadcast_to(means.mean(axis=0), means.shape)
+    lost = np.flatnonzero(~np.isfinite(means).any(axis=1))
+    if lost.size:
+        raise DivergedError(
+            f"Training diverged for every candidate on split {', '.join(map(str, lost))}. "
+            "Lower trainer.lr, or check the loss for NaN."
+        )
+    # Rounding lets equal scores tie whatever order they were summed in.
+    return np.round(merit(metric, means), 12).argmax(axis=1).tolist()
+
+
+def at_edge(candidate: Candidate, grid: dict[str, list[float]]) -> list[str]:
+    """The settings for which a wider grid might do better. Two values have no inside to miss."""
+    return [
+        name
+        for name, values in grid.items()
+        if len(values) > 2 and candidate[name] in (min(values), max(values)) and candidate[name]
+    ]

@@ -1,0 +1,76 @@
+"""The one place where a config's `_target_` becomes an object."""
+
+import inspect
+import pkgutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import nn
+
+from simloss.errors import ConfigError
+from simloss.losses import Coupled, Objective
+from simloss.models.network import Network
+from simloss.spec import LossSpec, ModelSpec
+
+# torch's default generators belong to the process, so jobs in threads take turns with them.
+GLOBAL_GENERATOR = threading.RLock()
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
+    """Draw from torch's default generator without disturbing anyone else who does."""
+    cards = [device.index or 0] if device is not None and device.type == "cuda" else []
+    with GLOBAL_GENERATOR, torch.random.fork_rng(devices=cards):
+        torch.default_generator.manual_seed(seed)
+        for card in cards:
+            torch.cuda.default_generators[card].manual_seed(seed)
+        yield
+
+
+def build_objective(loss: LossSpec, **known: Any) -> Objective:
+    """`known` facts, such as `num_classes`, go to a loss that takes them by name."""
+    module = _instantiate("loss", loss, known)
+    if loss.kind == "similarity" and not isinstance(module, Objective):
+        return Coupled(module, loss.coupling or "joint")
+    if not isinstance(module, Objective):
+        raise ConfigError(
+            f"loss={loss.name} has `kind: objective`, so it must subclass simloss.losses.Objective."
+        )
+    return module
+
+
+def build_network(
+    model: ModelSpec, input_shape: tuple[int, ...], sample: Any, outputs: int
+) -> Network:
+    """A network on the CPU, whose embedding size is found by encoding `sample`."""
+    encoder = _instantiate(
+        "model", model, {"input_shape": input_shape, "in_features": input_shape[0]}
+    )
+    with torch.no_grad():
+        embeddings = encoder.eval()(sample)
+    if not isinstance(embeddings, torch.Tensor) or embeddings.ndim != 2:
+        found = (
+            tuple(embeddings.shape) if isinstance(embeddings, torch.Tensor) else type(embeddings)
+        )
+        raise ConfigError(f"model={model.name} must return (rows, d) embeddings, not {found}.")
+    return Network(encoder, embeddings.shape[1], outputs).train()
+
+
+def _instantiate(group: str, part: LossSpec | ModelSpec, known: dict[str, Any]) -> nn.Module:
+    where = f"{group}={part.name}"
+    try:
+        factory = pkgutil.resolve_name(part.target)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ConfigError(f"{where}: cannot import {part.target} ({error}).") from error
+    wanted = inspect.signature(factory).parameters
+    arguments = {name: value for name, value in known.items() if name in wanted} | part.arguments
+    try:
+        module = factory(**arguments)
+    except (TypeError, ValueError) as error:
+        raise ConfigError(f"{where}: {error}") from error
+    if not isinstance(module, nn.Module):
+        raise ConfigError(f"{where}: {part.target} must be a torch.nn.Module.")
+    return module

@@ -1,0 +1,48 @@
+"""How the test embeddings lie, under the cosine kernel whichever loss trained them."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from simloss.losses import sed
+from simloss.losses.kernels import gram, unit_rows
+
+_ROWS_AT_ONCE = 256
+
+
+def geometry(embeddings: np.ndarray, labels: np.ndarray, device: str) -> dict[str, float]:
+    points, classes = (torch.as_tensor(array, device=device) for array in (embeddings, labels))
+    return {
+        "d_ed": math.sqrt(max(float(sed(gram(points.double()), classes)), 0)),
+        "d_ie": information_entropy(points, classes),
+        "effective_rank": effective_rank(points),
+    }
+
+
+def information_entropy(points: Tensor, labels: Tensor) -> float:
+    """k² (H - 2 ln k), with H the entropy of K's same-class entries, normalised together."""
+    unit, classes = unit_rows(points), labels.unique()
+    sums = points.new_zeros(2, dtype=torch.float64)
+    for label in classes:
+        members = unit[labels == label]
+        for start in range(0, len(members), _ROWS_AT_ONCE):
+            # K is symmetric, so what lies right of the diagonal block counts twice.
+            K = (members[start : start + _ROWS_AT_ONCE] @ members[start:].T).clamp_min_(1e-30)
+            K.fill_diagonal_(1)
+            columns = torch.stack([K.sum(0), K.log().mul_(K).sum(0)]).double()
+            sums += columns.sum(1) + columns[:, _ROWS_AT_ONCE:].sum(1)
+    total, weighted_logs = sums.tolist()
+    entropy = math.log(total) - weighted_logs / total
+    return len(classes) ** 2 * (entropy - 2 * math.log(len(classes)))
+
+
+def effective_rank(points: Tensor) -> float:
+    """exp of the entropy of the singular values (Roy and Vetterli 2007); 1 is a collapse."""
+    points = points.double()
+    products = points.T @ points if len(points) > points.shape[1] else points @ points.T
+    singular = np.sqrt(np.linalg.eigvalsh(products.cpu().numpy()).clip(0))
+    shares = singular[singular > 1e-6 * singular.max()]
+    shares = shares / shares.sum()
+    return math.exp(-float((shares * np.log(shares)).sum()))

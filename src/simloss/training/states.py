@@ -1,0 +1,47 @@
+"""Flattening what a checkpoint holds into named arrays, and back."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simloss.training.checkpoints import State
+from simloss.training.contract import Outcome
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+def section(state: State, prefix: str) -> State:
+    start = f"{prefix}."
+    return {
+        name.removeprefix(start): part for name, part in state.items() if name.startswith(start)
+    }
+
+
+def tensors_state(prefix: str, tensors: Mapping[str, "Tensor | None"]) -> State:
+    return {
+        f"{prefix}.{name}": tensor.detach().cpu().numpy()
+        for name, tensor in tensors.items()
+        if tensor is not None
+    }
+
+
+def outcome_state(outcome: Outcome) -> State:
+    state = {
+        name: np.asarray(getattr(outcome, name)) for name in ("predictions", "embeddings", "epoch")
+    }
+    for prefix in ("curves", "measures", "model"):
+        state |= {f"{prefix}.{k}": np.asarray(v) for k, v in getattr(outcome, prefix).items()}
+    return state
+
+
+def outcome_from_state(state: State) -> Outcome:
+    return Outcome(
+        predictions=state["predictions"],
+        embeddings=state["embeddings"],
+        epoch=int(state["epoch"]),
+        curves=section(state, "curves"),
+        measures={name: float(value) for name, value in section(state, "measures").items()},
+        model=section(state, "model"),
+    )
