@@ -1,0 +1,92 @@
+"""Images that lie in one folder for each class."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from simloss.data.images.collection import Collection, Labels
+from simloss.data.images.decoding import EXTENSIONS, open_image
+from simloss.errors import DataError
+from simloss.files import atomic_write
+from simloss.locations import Locations
+
+_PARTS = {"train": "train", "val": "validation", "validation": "validation", "test": "test"}
+
+
+def read_folders(root: Path) -> Collection:
+    """root/<class>/..., or root/train/<class>/... beside test and maybe val or validation."""
+    folders = subfolders(root)
+    names = {folder.name for folder in folders}
+    divided = "train" in names and names <= _PARTS.keys() and subfolders(root / "train")
+    # Where only two parts are given, the second one tests, whatever it is called.
+    parts = _PARTS if "test" in names else dict.fromkeys(_PARTS, "test") | {"train": "train"}
+    entries, skipped = [], []
+    for top in folders if divided else [root]:
+        skipped += [file for file in _visible(top) if file.is_file()]
+        for folder in subfolders(top):
+            for file in files_under(folder):
+                if file.suffix.lower() in EXTENSIONS:
+                    entries.append((file, folder.name, parts[top.name] if divided else ""))
+                else:
+                    skipped.append(file)
+    return from_files(root, entries, skipped)
+
+
+def from_files(
+    root: Path, entries: list[tuple[Path, str, str]], skipped: list[Path] | None = None
+) -> Collection:
+    """Each entry is a file, its class, and its part of an official split or ''."""
+    classes = sorted({name for _, name, _ in entries})
+    if len(classes) < 2:
+        raise DataError(
+            f"{root} has images of {len(classes)} class(es), and two or more are needed. "
+            "Give each class a folder of its own, such as cats/1.jpg and dogs/1.jpg."
+        )
+    number = {name: index for index, name in enumerate(classes)}
+    parts: dict[str, list[int]] = {}
+    for row, (_, _, part) in enumerate(entries):
+        if part:
+            parts.setdefault(part, []).append(row)
+    targets = [number[name] for _, name, _ in entries]
+    labels = Labels(classes, targets, parts if {"train", "test"} <= parts.keys() else None)
+    files = [file for file, _, _ in entries]
+    return Collection(labels, lambda row: open_image(files[row]), files, skipped or [])
+
+
+def subfolders(folder: Path) -> list[Path]:
+    return [entry for entry in _visible(folder) if entry.is_dir()]
+
+
+def files_under(folder: Path) -> list[Path]:
+    """The visible files at any depth, in an order that is the same on every system."""
+    files = []
+    for parent, children, names in os.walk(folder):
+        children[:] = sorted(filter(_is_visible, children))
+        files += [Path(parent, name) for name in sorted(filter(_is_visible, names))]
+    return files
+
+
+def content_digest(files: list[Path], locations: Locations) -> str:
+    """A hash of the files' bytes, which are read again only after one of them has changed."""
+    try:
+        states = [(str(f), (s := f.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for f in files]
+        memo = locations.data / "checksums" / hashlib.sha256(ascii(states).encode()).hexdigest()
+        if memo.is_file():
+            return memo.read_text()
+        digest = hashlib.sha256()
+        for file in files:
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
+    except OSError as error:
+        raise DataError(f"{error.filename} cannot be read: {error.strerror}.") from error
+    with atomic_write(memo) as scratch:
+        scratch.write_text(digest.hexdigest())
+    return digest.hexdigest()
+
+
+def _visible(folder: Path) -> list[Path]:
+    entries = (entry for entry in folder.iterdir() if _is_visible(entry.name))
+    return sorted(entries, key=lambda entry: entry.name)
+
+
+def _is_visible(name: str) -> bool:
+    return not name.startswith(".") and name not in ("__MACOSX", "Thumbs.db", "desktop.ini")
