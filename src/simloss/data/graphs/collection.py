@@ -1,0 +1,72 @@
+"""A data set's graphs, collated once into one large disconnected graph."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Graphs:
+    """Simple undirected graphs, whose nodes are numbered from 0 through the whole collection."""
+
+    sizes: np.ndarray  # (graphs,) how many nodes each has
+    edges: np.ndarray  # (2, edges) both directions, sorted
+    kinds: np.ndarray  # (nodes,) each node's row of `kind_features`
+    kind_features: np.ndarray  # (kinds, features) the distinct feature vectors
+    continuous: int = 0  # this many leading features are measurements; the rest are one-hot
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def graph_of_node(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @property
+    def degrees(self) -> np.ndarray:
+        return np.bincount(self.edges[0], minlength=len(self.kinds))
+
+    def split_edges(self) -> list[np.ndarray]:
+        """Each graph's (2, edges), with its nodes numbered from 0."""
+        firsts = starts_of(self.sizes)
+        pieces = np.split(self.edges, np.searchsorted(self.edges[0], firsts[1:]), axis=1)
+        return [piece - first for piece, first in zip(pieces, firsts, strict=True)]
+
+    @cached_property
+    def equivalent_nodes(self) -> np.ndarray:
+        """Number the nodes so that those of one graph that 1-WL cannot tell apart share a number.
+
+        Message passing gives such nodes equal states at every depth. Numbers rise with each
+        group's first node, so the groups of one graph lie together.
+        """
+        random = np.random.default_rng(0)
+        bounds = np.append(0, np.cumsum(self.degrees))
+        coloured = self.graph_of_node * len(self.kind_features) + self.kinds
+        count = 0
+        while True:
+            _, first, colours = np.unique(coloured, return_index=True, return_inverse=True)
+            if len(first) == count:
+                return np.argsort(np.argsort(first))[colours]
+            count = len(first)
+            # A sum of random 64-bit codes, which may wrap round, identifies a multiset of colours.
+            own, as_neighbour = random.integers(2**64, size=(2, count), dtype=np.uint64)
+            running = np.append(np.uint64(0), np.cumsum(as_neighbour[colours[self.edges[1]]]))
+            coloured = own[colours] + np.diff(running[bounds])
+
+
+def starts_of(lengths: np.ndarray) -> np.ndarray:
+    """Where each piece begins when pieces of these lengths are laid end to end."""
+    return np.cumsum(lengths) - lengths
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """arange(start, start + length) for each pair, end to end."""
+    return np.repeat(starts - starts_of(lengths), lengths) + np.arange(lengths.sum())
+
+
+def structure_checksum(sizes: np.ndarray, edges: np.ndarray) -> str:
+    """The SHA-256 of the bare graphs, without features or targets."""
+    numbers = np.concatenate([[len(sizes)], sizes, edges.ravel()])
+    return hashlib.sha256(numbers.astype("<i8").tobytes()).hexdigest()

@@ -1,0 +1,137 @@
+"""Graph2Vec (Narayanan et al., 2017): a graph is a document of its rooted subtrees.
+
+It sees the bare graphs alone: no target, node feature or split.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from simloss.data.graphs.collection import Graphs, structure_checksum
+from simloss.errors import ConfigError, DataError, SimlossError, require, suggest
+from simloss.files import atomic_write
+from simloss.locations import Locations
+
+_CACHE_VERSION = 1
+_LEARNING_RATE = 0.025
+_DOWN_SAMPLING = 1e-4
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are karateclub's."""
+
+    backend: str = "gensim"
+    dimensions: int = 128
+    wl_iterations: int = 2
+    epochs: int = 10
+    min_count: int = 5
+    seed: int = 42
+
+    @classmethod
+    def of(cls, config: dict[str, Any]) -> "Settings":
+        given, known = config.get("graph2vec") or {}, [field.name for field in fields(cls)]
+        for name, value in given.items():
+            key, least = f"dataset.graph2vec.{name}", 0 if name == "seed" else 1
+            if name not in known:
+                raise ConfigError(f"There is no setting {key}. {suggest(name, known)}")
+            if name == "backend" and str(value) not in _BACKENDS:
+                raise ConfigError(f"{key} cannot be '{value}'. {suggest(str(value), _BACKENDS)}")
+            if name != "backend" and not (isinstance(value, int) and value >= least):
+                raise ConfigError(f"{key} must be a whole number from {least} up, not {value!r}.")
+        return cls(**given)
+
+
+def cached_vectors(graphs: Graphs, settings: Settings, locations: Locations) -> np.ndarray:
+    identity = f"{_CACHE_VERSION} {structure_checksum(graphs.sizes, graphs.edges)} {settings}"
+    name = hashlib.sha256(identity.encode()).hexdigest()[:32]
+    file = locations.data / "graphs" / "graph2vec" / f"{name}.npy"
+    try:
+        return np.load(file)
+    except (OSError, ValueError, EOFError):  # absent or damaged
+        vectors = fit(graphs, settings)
+    with atomic_write(file) as scratch, scratch.open("wb") as stream:
+        np.save(stream, vectors)
+    return vectors
+
+
+def fit(graphs: Graphs, settings: Settings) -> np.ndarray:
+    """(graphs, dimensions) float32 vectors, the same in every process."""
+    if np.bincount(graphs.degrees).max() < settings.min_count:  # degrees are the commonest words
+        raise DataError(
+            f"No subtree occurs {settings.min_count} times in these graphs, so Graph2Vec has "
+            "nothing to learn from. Set dataset.graph2vec.min_count=1."
+        )
+    networkx = require("networkx", extra="graphs")
+    corpus = []
+    for size, edges in zip(graphs.sizes, graphs.split_edges(), strict=True):
+        graph = networkx.empty_graph(int(size))  # first the nodes, or isolated ones would be lost
+        graph.add_edges_from(edges.T.tolist())
+        corpus.append(graph)
+    # TU files are often sorted by class, and a vector depends on its place in the corpus.
+    order = np.random.default_rng(settings.seed).permutation(len(corpus))
+    vectors = _BACKENDS[settings.backend]([corpus[index] for index in order], settings)
+    return vectors[np.argsort(order)].astype(np.float32)
+
+
+def _subtrees(graph: Any, iterations: int) -> list[str]:
+    """Node by node: the degree, then the Weisfeiler-Lehman hash at each depth."""
+    networkx = require("networkx", extra="graphs")
+    # networkx joins labels without a separator, so they must be equally long.
+    degrees = {node: f"{degree:010}" for node, degree in graph.degree}
+    networkx.set_node_attributes(graph, degrees, "degree")
+    hashes = networkx.weisfeiler_lehman_subgraph_hashes(
+        graph, node_attr="degree", iterations=iterations
+    )
+    return [word for node in graph for word in (degrees[node], *hashes[node])]
+
+
+def _with_gensim(corpus: list[Any], settings: Settings) -> np.ndarray:
+    doc2vec = require("gensim.models.doc2vec", extra="graphs")
+    documents = [
+        doc2vec.TaggedDocument(_subtrees(graph, settings.wl_iterations), [number])
+        for number, graph in enumerate(corpus)
+    ]
+    model = doc2vec.Doc2Vec(
+        documents,
+        dm=0,  # distributed bag of words
+        vector_size=settings.dimensions,
+        epochs=settings.epochs,
+        min_count=settings.min_count,
+        alpha=_LEARNING_RATE,
+        sample=_DOWN_SAMPLING,
+        seed=settings.seed,
+        workers=1,  # more would race
+    )
+    return model.dv.vectors
+
+
+def _with_karateclub(corpus: list[Any], settings: Settings) -> np.ndarray:
+    try:
+        from karateclub import Graph2Vec
+    except ImportError as error:
+        raise SimlossError(
+            f"karateclub cannot be imported ({error}). Run make install-karateclub, "
+            "or set dataset.graph2vec.backend=gensim."
+        ) from error
+    model = Graph2Vec(
+        dimensions=settings.dimensions,
+        wl_iterations=settings.wl_iterations,
+        epochs=settings.epochs,
+        min_count=settings.min_count,
+        learning_rate=_LEARNING_RATE,
+        down_sampling=_DOWN_SAMPLING,
+        seed=settings.seed,
+        workers=1,
+    )
+    model.fit(corpus)
+    return model.get_embedding()
+
+
+_BACKENDS: dict[str, Callable[[list[Any], Settings], np.ndarray]] = {
+    "gensim": _with_gensim,
+    "karateclub": _with_karateclub,
+}

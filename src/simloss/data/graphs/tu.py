@@ -1,0 +1,185 @@
+"""Reading and checking the text format of the TU collection (Morris et al., 2020).
+
+Only `<prefix>_*.txt` files are opened: torch-geometric's `processed/` files are pickles.
+"""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from simloss.errors import ConfigError, DataError, suggest
+from simloss.spec import Task
+
+NODE_FEATURES = ("auto", "labels", "attributes", "both", "degree", "constant")
+_PARTS = "A graph_indicator graph_labels graph_attributes node_labels node_attributes".split()  # noqa: SIM905
+
+
+@dataclass(frozen=True)
+class Tables:
+    """What was read from a folder, with nodes numbered from 0."""
+
+    sizes: np.ndarray  # (graphs,)
+    edges: np.ndarray  # (2, edges) both directions, sorted, without repeats or loops
+    node_labels: np.ndarray  # (nodes, columns); no columns where absent or not asked for
+    node_attributes: np.ndarray  # (nodes, columns); likewise
+    targets: np.ndarray  # (graphs,)
+    task: Task
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    prefix: str
+
+    @classmethod
+    def find(cls, root: Path, prefix: str) -> "Folder":
+        """Accept the files' own folder, the collection's zip layout and torch-geometric's."""
+        places = [root, root / "raw", root / prefix, root / prefix / "raw"]
+        for place in places:
+            folder = cls(place, prefix)
+            if folder.has("A") or folder.has("graph_indicator"):
+                return folder
+        ending = "_graph_indicator.txt"
+        others = {
+            file.name.removesuffix(ending)
+            for depth in ("", "*/", "*/raw/")
+            for file in root.glob(f"{depth}*{ending}")
+        } - {prefix}
+        hint = f"Set dataset.name. {suggest(prefix, others)}" if others else "See docs/graphs.md."
+        raise DataError(f"{root} holds no {prefix}_A.txt or {prefix}{ending}. {hint}")
+
+    def file(self, part: str) -> Path:
+        return self.path / f"{self.prefix}_{part}.txt"
+
+    def has(self, part: str) -> bool:
+        return self.file(part).is_file()
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """The files that can affect what is read."""
+        return {part: self.file(part) for part in _PARTS if self.has(part)}
+
+    def numbers(self, part: str, kind: type, *, columns: int | None = None) -> np.ndarray:
+        file = self.file(part)
+        if not self.has(part):
+            raise DataError(f"{file} is missing. Add it; docs/graphs.md describes the format.")
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*contained no data")
+                table = np.loadtxt(file, dtype=kind, delimiter=",", ndmin=2, encoding="utf-8-sig")
+        except OSError as error:
+            raise DataError(f"{file} cannot be read: {error.strerror}.") from error
+        except ValueError as error:
+            cause = str(error).partition("; use")[0].rstrip(".")[:150]
+            what = "whole numbers" if kind is int else "numbers"
+            raise DataError(
+                f"{file} must hold comma-separated {what}, equally many a line: {cause}."
+            ) from error
+        if not len(table):
+            return table.reshape(0, columns or 1)
+        if columns is not None and table.shape[1] != columns:
+            raise DataError(f"{file} has {table.shape[1]} numbers a line and needs {columns}.")
+        finite = np.isfinite(table).all(axis=1)
+        if not finite.all():
+            raise DataError(f"{file}, line {finite.argmin() + 1}: replace the NaN or infinity.")
+        return table
+
+
+def read(folder: Folder, *, node_features: str, task: Task | None, target: int | None) -> Tables:
+    if node_features not in NODE_FEATURES:
+        hint = suggest(str(node_features), NODE_FEATURES)
+        raise ConfigError(f"dataset.node_features cannot be '{node_features}'. {hint}")
+    owners = _owners(folder)
+    targets, task = _targets(folder, task, target)
+    sizes = _sizes(folder, owners, len(targets))
+    if node_features == "auto":
+        node_features = "labels" if folder.has("node_labels") else "attributes"
+        node_features = node_features if folder.has(f"node_{node_features}") else "degree"
+
+    def per_node(name: str, kind: type) -> np.ndarray:
+        if node_features not in (name, "both"):
+            return np.empty((len(owners), 0), kind)
+        file = folder.file(f"node_{name}")
+        if not file.is_file():
+            raise DataError(f"{file} is missing. Add it, or set dataset.node_features=auto.")
+        table = folder.numbers(f"node_{name}", kind)
+        if len(table) != len(owners):
+            raise DataError(f"{file} has {len(table)} lines and needs one a node: {len(owners)}.")
+        return table
+
+    edges = _edges(folder, owners)
+    return Tables(
+        sizes, edges, per_node("labels", int), per_node("attributes", float), targets, task
+    )
+
+
+def _owners(folder: Folder) -> np.ndarray:
+    """Each node's graph, from 0."""
+    file = folder.file("graph_indicator")
+    owners = folder.numbers("graph_indicator", int, columns=1)[:, 0] - 1
+    if not len(owners):
+        raise DataError(f"{file} is empty, so the graphs have no nodes. It needs a line a node.")
+    if owners.min() < 0:
+        raise DataError(f"{file}, line {owners.argmin() + 1}: graphs must be numbered from 1.")
+    falls = np.flatnonzero(np.diff(owners) < 0)
+    if len(falls):
+        raise DataError(f"{file}, line {falls[0] + 2}: list the nodes in their graphs' order.")
+    return owners
+
+
+def _sizes(folder: Folder, owners: np.ndarray, graphs: int) -> np.ndarray:
+    file = folder.file("graph_indicator")
+    if owners[-1] >= graphs:
+        raise DataError(
+            f"{file} names graph {owners[-1] + 1}, but only {graphs} graphs have a target. "
+            "Give each graph one line in the file of targets."
+        )
+    sizes = np.bincount(owners, minlength=graphs)
+    if not sizes.all():
+        raise DataError(
+            f"Graph {sizes.argmin() + 1} of {graphs} has no nodes in {file}. "
+            "Give it a node, or remove its target and renumber the later graphs."
+        )
+    return sizes
+
+
+def _edges(folder: Folder, owners: np.ndarray) -> np.ndarray:
+    file, nodes = folder.file("A"), len(owners)
+    pairs = folder.numbers("A", int, columns=2) - 1
+    outside = ((pairs < 0) | (pairs >= nodes)).any(axis=1)
+    if outside.any():
+        raise DataError(f"{file}, line {outside.argmax() + 1}: nodes are numbered 1 to {nodes}.")
+    across = owners[pairs[:, 0]] != owners[pairs[:, 1]]
+    if across.any():
+        raise DataError(
+            f"{file}, line {across.argmax() + 1}: this edge joins two different graphs. "
+            "Number the nodes through the whole data set, not within each graph."
+        )
+    one, other = pairs[pairs[:, 0] != pairs[:, 1]].T
+    codes = np.sort(np.concatenate([one * nodes + other, other * nodes + one]))
+    return np.stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], nodes))
+
+
+def _targets(folder: Folder, task: Task | None, column: int | None) -> tuple[np.ndarray, Task]:
+    if task not in (None, "classification", "regression"):
+        raise ConfigError(f"dataset.task must be classification or regression, not '{task}'.")
+    if not folder.has("graph_labels") and not folder.has("graph_attributes"):
+        raise DataError(
+            f"{folder.path} holds no targets. Add {folder.file('graph_labels').name} for classes "
+            f"or {folder.file('graph_attributes').name} for real values."
+        )
+    task = task or ("classification" if folder.has("graph_labels") else "regression")
+    parts = ["graph_labels", "graph_attributes"][:: 1 if task == "classification" else -1]
+    part = next(filter(folder.has, parts))
+    file, table = folder.file(part), folder.numbers(part, float)
+    width = table.shape[1]
+    if column is None and width == 1:
+        column = 0
+    if not isinstance(column, int) or not 0 <= column < width:
+        raise ConfigError(f"Set dataset.target to a column of {file}, from 0 to {width - 1}.")
+    values = table[:, column]
+    if task == "classification" and (values % 1).any():
+        raise DataError(f"{file} holds fractions, not classes. Set dataset.task=regression.")
+    return values, task

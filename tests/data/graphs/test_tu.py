@@ -1,0 +1,175 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from simloss.data.dataset import View, load, locate
+from simloss.data.fetch import unpack
+from simloss.errors import ConfigError, DataError, IncompatibleError
+
+GRAPH = View("graph")
+LABELS = {"node_labels": "5\n9\n5\n5\n5\n9\n9\n"}
+ATTRIBUTES = {"node_attributes": "0.5\n1\n2\n3\n4\n5\n6\n"}
+
+
+def features_of(dataset):
+    return dataset.inputs.kind_features[dataset.inputs.kinds]
+
+
+def test_graphs_become_simple_and_keep_their_isolated_nodes(write_tu, locations):
+    dataset = load(write_tu(), GRAPH, locations)
+    assert dataset.inputs.sizes.tolist() == [3, 3, 1]
+    assert dataset.inputs.edges.T.tolist() == [[0, 1], [1, 0], [1, 2], [2, 1], [3, 4], [4, 3]]
+    assert (dataset.classes, dataset.targets.tolist()) == (["-1", "1"], [1, 0, 1])
+    assert features_of(dataset).argmax(axis=1).tolist() == [1, 2, 1, 1, 1, 0, 0]
+    assert dataset.similarity_features is None
+
+
+def test_a_set_without_edges_is_read(write_tu, locations):
+    graphs = load(write_tu(A=""), GRAPH, locations).inputs
+    assert graphs.edges.shape == (2, 0)
+    assert graphs.equivalent_nodes.tolist() == [0, 0, 0, 1, 1, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("files", "choice", "first_two"),
+    [
+        (LABELS | ATTRIBUTES, "auto", [[1, 0], [0, 1]]),
+        (ATTRIBUTES, "auto", [[0.5], [1]]),
+        (LABELS | ATTRIBUTES, "both", [[0.5, 1, 0], [1, 0, 1]]),
+        (LABELS, "degree", [[0, 1, 0], [0, 0, 1]]),
+        (LABELS, "constant", [[1], [1]]),
+    ],
+)
+def test_node_features(write_tu, locations, files, choice, first_two):
+    dataset = load(write_tu(**files) | {"node_features": choice}, GRAPH, locations)
+    assert features_of(dataset)[:2].tolist() == first_two
+
+
+def test_one_of_several_real_targets_is_chosen(write_tu, locations):
+    config = write_tu(graph_attributes="1, 0.5\n2, 1.5\n3, 2.5\n")
+    assert locate(config, GRAPH, locations).task == "classification"
+    with pytest.raises(ConfigError, match=r"dataset\.target .* 0 to 1"):
+        locate(config | {"task": "regression"}, GRAPH, locations)
+    dataset = load(config | {"task": "regression", "target": 1}, GRAPH, locations)
+    assert (dataset.task, dataset.targets.tolist()) == ("regression", [0.5, 1.5, 2.5])
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"A": None}, "TOY_A.txt is missing"),
+        ({"graph_indicator": None}, "TOY_graph_indicator.txt is missing"),
+        ({"graph_labels": None}, "no targets"),
+        ({"A": "1, two\n"}, "TOY_A.txt must hold comma-separated whole numbers"),
+        ({"A": "1, 2\n3\n"}, "equally many a line"),
+        ({"A": "1, 2, 3\n"}, "3 numbers a line and needs 2"),
+        ({"A": "1, 2\n0, 1\n"}, "line 2: nodes are numbered 1 to 7"),
+        ({"A": "1, 8\n"}, "line 1: nodes are numbered 1 to 7"),
+        ({"A": "1, 2\n3, 4\n"}, "line 2: this edge joins two different graphs"),
+        ({"graph_indicator": ""}, "no nodes"),
+        ({"graph_indicator": "1\n1\n1\n3\n3\n3\n3\n"}, "Graph 2 of 3 has no nodes"),
+        ({"graph_labels": "1\n0\n1\n0\n"}, "Graph 4 of 4 has no nodes"),
+        ({"graph_indicator": "0\n0\n0\n1\n1\n1\n2\n"}, "numbered from 1"),
+        ({"graph_indicator": "1\n1\n1\n2\n2\n3\n2\n"}, "line 7: list the nodes in"),
+        ({"graph_labels": "1\n0\n"}, "only 2 graphs have a target"),
+        ({"graph_labels": "1\n1\n1\n"}, "two classes are needed"),
+        ({"graph_labels": "1\n0.5\n1\n"}, "dataset.task=regression"),
+        ({"graph_labels": "1\nnan\n0\n"}, "line 2: replace the NaN"),
+        ({"node_labels": "1\n2\n"}, "2 lines and needs one a node: 7"),
+    ],
+)
+def test_a_malformed_folder_is_refused_when_it_is_located(write_tu, locations, files, message):
+    with pytest.raises(DataError, match=message):
+        locate(write_tu(**files), GRAPH, locations)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"name": "TOYS"}, DataError, "Did you mean 'TOY'"),
+        ({"path": "no/such/folder"}, DataError, "must be a folder"),
+        ({"path": None, "name": "my/graphs"}, ConfigError, "goes in dataset.path"),
+        ({"node_features": "label"}, ConfigError, "Did you mean 'labels'"),
+        ({"node_features": "labels"}, DataError, "node_features=auto"),
+        ({"task": "ranking"}, ConfigError, "dataset.task"),
+        ({"parts": {"train": [0, 2], "test": [2, 4]}}, ConfigError, "dataset.parts.test"),
+        ({"graph2vec": {"backend": "karate"}}, ConfigError, "Did you mean 'karateclub'"),
+        ({"graph2vec": {"dimension": 8}}, ConfigError, "Did you mean 'dimensions'"),
+        ({"graph2vec": {"epochs": 0}}, ConfigError, "from 1 up"),
+    ],
+)
+def test_wrong_options_are_explained(write_tu, locations, options, error, message):
+    with pytest.raises(error, match=message):
+        locate(write_tu() | options, GRAPH, locations)
+
+
+def test_other_models_are_incompatible(write_tu, locations):
+    with pytest.raises(IncompatibleError, match="model=gin"):
+        locate(write_tu(), View("table"), locations)
+
+
+def test_the_checksum_follows_the_content_and_not_the_place(write_tu, locations):
+    def checksum(*place, **files):
+        return locate(write_tu(*place, **files), GRAPH, locations).checksum
+
+    first = checksum()
+    assert checksum("elsewhere", "OTHER", A="3,2\r\n1,2\r\n5,4") == first
+    assert len({first, checksum(graph_labels="1\n1\n-1\n"), checksum(A="1, 2\n")}) == 3
+
+
+def test_a_torch_geometric_root_is_read_from_its_text_and_left_alone(write_tu, tmp_path, locations):
+    config = write_tu("root/TOY/raw") | {"path": str(tmp_path / "root")}
+    processed = tmp_path / "root/TOY/processed/data.pt"
+    processed.parent.mkdir()
+    processed.write_text("opening this with torch.load would fail")
+    before = sorted(Path(config["path"]).rglob("*"))
+    assert len(load(config, GRAPH, locations).inputs) == 3
+    assert sorted(Path(config["path"]).rglob("*")) == before
+
+
+def test_a_damaged_cache_is_rebuilt(write_tu, locations):
+    config = write_tu()
+    source = locate(config, GRAPH, locations)
+    (file,) = locations.data.glob("graphs/parsed/*.npz")
+    file.write_bytes(file.read_bytes()[:200])
+    assert locate(config, GRAPH, locations) == source
+    assert len(load(config, GRAPH, locations).inputs) == 3
+
+
+@pytest.mark.mirror
+@pytest.mark.parametrize(
+    ("stem", "graphs", "nodes", "edges", "features"),
+    [
+        ("proteins", 1113, 39.06, 72.82, 3),
+        ("imdb_binary", 1000, 19.77, 96.53, 65),
+        ("nci1", 4110, 29.87, 32.30, 37),
+        ("zinc", 12000, 23.16, 24.92, 21),
+    ],
+)
+def test_the_papers_sets(config_of, locations, stem, graphs, nodes, edges, features):
+    dataset = load(config_of(stem), GRAPH, locations)
+    assert len(dataset.inputs) == len(dataset.targets) == graphs
+    assert dataset.inputs.sizes.mean() == pytest.approx(nodes, abs=0.005)
+    assert dataset.inputs.edges.shape[1] / 2 / graphs == pytest.approx(edges, abs=0.005)
+    assert dataset.inputs.kind_features.shape[1] == features
+    if stem == "zinc":
+        assert [len(rows) for rows in dataset.parts.values()] == [10000, 1000, 1000]
+        assert dataset.targets[dataset.parts["train"]].std() == pytest.approx(2.011, abs=1e-3)
+
+
+@pytest.mark.mirror
+@pytest.mark.parametrize("name", ["MUTAG", "PROTEINS"])
+def test_a_set_by_name_equals_torch_geometrics(config_of, locations, tmp_path, name):
+    from torch_geometric.data import Batch
+    from torch_geometric.datasets import TUDataset
+
+    root = tmp_path / "stock"
+    shutil.copytree(unpack(locations.mirror / f"graphs/{name}.tar.gz", locations), root)
+    stock = Batch.from_data_list(list(TUDataset(str(root), name)))
+    dataset = load(config_of("tu") | {"name": name}, GRAPH, locations)
+    np.testing.assert_array_equal(dataset.inputs.edges, stock.edge_index)
+    np.testing.assert_array_equal(dataset.inputs.graph_of_node, stock.batch)
+    np.testing.assert_array_equal(features_of(dataset), stock.x)
+    np.testing.assert_array_equal(dataset.targets, stock.y)
