@@ -107,6 +107,13 @@ def test_measurements_are_scaled_by_the_training_graphs_alone(dataset, standardi
     assert feed.state() == {"centre": centre, "scale": scale}
 
 
+def test_a_batch_moves_to_another_device_whole(dataset):
+    batch, _ = next(feed_for(dataset).batches(BATCHES))
+    features, *maps = batch.to("meta")
+    assert features.is_meta
+    assert [tensor.is_meta for pair in maps for rows in pair for tensor in rows] == [True] * 12
+
+
 def test_bfloat16_autocast_stays_close(dataset):
     torch.manual_seed(0)
     model = GIN(input_shape=(4,), width=16)

@@ -57,6 +57,15 @@ class GraphBatch(NamedTuple):
     neighbourhood_sum: SparseMap  # (rows, d) -> (rows, d): a node plus its neighbours
     graph_sum: SparseMap  # (rows, d) -> (graphs, d): all the nodes of each graph
 
+    def to(self, device: torch.device | str) -> "GraphBatch":
+        return _moved(self, device)
+
+
+def _moved(part: Any, device: torch.device | str) -> Any:
+    if isinstance(part, Tensor):
+        return part.to(device)
+    return part._make(_moved(inner, device) for inner in part)
+
 
 class _SparseGINConv(GINConv):
     def propagate(self, neighbourhood_sum: SparseMap, x: tuple[Tensor, None], size: None) -> Tensor:
