@@ -1,0 +1,21 @@
+# Your own CSV, TSV, Excel or Parquet file. What is null is worked out from the file.
+name: null
+title: Your table
+provider: simloss.data.table
+inputs: [table]
+credit: Supplied by the user.
+path: ???
+target: ???                # the column to predict
+task: null                 # classification or regression
+positive: null             # of two classes, the one that F1 scores
+drop: []                   # columns to leave out
+categorical: []            # columns to read as categories, even if they hold numbers
+missing: []                # further spellings of a gap, such as -999
+drop_small_classes: false  # leave out classes of fewer than five rows
+match_case: false          # tell the labels "a" and "A" apart
+separator: null            # comma, semicolon, tab, pipe, whitespace or one character
+decimal: null              # point or comma
+encoding: null
+sheet: null
+header_row: null           # counted from 1; 0 for a file without a header
+day_first: null            # whether 01/02/2024 is in February

@@ -1,0 +1,26 @@
+"""Reading CSV, TSV, Excel and Parquet files as people save them."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from simloss.data.reading.files import read_cells
+from simloss.data.reading.options import ReadOptions
+from simloss.data.reading.values import parse_columns
+
+__all__ = ["ReadOptions", "read_table"]
+
+
+def read_table(
+    path: str | Path, *, expect: Collection[str] = (), text: Collection[str] = (), **options: Any
+) -> pd.DataFrame:
+    """A file's table as float64, date and text columns, with NaN for gaps.
+
+    `expect` lists column names that help to find the header and the sheet, the columns in `text`
+    stay text whatever they hold, and `options` are the fields of ReadOptions. The index holds the
+    file's row numbers, and `attrs["notes"]` says what was skipped or assumed.
+    """
+    settings = ReadOptions(**options)
+    return parse_columns(read_cells(Path(path), settings, expect), settings, text)

@@ -1,0 +1,49 @@
+"""Comparing names and labels regardless of how they were typed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from simloss.errors import ConfigError, suggest
+
+Cell = str | float  # a float is a number that a workbook or a data frame stored as one
+
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u200b\ufeff]")
+
+
+def tidy(cell: object) -> str:
+    """A cell as text with single spaces and composed accents; 3.0 becomes 3."""
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else str(float(cell))
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", str(cell))).split())
+
+
+def key(cell: object, *, match_case: bool = False) -> str:
+    """What is left of a word without its case, character width, final full stop or final .0."""
+    text = unicodedata.normalize("NFKC", tidy(cell))
+    text = re.sub(r"^(-?\d+)\.0+$", r"\1", text).rstrip(".") or text
+    return text if match_case else text.casefold()
+
+
+def matching(name: object, names: Iterable[str]) -> list[str]:
+    """The name itself if it is there, or else those that differ from it only in typing."""
+    known = list(names)
+    return [str(name)] if str(name) in known else [n for n in known if key(n) == key(name)]
+
+
+def find_column(name: object, names: Iterable[str]) -> str:
+    known = list(names)
+    found = matching(name, known)
+    if len(found) > 1:
+        raise ConfigError(f"'{name}' could be the column {listing(found)}: spell it exactly.")
+    if not found:
+        hint = suggest(str(name), known)
+        raise ConfigError(f"There is no column '{name}'. {hint[:300]}{'...' * (len(hint) > 300)}")
+    return found[0]
+
+
+def listing(words: Iterable[str], most: int = 8) -> str:
+    """The first few words, for a message."""
+    known = list(words)
+    more = f" and {len(known) - most} more" if len(known) > most else ""
+    return ", ".join(known[:most]) + more

@@ -1,0 +1,108 @@
+"""Turning named columns into features, for training data and for new files alike.
+
+A schema is JSON: {"target": name, "columns": [{"name":, "kind":, "categories":}, ...]}, perhaps
+with "match_case", "missing" and "order" (the names that an array's columns have). The kinds are
+number, date, codes (one feature) and one_hot (one feature for each category).
+"""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simloss.data.limits import check_cells
+from simloss.data.reading.files import read_cells
+from simloss.data.reading.layout import numbered
+from simloss.data.reading.options import ReadOptions
+from simloss.data.reading.values import parse_columns
+from simloss.data.reading.words import find_column, key, listing, matching
+from simloss.errors import DataError
+
+# Spreadsheets count days from here, so a date equals its serial number.
+_DAY_ZERO = np.datetime64("1899-12-30")
+_log = logging.getLogger(__name__)
+
+
+def as_frame(data: Any) -> pd.DataFrame:
+    """A data frame, or anything that makes a (rows, columns) array, named and numbered."""
+    if not isinstance(data, pd.DataFrame):
+        if np.ndim(data) != 2:
+            raise DataError(f"Features must have the shape (rows, columns), not {np.shape(data)}.")
+        data = pd.DataFrame(data)
+    check_cells(data.size, "The table")
+    return numbered(data)
+
+
+def encode_new(data: Any, schema: dict[str, Any], options: ReadOptions) -> np.ndarray:
+    """A new file's or frame's features (rows, features); other columns are ignored."""
+    needed = [column["name"] for column in schema["columns"]]
+    options = replace(options, missing=[*options.missing, *schema.get("missing", [])])
+    if isinstance(data, str | Path):
+        frame = read_cells(Path(data), options, needed)
+    else:
+        frame = as_frame(data)
+    order = schema.get("order", needed)
+    if list(frame) == [f"column_{n}" for n in range(1, len(order) + 1)]:
+        frame = frame.set_axis(order, axis=1)
+    if absent := [name for name in needed if not matching(name, frame)]:
+        raise DataError(
+            f"The model needs the column {listing(absent)}, but the table has only "
+            f"{listing(frame)}. Add or rename the columns."
+        )
+    frame = frame.rename(columns={find_column(name, frame): name for name in needed})
+    numeric = {column["name"] for column in schema["columns"] if "categories" not in column}
+    frame = parse_columns(frame, options, [name for name in frame if name not in numeric])
+    for note in frame.attrs["notes"]:
+        _log.warning(note)
+    for column in schema["columns"]:
+        if "categories" in column:
+            cells = frame[column["name"]].dropna()
+            unseen = cells[codes(cells, column["categories"], schema.get("match_case", False)) < 0]
+            if len(unseen):
+                _log.warning(
+                    "Warning: column '%s' has %s, not seen in training and read as a gap.",
+                    column["name"],
+                    listing(unseen.unique()),
+                )
+    return features(frame, schema)
+
+
+def features(frame: pd.DataFrame, schema: dict[str, Any]) -> np.ndarray:
+    """A parsed frame's features (rows, features); a gap is NaN, or all zeros if one-hot."""
+    blocks, match_case = [], schema.get("match_case", False)
+    for column in schema["columns"]:
+        cells = frame[column["name"]]
+        if column["kind"] == "one_hot":
+            places = codes(cells, column["categories"], match_case)
+            blocks.append(places[:, None] == np.arange(len(column["categories"])))
+        elif column["kind"] == "codes":
+            places = codes(cells.astype(object).fillna("?"), column["categories"], match_case)
+            blocks.append(np.where(places < 0, np.nan, places))
+        else:
+            blocks.append(as_numbers(cells))
+    return np.column_stack(blocks).astype(np.float64)
+
+
+def as_numbers(cells: pd.Series) -> np.ndarray:
+    """A parsed column as finite numbers or NaN, with dates as days."""
+    if cells.dtype.kind == "M":
+        return (cells.to_numpy() - _DAY_ZERO) / np.timedelta64(1, "D")
+    values = pd.to_numeric(cells, errors="coerce").to_numpy(np.float64)
+    wrong = cells[cells.notna() & ~np.isfinite(values)]
+    if len(wrong):
+        raise DataError(
+            f"Column '{cells.name}' has '{wrong.iloc[0]}' in row {wrong.index[0]}, where a finite "
+            "number is needed. Correct it, or leave the cell empty."
+        )
+    return values + 0.0  # -0.0 becomes 0.0, so that equal tables have equal bytes
+
+
+def codes(cells: pd.Series, categories: list[str], match_case: bool) -> np.ndarray:
+    """Each cell's place among the categories, or -1."""
+    places = {key(name, match_case=match_case): n for n, name in enumerate(categories)}
+    rows, spellings = pd.factorize(cells)
+    known = [places.get(key(spelling, match_case=match_case), -1) for spelling in spellings]
+    return np.array([*known, -1], np.int64)[rows]
