@@ -68,7 +68,9 @@ class Folder:
         try:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".*contained no data")
-                table = np.loadtxt(file, dtype=kind, delimiter=",", ndmin=2, encoding="utf-8-sig")
+                table: np.ndarray = np.loadtxt(
+                    file, dtype=kind, delimiter=",", ndmin=2, encoding="utf-8-sig"
+                )
         except OSError as error:
             raise DataError(f"{file} cannot be read: {error.strerror}.") from error
         except ValueError as error:
