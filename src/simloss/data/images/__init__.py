@@ -22,7 +22,7 @@ def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:
         return tabular.locate(config, view, locations)
     copy, form, name = _resolve(config, view, locations)
     labels = cache.labels(copy.name, copy.read, locations)
-    notes = [copy.note or _count_note(config, labels), _extractor_note(config, form)]
+    notes = [copy.note or _count_note(config, labels), _extractor_note(config, view, form)]
     note = " ".join(filter(None, notes))
     return Source(
         checksum=hashlib.sha256(name.encode()).hexdigest(),
@@ -46,7 +46,7 @@ def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
         inputs, components = np.array(inputs, dtype=np.float64), config.get("components")
     elif view.kind == "table":
         inputs = np.asarray(inputs).reshape(len(inputs), -1) / 255
-    parts = labels.parts and {part: np.array(rows) for part, rows in labels.parts.items()}
+    parts = {part: np.array(rows) for part, rows in (labels.parts or {}).items()}
     return Dataset(
         inputs=inputs,
         targets=np.array(labels.targets, dtype=np.int64),
@@ -101,12 +101,13 @@ def _count_note(config: dict[str, Any], labels: Labels) -> str:
     )
 
 
-def _extractor_note(config: dict[str, Any], form: Form) -> str:
-    paper = config.get("paper")
-    if not paper or not isinstance(form, Features):
+def _extractor_note(config: dict[str, Any], view: View, form: Form) -> str:
+    if view.kind != "table" or not config.get("paper"):
         return ""
-    papers = paper.get("extractor")
+    papers = config["paper"].get("extractor")
+    if isinstance(form, Pixels):
+        return f"Pixels in place of the features of {papers}." if papers else ""
     if form == Features(papers):
         return ""
-    source = f"Features of {form.extractor} at {form.size} pixels"
-    return f"{source}, in place of {f'{papers} at {Features.size}' if papers else 'the pixels'}."
+    replaced = f"{papers} at {Features.size}" if papers else "the pixels"
+    return f"Features of {form.extractor} at {form.size} pixels, in place of {replaced}."

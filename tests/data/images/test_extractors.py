@@ -1,0 +1,140 @@
+"""Extractors on weight files of the published layouts; no real weights are needed."""
+
+import shutil
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import timm
+import torch
+import torchvision
+from safetensors.torch import save_file
+from torchvision.transforms.functional import normalize
+
+from simloss.data.dataset import View, load, locate
+from simloss.errors import ConfigError, DataError, DataUnavailableError
+
+TINY = "test_resnet.r160_in1k"
+
+
+@pytest.fixture
+def weights(locations):
+    folder = locations.data / "weights"
+    folder.mkdir(parents=True)
+    return folder
+
+
+@pytest.fixture
+def folder(config, pets):
+    return config("image_folder", path=pets, extractor_size=32)
+
+
+def save_timm(name, weights, seed=0):
+    torch.manual_seed(seed)
+    network = timm.create_model(name).eval()
+    save_file(network.state_dict(), weights / f"{name}.safetensors")
+    return network
+
+
+def standardised(folder, locations, mean, std, size=32):
+    images = load(folder, View("image", size), locations).inputs
+    return normalize(torch.tensor(np.array(images)) / 255, mean, std)
+
+
+@pytest.mark.parametrize(("name", "size"), [(TINY, 32), ("test_vit.r160_in1k", 160)])
+def test_timm_features_are_the_pooled_outputs(folder, weights, locations, name, size):
+    network = save_timm(name, weights)
+    settings = network.pretrained_cfg
+    images = standardised(folder, locations, settings["mean"], settings["std"], size)
+    with torch.no_grad():
+        expected = network.forward_head(network.forward_features(images), pre_logits=True)
+    dataset = load(folder | {"extractor": f"timm/{name}", "components": 3}, View(), locations)
+    np.testing.assert_allclose(dataset.inputs, expected, atol=1e-3)
+    assert dataset.inputs.dtype == np.float64
+    assert dataset.components == 3  # the reduction is left to each split's training part
+
+
+def test_moco_gives_the_base_encoder_without_its_projector(folder, weights, locations):
+    torch.manual_seed(0)
+    network = torchvision.models.resnet50(zero_init_residual=True).eval()
+    network.fc = torch.nn.Identity()
+    state = {f"module.base_encoder.{key}": value for key, value in network.state_dict().items()}
+    for other in ["base_encoder.fc.0", "momentum_encoder.conv1", "predictor.0"]:
+        state[f"module.{other}.weight"] = torch.zeros(2)
+    torch.save({"epoch": 300, "state_dict": state}, weights / "r-50-300ep.pth.tar")
+    with torch.no_grad():
+        expected = network(
+            standardised(folder, locations, [0.485, 0.456, 0.406], [0.229, 0.224, 0.225])
+        )
+    features = load(folder | {"extractor": "moco_v3"}, View(), locations).inputs
+    assert features.shape == (5, 2048)
+    np.testing.assert_allclose(features, expected, atol=1e-2)
+
+
+def test_vgg_gives_the_last_hidden_layer(folder, weights, locations):
+    with torch.device("meta"):
+        layout = torchvision.models.vgg16().state_dict()
+    # Expanded zeros keep the file small, and leave that layer's bias as its output.
+    state = {key: torch.zeros(()).expand(value.shape) for key, value in layout.items()}
+    state["classifier.3.bias"] = torch.linspace(-1, 1, 4096)
+    torch.save(state, weights / "vgg16-397923af.pth")
+    features = load(folder | {"extractor": "vgg16"}, View(), locations).inputs
+    np.testing.assert_allclose(features, [np.linspace(-1, 1, 4096).clip(0)] * 5, atol=1e-6)
+    with pytest.raises(ConfigError, match="extractor_size"):
+        load(folder | {"extractor": "vgg16", "extractor_size": 8}, View(), locations)
+
+
+@pytest.mark.parametrize(
+    "content", [{"state_dict": {}}, {"state_dict": Fraction(1, 2)}], ids=["missing", "pickle"]
+)
+def test_a_wrong_file_is_refused(folder, weights, locations, content):
+    torch.save(content, weights / "r-50-300ep.pth.tar")
+    cause = "Unpickling" if content["state_dict"] else "Runtime"
+    with pytest.raises(DataError, match=f"r-50-300ep.*{cause}Error"):
+        load(folder | {"extractor": "moco_v3"}, View(), locations)
+
+
+@pytest.mark.parametrize(
+    ("extractor", "address"),
+    [
+        ("vgg16", torchvision.models.VGG16_Weights.IMAGENET1K_V1.url),
+        ("vgg19", torchvision.models.VGG19_Weights.IMAGENET1K_V1.url),
+        ("moco_v3", "https://dl.fbaipublicfiles.com/moco-v3/r-50-300ep/r-50-300ep.pth.tar"),
+        ("resnet18", "https://huggingface.co/timm/resnet18.a1_in1k"),
+    ],
+)
+def test_missing_weights_say_where_to_get_them(folder, locations, extractor, address):
+    with pytest.raises(DataUnavailableError, match=address) as raised:
+        locate(folder | {"extractor": extractor}, View(), locations)
+    assert str(locations.data / "weights") in str(raised.value)
+
+
+def test_a_misspelt_extractor_gets_a_suggestion(folder, locations):
+    with pytest.raises(ConfigError, match=r"Did you mean 'resnet18\.a1_in1k'"):
+        locate(folder | {"extractor": "resnet18.a1_in1"}, View(), locations)
+
+
+def test_features_are_cached_by_their_weights(folder, weights, locations, tmp_path):
+    folder["extractor"] = TINY
+    save_timm(TINY, weights)
+    source, first = locate(folder, View(), locations), load(folder, View(), locations).inputs
+    other = replace(locations, data=tmp_path / "without_weights")
+    shutil.copytree(locations.data / "images", other.data / "images")
+    assert locate(folder, View(), other) == source
+    assert np.array_equal(load(folder, View(), other).inputs, first)
+    save_timm(TINY, weights, seed=1)
+    assert locate(folder, View(), locations).checksum != source.checksum
+    assert not np.allclose(load(folder, View(), locations).inputs, first)
+
+
+def test_only_the_papers_extractor_counts_as_original(config, pets, weights, locations):
+    caltech = config("caltech101", path=pets, expected={"images": 5, "classes": 2})
+    for name in ["vgg16-397923af.pth", f"{TINY}.safetensors"]:
+        (weights / name).write_text(name)
+    assert locate(caltech, View(), locations).origin == "original"
+    other = locate(caltech | {"extractor": TINY, "extractor_size": 64}, View(), locations)
+    assert other.origin == "stand-in"
+    assert other.note == f"Features of {TINY} at 64 pixels, in place of vgg16 at 224."
+    assert locate(caltech | {"extractor": None}, View(), locations).origin == "stand-in"
+    assert locate(caltech | {"extractor": TINY}, View("image", 8), locations).origin == "original"

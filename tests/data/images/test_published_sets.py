@@ -1,0 +1,223 @@
+"""Each reader on small files in the publisher's layout, and on the real ones where they are."""
+
+import functools
+import gzip
+import shutil
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import numpy as np
+import pytest
+
+from simloss.data.dataset import View, load, locate
+from simloss.data.images.layouts import draw_strokes
+from simloss.data.images.samples import sample_images
+from simloss.errors import DataError, DataUnavailableError
+
+IMAGES = View("image", 8)
+
+
+@pytest.fixture
+def reduced(config, pets, archive):
+    """CIFAR-10, of which only a stand-in is here."""
+    cifar = config("cifar10")
+    cifar["stand_in"]["files"] = [archive(pets, cifar["stand_in"]["files"][0])]
+    return cifar
+
+
+@pytest.fixture
+def binary_cifar(tmp_path):
+    """Two records a batch, red at the top left, whose green plane holds their number."""
+    folder = tmp_path / "cifar-10-batches-bin"
+    folder.mkdir()
+    (folder / "batches.meta.txt").write_text("\n".join("abcdefghij") + "\n\n")
+    names = [f"data_batch_{n}.bin" for n in range(1, 6)] + ["test_batch.bin"]
+    for batch, name in enumerate(names):
+        records = [
+            bytes([row % 10, 0, 255] + [0] * 1022 + [row] * 1024 + [7] * 1024)
+            for row in (2 * batch, 2 * batch + 1)
+        ]
+        (folder / name).write_bytes(b"".join(records))
+    return folder
+
+
+def test_cifar_is_read_from_the_binary_edition(config, binary_cifar, archive, locations):
+    cifar = config("cifar10")
+    cifar["files"] = [archive(binary_cifar, cifar["files"][0])]
+    dataset = load(cifar, View("image", 32), locations)
+    assert dataset.targets.tolist() == [*range(10), 0, 1]
+    assert dataset.parts["train"].tolist() == list(range(10))
+    assert dataset.parts["test"].tolist() == [10, 11]
+    assert dataset.inputs[11, :, 0, 1].tolist() == [255, 11, 7]
+    assert dataset.inputs[11, :, 1, 0].tolist() == [0, 11, 7]
+
+
+def test_a_stand_in_is_marked_and_gives_way_to_the_original(
+    reduced, binary_cifar, archive, locations
+):
+    stand_in = locate(reduced, IMAGES, locations)
+    assert (stand_in.origin, stand_in.note) == ("stand-in", reduced["stand_in"]["note"])
+    assert len(load(reduced, IMAGES, locations).targets) == 5
+    reduced["files"] = [archive(binary_cifar, reduced["files"][0])]
+    reduced["expected"] = {"images": 12, "classes": 10}
+    original = locate(reduced, IMAGES, locations)
+    assert (original.origin, original.note) == ("original", "")
+    assert original.checksum != stand_in.checksum
+
+
+def test_a_stand_in_can_be_refused(reduced, locations):
+    with pytest.raises(DataUnavailableError, match=r"cifar-10-binary\.tar\.gz"):
+        locate(reduced | {"stand_in": None}, IMAGES, locations)
+
+
+def test_the_original_is_downloaded(config, binary_cifar, archive, locations, tmp_path):
+    file = archive(binary_cifar, config("cifar10")["files"][0])
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=locations.data)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        file["sources"] = [{"url": f"http://127.0.0.1:{server.server_port}/{file['path']}"}]
+        online = replace(locations, data=tmp_path / "fresh", offline=False)
+        dataset = load(config("cifar10", files=[file]), IMAGES, online)
+        server.shutdown()
+    assert len(dataset.targets) == 12
+
+
+def test_the_decoded_files_alone_serve_another_machine(reduced, locations, tmp_path):
+    source, dataset = locate(reduced, IMAGES, locations), load(reduced, IMAGES, locations)
+    other = replace(locations, data=tmp_path / "other")
+    shutil.copytree(locations.data / "images/decoded", other.data / "images/decoded")
+    assert locate(reduced, IMAGES, other) == source
+    assert np.array_equal(load(reduced, IMAGES, other).inputs, dataset.inputs)
+
+
+def test_mpeg7_is_white_on_black_whatever_the_file(config, tmp_path, draw, archive, locations):
+    shape = np.zeros((8, 8), np.uint8)
+    shape[2:6, 3:5] = 255
+    folder = tmp_path / "original"
+    draw(folder / "sea_snake-1.gif", shape // 255 * 200)
+    draw(folder / "rat-08.gif", shape, transparency=0)
+    draw(folder / "rat-09.gif", 255 - shape)
+    draw(folder / "shapedata.gif", shape)
+    mpeg7 = config("mpeg7")
+    archive(folder, mpeg7["files"][0])
+    dataset = load(mpeg7, IMAGES, locations)
+    assert dataset.classes == ["rat", "sea_snake"]
+    assert np.array_equal(dataset.inputs[:, 0], [shape] * 3)
+    assert load(mpeg7, View(), locations).inputs.shape == (3, 6000)
+    assert "3 images in 2 classes, where the original has 1,400 in 70" in (
+        locate(mpeg7, IMAGES, locations).note
+    )
+
+
+def test_mnist_keeps_a_tenth_of_each_digit(config, locations):
+    mnist = config("mnist")
+    digits = {"train": np.repeat(np.arange(10), 15), "t10k": np.repeat(np.arange(10), range(10))}
+    for file in mnist["files"]:
+        part, kind = file["path"].rpartition("/")[2].split("-")[:2]
+        values = digits[part].astype(np.uint8)
+        content = bytes(8) + values.tobytes()
+        if kind == "images":
+            content = bytes(16) + np.repeat(values, 784).tobytes()
+        target = locations.data / f"{file['path']}.gz"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(gzip.compress(content))
+        file["sha256"] = None
+    dataset = load(mnist, View(), locations)
+    assert np.bincount(dataset.targets).tolist() == [1] * 5 + [2] * 5
+    assert np.allclose(dataset.inputs * 255, np.tile(dataset.targets[:, None], 784))
+
+
+def test_caltech_is_found_inside_its_two_archives(config, pets, draw, archive, locations, tmp_path):
+    draw(pets / "BACKGROUND_Google" / "image_0001.jpg")
+    pets.rename(tmp_path / "101_ObjectCategories")
+    outer = tmp_path / "caltech-101"
+    shutil.make_archive(outer / "101_ObjectCategories", "gztar", tmp_path, "101_ObjectCategories")
+    caltech = config("caltech101")
+    file = archive(outer, caltech["files"][0])
+    with pytest.raises(DataError, match="MD5"):
+        locate(caltech, IMAGES, locations)
+    assert load(caltech | {"files": [file]}, IMAGES, locations).classes == ["cat", "dog"]
+
+
+def test_imagenet10_is_picked_from_the_whole_of_imagenet(config, draw, tmp_path, locations):
+    imagenet = config("imagenet10", path=tmp_path / "imagenet")
+    with pytest.raises(DataUnavailableError, match=r"dataset\.path"):
+        locate(config("imagenet10"), IMAGES, locations)
+    for synset in ["n01440764", *imagenet["synsets"]]:
+        draw(tmp_path / "imagenet" / "train" / synset / f"{synset}_1.JPEG")
+    assert load(imagenet, IMAGES, locations).classes == imagenet["synsets"]
+    shutil.rmtree(tmp_path / "imagenet" / "train" / "n07747607")
+    with pytest.raises(DataUnavailableError, match="n07747607"):
+        locate(imagenet, IMAGES, locations)
+
+
+def test_masks_keeps_only_the_numbered_photographs(config, draw, archive, tmp_path, locations):
+    with pytest.raises(DataUnavailableError, match="prajnasb/observations"):
+        locate(config("masks"), IMAGES, locations)
+    checkout = tmp_path / "observations"
+    data = checkout / "experiements" / "data"
+    for name in ["0-with-mask.jpg", "12-with-mask.jpg", "augmented_image_3.jpg", "pra1.jpg"]:
+        draw(data / "with_mask" / name)
+    for name in ["0.jpg", "augmented_image_3.jpg", "pra1.jpg"]:
+        draw(data / "without_mask" / name)
+    archive(checkout, config("masks")["files"][0])
+    for path in [None, checkout, data]:
+        dataset = load(config("masks", path=path), IMAGES, locations)
+        assert dataset.classes == ["with_mask", "without_mask"]
+        assert dataset.targets.tolist() == [1, 0, 0]
+    assert "816" in locate(config("masks"), IMAGES, locations).note
+    with pytest.raises(DataError, match="with_mask"):
+        locate(config("masks", path=data / "with_mask"), IMAGES, locations)
+
+
+def test_pen_strokes_are_drawn_upright():
+    letter_l = np.array(draw_strokes(np.array([0, 100, 0, 0, 100, 0.0]), side=80))
+    assert letter_l[15:70, 10].all()
+    assert letter_l[70, 10:65].all()
+    assert not letter_l[:60, 20:].any()
+
+
+def test_samples_cover_the_classes_or_are_none(config, pets, archive, locations):
+    assert sample_images("masks", locations, 2) is None
+    assert sample_images("yeast", locations, 2) is None
+    for name in ["cat", "dog"]:
+        for file in list((pets / name).iterdir()):
+            file.rename(file.with_name(f"{name}-{file.name}"))
+    archive(pets, config("mpeg7")["files"][0])
+    samples = sample_images("mpeg7", locations, 4)
+    assert [(sample.shape, sample.dtype) for sample in samples] == [((96, 96, 3), np.uint8)] * 4
+    assert len(sample_images("mpeg7", locations, 9)) == 5
+
+
+def test_planning_and_samples_need_no_torch():
+    script = "import sys, simloss.data.images.samples; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.mirror
+@pytest.mark.parametrize(
+    ("name", "shape", "classes", "imbalance"),
+    [
+        ("mpeg7", (1400, 6000), 70, 1.00),
+        ("mnist", (6996, 784), 10, 1.25),
+        ("pendigits", (7494, 16), 10, 1.08),
+    ],
+)
+def test_the_real_tables_have_the_papers_sizes(config, locations, name, shape, classes, imbalance):
+    dataset = load(config(name), View(), locations)
+    counts = np.bincount(dataset.targets)
+    assert (dataset.inputs.shape, len(counts)) == (shape, classes)
+    assert round(counts.max() / counts.min(), 2) == imbalance
+    assert locate(config(name), View(), locations).origin == "original"
+
+
+@pytest.mark.mirror
+def test_drawn_pendigits_keep_the_tables_rows(config, locations):
+    table, drawn = (load(config("pendigits"), view, locations) for view in (View(), IMAGES))
+    assert drawn.inputs.shape == (7494, 1, 8, 8)
+    assert np.array_equal(drawn.targets, table.targets)
+    centre = drawn.inputs[:, 0, 3:5, 3:5].mean(axis=(1, 2))
+    assert centre[drawn.targets == 0].mean() < centre[drawn.targets == 8].mean() / 3
