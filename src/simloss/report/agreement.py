@@ -1,0 +1,87 @@
+"""Whether a result agrees with the number that its paper prints."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from simloss.report import effects, published
+from simloss.report.descriptions import PAPERS, Heading
+from simloss.report.grid import Grid
+from simloss.stats.estimates import estimate
+
+REPRODUCED, DIFFERS, INCOMPARABLE, NOT_RUN = "reproduced", "differs", "not comparable", "not run"
+STATUSES = (REPRODUCED, DIFFERS, INCOMPARABLE, NOT_RUN)
+TONES = {REPRODUCED: "good", DIFFERS: "bad", INCOMPARABLE: "muted", NOT_RUN: "muted"}
+RULE = (
+    "Reproduced means within the larger of 0.01 (1% for MSE and the distances) and two corrected "
+    "standard errors."
+)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    published: published.Published
+    ours: float
+    tolerance: float
+    status: str
+    reason: str = ""  # why it is not comparable
+
+    @property
+    def difference(self) -> float:
+        return self.ours - self.published.value
+
+
+def agreement(grid: Grid, row: Heading, column: Heading, metric: str) -> Agreement | None:
+    """None where the paper prints no number."""
+    description = grid.description
+    if (printed := _printed(grid, row, column, metric)) is None:
+        return None
+    result = grid.get(row, column)
+    sample = result.sample(metric) if result else None
+    if result is None or sample is None:
+        return Agreement(printed, math.nan, math.nan, NOT_RUN)
+    ours = estimate(sample, test_to_train=result.overlap)
+    reasons = [
+        *grid.caveats(row, column).values(),
+        column.incomparable,
+        "other hardware" * (metric == "seconds"),
+        f"protocol={description.protocol}" * (description.protocol != f"{description.part}_paper"),
+    ]
+    if any(reasons):
+        return Agreement(
+            printed, ours.mean, math.nan, INCOMPARABLE, ", ".join(filter(None, reasons))
+        )
+    margin = effects.MARGIN * (abs(printed.value) if metric in effects.RELATIVE else 1)
+    tolerance = max(margin, 2 * ours.error) if math.isfinite(ours.error) else margin
+    close = round(abs(ours.mean - printed.value), 10) <= tolerance
+    return Agreement(printed, ours.mean, tolerance, REPRODUCED if close else DIFFERS)
+
+
+def agreements(grid: Grid) -> Iterator[tuple[Heading, Heading, str, Agreement]]:
+    for row in grid.rows:
+        for metric in grid.description.metrics:
+            for column in grid.columns:
+                if found := agreement(grid, row, column, metric):
+                    yield row, column, metric, found
+
+
+def tally(grid: Grid) -> Counter[str]:
+    return Counter(found.status for *_, found in agreements(grid))
+
+
+def spell_tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
+
+
+def _printed(grid: Grid, row: Heading, column: Heading, metric: str) -> published.Published | None:
+    description = grid.description
+    if description.part not in PAPERS:
+        return None
+    cell, numbers = description.cell(row, column), published.numbers(description.part)
+    if description.number:
+        return numbers.get(
+            (description.number, cell.dataset, cell.model, cell.loss, cell.variant, metric)
+        )
+    addresses = ((n, cell.dataset, cell.model, cell.loss, "", metric) for n in description.beside)
+    return next((numbers[address] for address in addresses if address in numbers), None)

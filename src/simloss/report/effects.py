@@ -1,0 +1,68 @@
+"""The rules that were fixed before any result, and the gain of one run over another."""
+
+import numpy as np
+
+from simloss.metrics import LOWER_IS_BETTER
+from simloss.report.evidence import Result, parse_variant
+from simloss.stats.estimates import Estimate, estimate
+
+MARGIN = 0.01  # absolute for scores between 0 and 1, relative for the others
+RELATIVE = frozenset({"mse", "d_ed", "d_ie"})
+STAND_IN, REDUCED, CHANGED = "†", "‡", "§"
+
+
+def changed_settings(result: Result, expected: str = "") -> dict[str, str]:
+    """The run's settings that its place in a table does not ask for."""
+    asked = parse_variant(expected)
+    if result.facts.origin != "original":  # another extractor is what makes it a stand-in
+        asked["dataset.extractor"] = ""
+    return {k: v for k, v in parse_variant(result.cell.variant).items() if k not in asked}
+
+
+def caveats(result: Result, expected: str = "") -> dict[str, str]:
+    """Each reason, by its mark, that keeps a run out of the verdicts."""
+    found = {}
+    if result.facts.origin != "original":
+        found[STAND_IN] = "stand-in data"
+    if result.cell.budget != "full":
+        found[REDUCED] = f"budget={result.cell.budget}"
+    if changed := changed_settings(result, expected):
+        found[CHANGED] = ", ".join(f"{key}={value}" for key, value in changed.items())
+    return found
+
+
+def gain(
+    result: Result | None, baseline: Result | None, metric: str, *, corrected: bool = True
+) -> Estimate | None:
+    """How much better `result` is, split by split; None unless the two share their splits."""
+    if result is None or baseline is None or _footing(result) != _footing(baseline):
+        return None
+    ours, theirs = result.sample(metric), baseline.sample(metric)
+    if ours is None or theirs is None or ours.shape != theirs.shape:
+        return None
+    gains = theirs - ours if metric in LOWER_IS_BETTER else ours - theirs
+    if metric in RELATIVE:
+        gains = gains / max(abs(theirs.mean()), np.finfo(float).eps)
+    if not np.isfinite(gains).all():
+        return None
+    return estimate(gains, test_to_train=baseline.overlap if corrected else 0.0)
+
+
+def spell_gain(value: float, metric: str) -> str:
+    return f"{value:+.1%}" if metric in RELATIVE else f"{value:+.4f}"
+
+
+def spell_interval(effect: Estimate, metric: str) -> str:
+    if np.isnan(effect.error):
+        return "[no interval]"
+    low, high = effect.interval
+    return f"[{spell_gain(low, metric)}, {spell_gain(high, metric)}]"
+
+
+def spell_effect(effect: Estimate, metric: str) -> str:
+    return f"{spell_gain(effect.mean, metric)} {spell_interval(effect, metric)}"
+
+
+def _footing(result: Result) -> tuple[str, ...]:
+    cell, facts = result.cell, result.facts
+    return cell.dataset, cell.protocol, cell.budget, facts.origin, facts.splitting

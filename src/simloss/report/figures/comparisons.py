@@ -1,0 +1,127 @@
+"""Figures that compare a grid's methods: ranks, significant wins and mean scores."""
+
+import functools
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from simloss.report import published, ranking
+from simloss.report.descriptions import PAPERS
+from simloss.report.evidence import Evidence
+from simloss.report.figures import style
+from simloss.report.figures.critical_difference import cd_diagram
+from simloss.report.figures.style import Picture
+from simloss.report.grid import Grid
+from simloss.report.names import counted, metric_in_text, metric_label
+
+
+def picture_title(grid: Grid, view: str, subject: str) -> str:
+    """The subject, after the paper's name for the figure where it has one."""
+    description = grid.description
+    name = description.views[view]
+    return f"{PAPERS[description.part]} {name}. {subject}" if name else subject
+
+
+def setting(grid: Grid) -> str:
+    """For a figure that is seen without its page."""
+    return f"{grid.description.title} ({grid.description.protocol}){grid.warning}"
+
+
+def cd_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
+    for metric in grid.description.metrics:
+        if found := ranking.rank_grid(grid, metric):
+            title = f"{metric_label(metric)}: {setting(grid)}"
+            yield Picture(
+                f"{grid.description.name}_cd_{metric}",
+                picture_title(grid, "ranks", f"CD diagram for {metric_in_text(metric)}"),
+                f"A bar joins methods that are not told apart. {ranking.spell_ranking(found)}",
+                functools.partial(cd_diagram, found, title, style.colours(grid.contenders)),
+            )
+
+
+def wins_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
+    def draw() -> Figure:
+        metrics, columns = grid.description.metrics, grid.contenders
+        figure, panels = style.panels(1, len(metrics), 3.8 * len(metrics), 3.0)
+        colours = style.colours(columns)
+        for axes, metric in zip(panels, metrics, strict=True):
+            wins, losses = ranking.significant_wins(grid, metric)
+            bars = axes.bar(
+                list(colours), [wins[c] - losses[c] for c in columns], 0.6, color=colours.values()
+            )
+            axes.bar_label(bars, [f"{wins[c]} − {losses[c]}" for c in columns], padding=2)
+            axes.axhline(0, color=style.GREY, linewidth=0.8)
+            axes.use_sticky_edges = False
+            axes.margins(y=0.15)
+            axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+            axes.set(title=metric_label(metric), ylabel="Significant wins − losses")
+        figure.suptitle(setting(grid), weight="bold", fontsize=9, wrap=True)
+        return figure
+
+    yield Picture(
+        f"{grid.description.name}_wins",
+        picture_title(grid, "wins", "Significant wins minus losses"),
+        f"Each method against every other on {counted(len(grid.filled_rows), 'data set')}, by the "
+        "one-sided paired t-test of the table's dots.",
+        draw,
+    )
+
+
+def bar_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
+    description, rows, columns = grid.description, grid.filled_rows, grid.contenders
+    metric = description.metrics[0]
+    printed = {}
+    if description.protocol == f"{description.part}_paper":
+        numbers = published.numbers(description.part)
+        printed = {address[1:]: number.value for address, number in numbers.items()}
+
+    def draw() -> Figure:
+        figure, (axes,) = style.panels(1, 1, max(7.5, 1.35 * len(rows)), 3.8)
+        width, colours, handles = 0.84 / len(columns), style.colours(columns), []
+        marks = []
+        for index, column in enumerate(columns):
+            centres = np.arange(len(rows)) + (index - (len(columns) - 1) / 2) * width
+            means = [grid.mean(row, column, metric) for row in rows]
+            handles.append(
+                axes.bar(
+                    centres, means, width * 0.9, color=colours[column.label], label=column.label
+                )
+            )
+            for centre, row in zip(centres, rows, strict=True):
+                cell = description.cell(row, column)
+                if value := printed.get(
+                    (cell.dataset, cell.model, cell.loss, cell.variant, metric)
+                ):
+                    marks.append((centre, value))
+        if marks:
+            look = {
+                "marker": "D",
+                "s": 13,
+                "facecolor": "white",
+                "edgecolor": "black",
+                "linewidth": 0.7,
+            }
+            handles.append(
+                axes.scatter(*zip(*marks, strict=True), label="Published", zorder=3, **look)
+            )
+        titles = [grid.row_title(row) + grid.row_marks(row) for row in rows]
+        axes.set_xticks(range(len(rows)), [style.wrapped(title, 14) for title in titles])
+        axes.set(
+            ylabel=f"Mean {metric_in_text(metric)}", ylim=(0, 1.03), xlim=(-0.55, len(rows) - 0.45)
+        )
+        axes.grid(axis="y")
+        figure.legend(
+            handles=handles,
+            loc="outside lower center",
+            ncols=len(handles),
+            handlelength=1,
+            columnspacing=1.2,
+        )
+        figure.suptitle(setting(grid), weight="bold", fontsize=9, wrap=True)
+        return figure
+
+    name = f"Mean {metric_in_text(metric)} of each method"
+    caption = "Bars are our results" + ("; diamonds are the paper's." if printed else ".")
+    yield Picture(f"{description.name}_bars", picture_title(grid, "bars", name), caption, draw)

@@ -1,0 +1,102 @@
+"""One colour-blind-safe style, one colour for each loss, and saving without dates."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from simloss.report.descriptions import Heading
+from simloss.report.formats import printable
+
+DPI = 160
+INK, GREY = "#222222", "#777777"
+# Okabe and Ito's colours for the PSED paper's losses, and Tol's for the rest.
+_COLOURS = {
+    "ce": "#333333",
+    "mse": "#333333",
+    "standard": "#333333",
+    "ce_sed": "#E69F00",
+    "ce_inform": "#009E73",
+    "ce_psed": "#0072B2",
+    "ce_frozen": "#999999",
+    "gl_i": "#56B4E9",
+    "gl_g": "#D55E00",
+    "gl_q": "#CC79A7",
+    "gl_m": "#332288",
+    "l1r": "#D4D4D4",
+    "l2r": "#ABABAB",
+    "mkl": "#7A7A7A",
+}
+SPARE_COLOURS = ("#882255", "#44AA99", "#999933", "#AA4499", "#117733", "#CC6677", "#6699CC")
+_SETTINGS = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "grid.color": "#E4E4E4",
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # a dollar in a user's name is a dollar
+    "text.usetex": False,
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # the stem of its files
+    title: str
+    caption: str
+    draw: Callable[[], Figure]
+
+
+def colours(columns: Sequence[Heading]) -> dict[str, str]:
+    """By label. Variants of a loss after the first, and users' losses, take spare colours."""
+    found: dict[str, str] = {}
+    spare = 0
+    for column in columns:
+        colour = _COLOURS.get(column.model) or _COLOURS.get(column.loss)
+        if column.label in found:
+            continue
+        if colour is None or colour in found.values():
+            colour, spare = SPARE_COLOURS[spare % len(SPARE_COLOURS)], spare + 1
+        found[column.label] = colour
+    return found
+
+
+def wrapped(text: str, width: int) -> str:
+    return textwrap.fill(printable(text), width, max_lines=3, placeholder="…")
+
+
+def panels(rows: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    """A figure of this size in inches, and its axes row by row."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
+
+
+def render(picture: Picture) -> tuple[bytes, Image.Image]:
+    """The picture as vector PDF and as an image of few colours, which keeps files small."""
+    with mpl.rc_context(_SETTINGS), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # it is drawn as a box
+        figure = picture.draw()
+        figure.set_dpi(DPI)
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+        figure.set_layout_engine("none")  # the PDF reuses the layout, which is the slow part
+        image = Image.frombuffer("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
+        pdf = io.BytesIO()
+        figure.savefig(
+            pdf, format="pdf", metadata={"CreationDate": None, "Creator": None, "Producer": None}
+        )
+    return pdf.getvalue(), image.convert("RGB").quantize(
+        256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+    )

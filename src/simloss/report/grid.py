@@ -1,0 +1,160 @@
+"""A description filled with results: which run stands in each row and column."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from simloss.report import effects
+from simloss.report.descriptions import Description, Heading
+from simloss.report.evidence import Result, parse_variant
+from simloss.report.names import counted, dataset_title, listed
+from simloss.store.run import Cell
+
+
+@dataclass(frozen=True)
+class Grid:
+    description: Description
+    results: dict[tuple[Heading, Heading], Result]  # by row and column
+    unavailable: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> list[Heading]:
+        return self.description.rows
+
+    @property
+    def columns(self) -> list[Heading]:
+        return self.description.columns
+
+    @property
+    def contenders(self) -> list[Heading]:
+        return [column for column in self.columns if not column.aside]
+
+    @property
+    def baseline(self) -> Heading | None:
+        return next((column for column in self.columns if column.baseline), None)
+
+    @property
+    def filled_rows(self) -> list[Heading]:
+        return [row for row in self.rows if any(self.get(row, c) for c in self.contenders)]
+
+    def get(self, row: Heading, column: Heading | None) -> Result | None:
+        return self.results.get((row, column)) if column else None
+
+    def mean(self, row: Heading, column: Heading, metric: str) -> float:
+        result = self.get(row, column)
+        return result.mean(column.prefix + metric) if result else np.nan
+
+    def caveats(self, row: Heading, column: Heading) -> dict[str, str]:
+        result = self.get(row, column)
+        if result is None:
+            return {}
+        own = self.description.part == "own"  # its labels spell each variant
+        expected = result.cell if own else self.description.cell(row, column)
+        return effects.caveats(result, expected.variant)
+
+    def row_marks(self, row: Heading) -> str:
+        """The marks that every run in the row carries."""
+        found = [self.caveats(row, column) for column in self.columns if self.get(row, column)]
+        return "".join(m for m in (found[0] if found else "") if all(m in f for f in found))
+
+    def row_title(self, row: Heading) -> str:
+        return ", ".join(filter(None, (dataset_title(row.dataset), row.label)))
+
+    @property
+    def warning(self) -> str:
+        """For a title: the caveats of the runs that take part, in a few words."""
+        found = [self.caveats(row, column) for row, column in self.results if not column.aside]
+        texts = dict.fromkeys(text for caveats in found for text in caveats.values())
+        spelt = [t if all(t in c.values() for c in found) else f"partly {t}" for t in texts]
+        return f" [{listed(spelt, 4)}]" if spelt else ""
+
+    @property
+    def origin(self) -> str:
+        stand_ins = self._stand_ins()
+        if not stand_ins:
+            return "original" if self.results else "none yet"
+        return f"stand-ins for {listed(stand_ins)}"
+
+    def notes(self) -> list[str]:
+        """What the marks mean, and what is missing."""
+        texts: dict[str, list[str]] = defaultdict(list)
+        for place in self.results:
+            for mark, text in self.caveats(*place).items():
+                texts[mark].append(text)
+        notes = []
+        if stand_ins := self._stand_ins():
+            how = [
+                f"{title} ({note.rstrip('.')})" if note else title
+                for title, note in stand_ins.items()
+            ]
+            notes.append(f"{effects.STAND_IN} Stand-in data: {'; '.join(how)}.")
+        if budgets := texts[effects.REDUCED]:
+            notes.append(f"{effects.REDUCED} Reduced budget: {listed(budgets)}.")
+        if changes := texts[effects.CHANGED]:
+            notes.append(f"{effects.CHANGED} Settings off their defaults: {listed(changes)}.")
+        return [*notes, *self._missing()]
+
+    def _stand_ins(self) -> dict[str, str]:
+        return {
+            dataset_title(result.cell.dataset): result.facts.note
+            for result in self.results.values()
+            if result.facts.origin != "original"
+        }
+
+    def _missing(self) -> Iterator[str]:
+        gaps = [row for row in self.rows for c in self.columns if self.get(row, c) is None]
+        if gaps:
+            where = listed(self.row_title(row) for row in gaps)
+            yield f"– Not run: {counted(len(gaps), 'cell')}, on {where}."
+        for dataset in dict.fromkeys(row.dataset for row in gaps):
+            if dataset in self.unavailable:
+                yield f"{dataset_title(dataset)} is unavailable: {self.unavailable[dataset]}"
+
+
+def places(
+    description: Description, cells: Iterable[Cell]
+) -> dict[tuple[Heading, Heading], list[Cell]]:
+    """The cells that could stand at each place, whatever their budget or further settings."""
+    by_method = defaultdict(list)
+    for cell in cells:
+        by_method[cell.dataset, cell.model, cell.loss, cell.protocol].append(cell)
+    headings = [*description.rows, *description.columns]
+    deciding = {key for heading in headings for key in parse_variant(heading.variant)}
+    found = {}
+    for row in description.rows:
+        for column in description.columns:
+            wanted = description.cell(row, column)
+            if fitting := [
+                cell
+                for cell in by_method[wanted.dataset, wanted.model, wanted.loss, wanted.protocol]
+                if parse_variant(wanted.variant)
+                == {k: v for k, v in parse_variant(cell.variant).items() if k in deciding}
+            ]:
+                found[row, column] = fitting
+    return found
+
+
+def fill(
+    description: Description,
+    results: Iterable[Result],
+    unavailable: Mapping[str, str] | None = None,
+) -> Grid:
+    """Give each place its most faithful run. Two equally faithful runs leave it empty."""
+    by_cell = {result.cell: result for result in results if not result.facts.study}
+    chosen = {}
+    for place, cells in places(description, by_cell).items():
+        expected = description.cell(*place).variant
+        flaws = {cell: _flaws(by_cell[cell], expected) for cell in cells}
+        best = [cell for cell in cells if flaws[cell] == min(flaws.values())]
+        if len(best) == 1:
+            chosen[place] = by_cell[best[0]]
+    return Grid(description, chosen, unavailable or {})
+
+
+def _flaws(result: Result, expected: str) -> tuple[bool, ...]:
+    """From the gravest to the slightest."""
+    marks = effects.caveats(result, expected)
+    ordered = (effects.CHANGED, effects.REDUCED, effects.STAND_IN)
+    return result.cell.budget == "smoke", *(mark in marks for mark in ordered)

@@ -1,0 +1,69 @@
+"""What readers see for a data set, a method, a metric or a protocol."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+import yaml
+
+from simloss.files import safe_name
+from simloss.locations import CONF
+
+_METRICS = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "f_measure": "F-measure",
+    "f1": "F1",
+    "mse": "MSE",
+    "d_ed": "d_ED",
+    "d_ie": "d_IE",
+    "effective_rank": "Effective rank",
+    "seconds": "Seconds for one network",
+}
+PROTOCOLS = {
+    "fair": "Every loss gets the same splits, initial weights and number of candidates. Settings "
+    "and epoch are chosen on validation data, and the test data is scored once.",
+    "psed_paper": "The PSED paper's set-up as we infer it, flaws included. MLPs follow its "
+    "Algorithm 1, with one setting for each data set, tuned for CE-PSED on rows that other "
+    "splits test on. ViT and ConvNeXt train end to end and report their last epoch.",
+    "gl_paper": "The GL paper's set-up, flaws included: settings are chosen on the test data, "
+    "which favours the method with more candidates. For networks this is our inference.",
+}
+
+
+@functools.cache
+def _config(group: str, name: str) -> dict[str, Any]:
+    path = CONF / group / f"{safe_name(name)}.yaml"
+    if not path.is_file():
+        return {}
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return yaml.load(path.read_text(encoding="utf-8"), Loader=loader) or {}
+
+
+def dataset_title(name: str) -> str:
+    config = _config("dataset", name)
+    return config.get("title", name) if config.get("name") == name else name
+
+
+def loss_label(loss: str, model: str = "") -> str:
+    """An estimator with its usual loss goes by the estimator's name."""
+    return model.upper() if loss == "standard" else _config("loss", loss).get("label", loss)
+
+
+def metric_label(metric: str) -> str:
+    return _METRICS.get(metric, metric)
+
+
+def metric_in_text(metric: str) -> str:
+    label = metric_label(metric)
+    return label.lower() if label[:2].isalpha() and label[1:].islower() else label
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    unique = list(dict.fromkeys(names))
+    more = f" and {len(unique) - most} more" if len(unique) > most else ""
+    return ", ".join(unique[:most]) + more

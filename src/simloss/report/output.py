@@ -1,0 +1,46 @@
+"""Writing tables and pictures into a report's folder."""
+
+from pathlib import Path
+
+from PIL import Image
+
+from simloss.files import atomic_write
+from simloss.report.figures.style import DPI, Picture, render
+from simloss.report.formats import FILE_FORMATS
+from simloss.report.table import Table
+
+
+class Output:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.written: list[Path] = []
+
+    def text(self, name: str, text: str) -> None:
+        with atomic_write(self._path(name)) as scratch:
+            scratch.write_bytes(text.encode())
+
+    def table(self, table: Table) -> None:
+        for extension, write in FILE_FORMATS.items():
+            self.text(f"tables/{table.name}.{extension}", write(table))
+
+    def picture(self, picture: Picture) -> Image.Image:
+        pdf, image = render(picture)
+        with atomic_write(self._path(f"figures/{picture.name}.pdf")) as scratch:
+            scratch.write_bytes(pdf)
+        with atomic_write(self._path(f"figures/{picture.name}.png")) as scratch:
+            image.save(scratch, "png", dpi=(DPI, DPI))
+        return image
+
+    def paths(self) -> list[str]:
+        """What was written, with one line for a table's or a figure's several formats."""
+        formats: dict[Path, list[str]] = {}
+        for path in self.written:
+            formats.setdefault(path.with_suffix(""), []).append(path.suffix[1:])
+        return [
+            f"{stem}.{kinds[0]}" if len(kinds) == 1 else f"{stem}.{{{','.join(kinds)}}}"
+            for stem, kinds in formats.items()
+        ]
+
+    def _path(self, name: str) -> Path:
+        self.written.append(self.folder / name)
+        return self.written[-1]

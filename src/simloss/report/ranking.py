@@ -1,0 +1,61 @@
+"""A grid's ranks and significant wins, and a ranking in words."""
+
+import itertools
+from collections import Counter
+
+import pandas as pd
+
+from simloss.metrics import LOWER_IS_BETTER
+from simloss.report import effects
+from simloss.report.descriptions import Heading
+from simloss.report.grid import Grid
+from simloss.report.names import counted
+from simloss.stats.estimates import ALPHA
+from simloss.stats.ranks import Ranking, rank_methods
+
+
+def complete_scores(grid: Grid, metric: str) -> pd.DataFrame:
+    """Mean scores of the methods that were run, on the rows that have them all."""
+    scores = pd.DataFrame(
+        {c.label: [grid.mean(row, c, metric) for row in grid.rows] for c in grid.contenders},
+        index=[grid.row_title(row) for row in grid.rows],
+    )
+    return scores.dropna(axis="columns", how="all").dropna()
+
+
+def rank_grid(grid: Grid, metric: str) -> Ranking | None:
+    scores = complete_scores(grid, metric)
+    if min(scores.shape) < 2:
+        return None
+    return rank_methods(scores, higher_is_better=metric not in LOWER_IS_BETTER)
+
+
+def beats(grid: Grid, row: Heading, winner: Heading, loser: Heading, metric: str) -> bool:
+    """A one-sided paired t-test: plain as in the PSED paper, and corrected everywhere else."""
+    corrected = grid.description.protocol != "psed_paper"
+    gain = effects.gain(grid.get(row, winner), grid.get(row, loser), metric, corrected=corrected)
+    return gain is not None and gain.p_positive < ALPHA
+
+
+def significant_wins(grid: Grid, metric: str) -> tuple[Counter[Heading], Counter[Heading]]:
+    """Each method's wins and losses against all the others, over all rows."""
+    pairs = [
+        pair
+        for row in grid.rows
+        for pair in itertools.permutations(grid.contenders, 2)
+        if beats(grid, row, *pair, metric)
+    ]
+    return Counter(winner for winner, _ in pairs), Counter(loser for _, loser in pairs)
+
+
+def spell_p(p_value: float) -> str:
+    return f"{p_value:.3f}" if p_value >= 0.001 else f"{p_value:.1e}"
+
+
+def spell_ranking(ranking: Ranking) -> str:
+    return (
+        f"Friedman χ² = {ranking.friedman_chi2:.2f}, Iman-Davenport F = "
+        f"{ranking.iman_davenport_f:.2f}, p = {spell_p(ranking.p_value)} over "
+        f"{counted(ranking.datasets, 'data set')}; "
+        f"Nemenyi CD = {ranking.cd:.2f} at {ranking.alpha:g}."
+    )

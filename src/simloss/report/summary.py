@@ -1,0 +1,91 @@
+"""What a sweep prints when it ends, and the tables and CD diagrams that it leaves."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from simloss.files import safe_name
+from simloss.report.descriptions import Description, descriptions
+from simloss.report.evidence import Evidence, digest
+from simloss.report.exhibits import TABLES, exhibit
+from simloss.report.formats import printable, to_terminal
+from simloss.report.grid import fill, places
+from simloss.report.output import Output
+from simloss.report.sweeps import own_grids
+from simloss.report.table import Table
+from simloss.store.run import Cell, DamagedRunError
+from simloss.store.store import Store
+
+_VIEWS = (*TABLES, "ranks", "bars")  # the others read arrays, and are left to `simloss report`
+
+
+def summarise(
+    results: Path, cells: list[Cell], *, experiment: str | None, unavailable: dict[str, str]
+) -> str:
+    """Write the tables and diagrams of exactly these cells, and return them as terminal text."""
+    evidence = _read(Store(results), cells)
+    chosen = _descriptions(experiment, cells)
+    grids = [fill(description, evidence.results, unavailable) for description in chosen]
+    covered = {result.cell for grid in grids for result in grid.results.values()}
+    rest = {result.cell.dataset for result in evidence.results if result.cell not in covered}
+    others = [r for r in evidence.results if r.cell.dataset in rest and not r.facts.study]
+    grids += own_grids(others, {} if chosen else unavailable)
+
+    output, texts = Output(results / "report"), []
+    for grid in grids:
+        items = exhibit(grid, evidence, _VIEWS).items
+        tables = [item for item in items if isinstance(item, Table)]
+        for item in items:
+            output.table(item) if isinstance(item, Table) else output.picture(item)
+        # Several tables are long enough without their second views, which the files hold.
+        texts += map(
+            to_terminal, tables if len(grids) == 1 or grid.description.part == "own" else tables[:1]
+        )
+
+    shown = {row.dataset for grid in grids if grid.filled_rows for row in grid.rows}
+    if lacking := [name for name in unavailable if name not in shown]:
+        texts.append("\n".join(printable(f"{n} is unavailable: {unavailable[n]}") for n in lacking))
+    if not evidence.results:
+        texts.append("No run of this sweep is stored, so there is no table.")
+    if output.written:
+        texts.append("\n".join(["Written:", *(f"  {path}" for path in output.paths())]))
+    return "\n\n".join(texts)
+
+
+def _read(store: Store, cells: list[Cell]) -> Evidence:
+    found = []
+    for cell in dict.fromkeys(cells):
+        try:
+            run = store.get(cell, arrays=False)
+        except DamagedRunError:  # shown as not run; repeating the sweep trains it again
+            continue
+        if run is not None:
+            found.append(digest(run))
+    return Evidence(found)
+
+
+def _descriptions(experiment: str | None, cells: list[Cell]) -> list[Description]:
+    """The experiment's tables, cut down to the sweep; none if two runs claim one place."""
+    listed = [d for d in descriptions().values() if experiment in d.experiments]
+    protocols = dict.fromkeys(cell.protocol for cell in cells)
+    fitting = [description for description in listed if description.protocol in protocols]
+    for protocol in protocols:
+        if not any(_uses(description, protocol) for description in fitting):
+            fitting += [
+                replace(d, name=f"{d.name}_{safe_name(protocol)}", protocol=protocol)
+                for d in listed
+                if d.protocol == listed[-1].protocol
+            ]
+    chosen = []
+    for description in fitting:
+        found = places(description, dict.fromkeys(cells))
+        if any(len(claimants) > 1 for claimants in found.values()):
+            return []
+        rows = [row for row in description.rows if any(row == r for r, _ in found)]
+        columns = [column for column in description.columns if any(column == c for _, c in found)]
+        if found:
+            chosen.append(replace(description, rows=rows, columns=columns))
+    return chosen
+
+
+def _uses(description: Description, protocol: str) -> bool:
+    return protocol in (description.protocol, *(column.protocol for column in description.columns))

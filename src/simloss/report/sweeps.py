@@ -1,0 +1,151 @@
+"""Grids for runs that no description covers: a user's own losses, data and settings."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from simloss.files import safe_name
+from simloss.report.descriptions import Description, Heading
+from simloss.report.evidence import Result, parse_variant, spell_variant
+from simloss.report.grid import Grid
+from simloss.report.names import listed, loss_label
+
+_BASELINES = ("ce", "mse", "standard")
+_USER_DATA = {
+    "dataset.target": "table",
+    "dataset.id": "uci",
+    "dataset.path": "image_folder",
+    "dataset.name": "tu",
+}
+
+
+def own_grids(
+    results: Iterable[Result], unavailable: Mapping[str, str] | None = None
+) -> list[Grid]:
+    """One grid for each protocol, budget and task, with each variant as a method of its own."""
+    groups = defaultdict(list)
+    for result in results:
+        if result.scores:
+            groups[result.cell.protocol, result.cell.budget, result.facts.task].append(result)
+    return [_grid(group, unavailable or {}) for _, group in sorted(groups.items())]
+
+
+def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
+    settings = _method_settings(results)
+    values = defaultdict(set)
+    for found in settings.values():
+        for key, value in found.items():
+            values[key].add(value)
+    fixed = {
+        key: next(iter(seen))
+        for key, seen in values.items()
+        if len(seen) == 1 and all(key in found for found in settings.values())
+    }
+    several_models = len({result.cell.model for result in results}) > 1
+    data_variants = Counter(
+        dataset for dataset, _ in {(r.cell.dataset, _data_variant(r)) for r in results}
+    )
+    methods = {
+        result: (
+            result.cell.model,
+            result.cell.loss,
+            spell_variant({k: v for k, v in settings[result].items() if k not in fixed}),
+        )
+        for result in results
+    }
+    ordered = sorted(dict.fromkeys(methods.values()), key=lambda m: m[1] not in _BASELINES)
+    columns: dict[tuple[str, str, str], Heading] = {}
+    for model, loss, variant in ordered:
+        label = loss_label(loss, model)
+        label = f"{model} {label}" if several_models and loss != "standard" else label
+        label += f" ({variant.replace(';', ', ')})" if variant else ""
+        if any(column.label == label for column in columns.values()):
+            label += f" ({loss})"
+        columns[model, loss, variant] = Heading(
+            model=model, loss=loss, variant=variant, label=label, baseline=not columns
+        )
+
+    placed = {}
+    for result in results:
+        dataset, variant = result.cell.dataset, _data_variant(result)
+        label = variant.replace(";", ", ") if data_variants[dataset] > 1 else ""
+        placed[Heading(dataset=dataset, variant=variant, label=label), columns[methods[result]]] = (
+            result
+        )
+    rows = list(dict.fromkeys(row for row, _ in placed))
+    headings = list(columns.values())
+    if with_majority := {
+        row: r for (row, _), r in placed.items() if "majority_accuracy" in r.scores
+    }:
+        majority = Heading(label="Majority class", prefix="majority_", aside=True)
+        headings.append(majority)
+        placed |= {(row, majority): result for row, result in with_majority.items()}
+    rows += [Heading(dataset=name) for name in unavailable if name not in data_variants]
+
+    cell, task = results[0].cell, results[0].facts.task
+    shared = f"All runs have {listed(f'{k}={v}' for k, v in fixed.items())}."
+    description = Description(
+        name=safe_name(f"sweep_{cell.protocol}_{cell.budget}_{task}"),
+        title=f"{task.capitalize()} with {listed(r.cell.model for r in results)}",
+        part="own",
+        protocol=cell.protocol,
+        rows=rows,
+        columns=headings,
+        metrics=_metrics(results),
+        views={"scores": "", "gains": "", "ranks": "", "curves": ""},
+        command=_command(results),
+        notes=[shared] if fixed else [],
+    )
+    return Grid(description, placed, unavailable)
+
+
+def _data_variant(result: Result) -> str:
+    settings = parse_variant(result.cell.variant)
+    return spell_variant({k: v for k, v in settings.items() if k.startswith("dataset.")})
+
+
+def _method_settings(results: list[Result]) -> dict[Result, dict[str, str]]:
+    """Each run's value for every key in any variant, even where that is the run's default.
+
+    Otherwise `model.width=64` would be one method on some data sets and another on the rest.
+    """
+    variants = {result: parse_variant(result.cell.variant) for result in results}
+    keys = sorted({key for v in variants.values() for key in v if not key.startswith("dataset.")})
+    known = {result: parse_variant(result.facts.settings) | variants[result] for result in results}
+    filled = {r: {key: known[r][key] for key in keys if key in known[r]} for r in results}
+    identities = {
+        (r.cell.dataset, _data_variant(r), r.cell.model, r.cell.loss, spell_variant(filled[r]))
+        for r in results
+    }
+    if len(identities) < len(results):  # filling in would make two runs look alike
+        return {r: {key: variants[r][key] for key in keys if key in variants[r]} for r in results}
+    return filled
+
+
+def _metrics(results: list[Result]) -> list[str]:
+    """What settings were most often chosen by, then another headline score that all have."""
+    chosen_by = [name for name, _ in Counter(r.facts.chosen_by for r in results).most_common()]
+    wanted = dict.fromkeys([*chosen_by, "mse", "accuracy", "balanced_accuracy"])
+    shared = [metric for metric in wanted if all(metric in result.scores for result in results)]
+    return shared[:2] or list(results[0].scores)[:1]
+
+
+def _command(results: list[Result]) -> str:
+    """One sweep for each model and variant."""
+    sweeps = defaultdict(list)
+    for result in results:
+        sweeps[result.cell.model, result.cell.variant].append(result.cell)
+    lines = []
+    for (model, variant), cells in sweeps.items():
+        settings = parse_variant(variant)
+        kind = next((kind for key, kind in _USER_DATA.items() if key in settings), None)
+        choices = {
+            "dataset": kind or ",".join(dict.fromkeys(cell.dataset for cell in cells)),
+            "model": model,
+            "loss": ",".join(dict.fromkeys(cell.loss for cell in cells)),
+            "protocol": cells[0].protocol,
+            "budget": cells[0].budget,
+        }
+        overrides = [f"{key}={value}" for key, value in (choices | settings).items()]
+        lines.append(shlex.join(["simloss", "run", "-m", *overrides]))
+    return "\n".join(lines)

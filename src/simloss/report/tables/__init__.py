@@ -1,0 +1,1 @@
+"""The layouts that turn a grid of results into a table."""

@@ -1,0 +1,244 @@
+"""Tables with a row for each data set and a column for each method."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from simloss.metrics import LOWER_IS_BETTER
+from simloss.report import agreement, effects, published, ranking
+from simloss.report.descriptions import Heading
+from simloss.report.grid import Grid
+from simloss.report.names import counted, listed, metric_in_text, metric_label
+from simloss.report.table import BLANK, MISSING, Column, Entry, Table
+from simloss.stats.estimates import Estimate, estimate
+
+_FORMATS = {"d_ed": ".1f", "d_ie": ".2f", "effective_rank": ".1f", "seconds": ".2f"}
+_UNRANKED = frozenset({"effective_rank"})  # neither more nor less is better
+_STATUS_MARKS = {agreement.REPRODUCED: "≈", agreement.DIFFERS: "≠"}
+_OUTCOME_TONES = {"better": "good", "worse": "bad", "equivalent": "same", "inconclusive": ""}
+
+Place = tuple[str, Heading]  # a metric and a column
+
+
+def scores_table(grid: Grid) -> Table:
+    """Mean ± standard deviation, the best in bold, and the significance dots."""
+    description, places = grid.description, _places(grid, grid.columns)
+    champion = next((c for c in grid.contenders if c.loss == description.dots), None)
+
+    def entry(row: Heading, metric: str, column: Heading) -> Entry:
+        result = grid.get(row, column)
+        sample = result.sample(column.prefix + metric) if result else None
+        if sample is None:
+            return MISSING
+        spec, mean = _FORMATS.get(metric, ".4f"), float(sample.mean())
+        spread = float(sample.std(ddof=1)) if len(sample) > 1 else math.nan
+        beaten = champion is not None and ranking.beats(grid, row, champion, column, metric)
+        return Entry(
+            format(mean, spec),
+            detail=f"± {spread:{spec}}" if math.isfinite(spread) and not column.aside else "",
+            marks="•" * beaten + _own_marks(grid, row, column),
+            bold=is_best(grid, row, column, metric),
+            fields={"mean": mean, "sd": spread},
+        )
+
+    notes = [
+        "Mean ± standard deviation over the splits (over the repeats, where there is one split)."
+    ]
+    if champion:
+        test = "paired" if description.protocol == "psed_paper" else "corrected paired"
+        notes.append(f"• {champion.label} is better in a one-sided {test} t-test at 0.05.")
+    footer, rank_notes = _rank_footer(grid, places)
+    notes += [*rank_notes, *edge_notes(grid), *description.notes]
+    return _table(grid, "", "", places, entry, notes, footer)
+
+
+def published_table(grid: Grid) -> Table:
+    """Each mean with the published number and the difference beside it."""
+
+    def entry(row: Heading, metric: str, column: Heading) -> Entry:
+        if (found := agreement.agreement(grid, row, column, metric)) is None:
+            return BLANK
+        spec, printed = _FORMATS.get(metric, ".4f"), found.published.value
+        fields: dict[str, float | str] = {
+            "mean": found.ours,
+            "published": printed,
+            "difference": found.difference,
+            "status": found.status,
+        }
+        if found.status == agreement.NOT_RUN:
+            return Entry("–", f"({printed:{spec}})", tone="muted", fields=fields)
+        return Entry(
+            format(found.ours, spec),
+            detail=f"({printed:{spec}}, {found.difference:+z{spec}})",
+            marks=_STATUS_MARKS.get(found.status, "") + _own_marks(grid, row, column),
+            tone=agreement.TONES[found.status] if found.status in _STATUS_MARKS else "",
+            fields=fields,
+        )
+
+    notes = ["Ours, then in brackets the published number and ours minus it."]
+    if any(grid.results) and agreement.tally(grid).keys() & _STATUS_MARKS.keys():
+        notes.append(f"≈ reproduced, ≠ differs. {agreement.RULE}")
+    notes += [*agreement_notes(grid), *grid.description.notes]
+    if "seconds" in grid.description.metrics:
+        notes.append(hardware_note(grid))
+    places = _places(grid, grid.columns)
+    return _table(grid, "_published", ", beside the paper", places, entry, notes)
+
+
+def gains_table(grid: Grid) -> Table | None:
+    """Each method's gain over the baseline in the first metric, and what its interval says."""
+    baseline, metric = grid.baseline, grid.description.metrics[0]
+    rivals = [column for column in grid.contenders if column != baseline]
+    gains = {
+        (row, column): gain
+        for row in grid.rows
+        for column in rivals
+        if (gain := effects.gain(grid.get(row, column), grid.get(row, baseline), metric))
+    }
+    if baseline is None or not gains:
+        return None
+
+    def entry(row: Heading, metric: str, column: Heading) -> Entry:
+        if (row, column) not in gains:
+            return MISSING
+        return _gain_entry(gains[row, column], metric, _own_marks(grid, row, column))
+
+    footer = []
+    if len(grid.filled_rows) > 1:
+        means = [[g.mean for (_, c), g in gains.items() if c == column] for column in rivals]
+        overall = [_gain_entry(estimate(each), metric) if each else MISSING for each in means]
+        footer = [[*_footer_label(grid, "Mean over data sets"), *overall]]
+    counts = Counter(gain.outcome(effects.MARGIN) for gain in gains.values())
+    size = "1% of the baseline's" if metric in effects.RELATIVE else "0.01"
+    notes = [
+        "Positive is better. Brackets hold 95% intervals: the corrected resampled t-test in each "
+        "row, not adjusted for their number, and a plain t-test over data sets.",
+        f"> better, < worse, = equivalent (the whole interval lies within {size}), ? inconclusive. "
+        f"Here: {', '.join(f'{counts[name]} {name}' for name in _OUTCOME_TONES)}.",
+    ]
+    title = f": gain in {metric_in_text(metric)} over {baseline.label}"
+    return _table(grid, "_gains", title, [(metric, c) for c in rivals], entry, notes, footer)
+
+
+def is_best(grid: Grid, row: Heading, column: Heading, metric: str) -> bool:
+    """Ties at the printed precision are all best."""
+    rivals = [c for c in grid.contenders if c.group == column.group]
+    spec = _FORMATS.get(metric, ".4f")
+    means = {c: float(format(grid.mean(row, c, metric), spec)) for c in rivals}
+    finite = [mean for mean in means.values() if math.isfinite(mean)]
+    if metric in _UNRANKED or len(finite) < 2:
+        return False
+    return means.get(column) == (min if metric in LOWER_IS_BETTER else max)(finite)
+
+
+def agreement_notes(grid: Grid) -> list[str]:
+    if not (counts := agreement.tally(grid)):
+        return []
+    reasons = listed(f.reason for *_, f in agreement.agreements(grid) if f.reason)
+    why = f" Not comparable because of: {reasons}." if reasons else ""
+    return [f"Against the paper: {agreement.spell_tally(counts)}.{why}"]
+
+
+def hardware_note(grid: Grid) -> str:
+    hardware = listed(result.facts.hardware or "unknown" for result in grid.results.values())
+    return f"Our times are from: {hardware or 'no run yet'}. Compare times within one machine only."
+
+
+def edge_notes(grid: Grid) -> list[str]:
+    runs = [result for (_, column), result in grid.results.items() if not column.aside]
+    notes = []
+    if at_edge := sum(result.facts.at_edge > 0 for result in runs):
+        notes.append(
+            f"In {at_edge} of {counted(len(runs), 'run')} a split chose a value at its grid's edge."
+        )
+    if warned := sum(result.facts.warnings > 0 for result in runs):
+        notes.append(f"{warned} of {counted(len(runs), 'run')} stored a warning.")
+    return notes
+
+
+def _gain_entry(gain: Estimate, metric: str, marks: str = "") -> Entry:
+    outcome, (low, high) = gain.outcome(effects.MARGIN), gain.interval
+    return Entry(
+        effects.spell_gain(gain.mean, metric),
+        detail=effects.spell_interval(gain, metric),
+        marks={"better": ">", "worse": "<", "equivalent": "="}.get(outcome, "?") + marks,
+        tone=_OUTCOME_TONES[outcome],
+        fields={"gain": gain.mean, "low": low, "high": high, "outcome": outcome},
+    )
+
+
+def _places(grid: Grid, columns: list[Heading]) -> list[Place]:
+    return [(metric, column) for metric in grid.description.metrics for column in columns]
+
+
+def _own_marks(grid: Grid, row: Heading, column: Heading) -> str:
+    return "".join(m for m in grid.caveats(row, column) if m not in grid.row_marks(row))
+
+
+def _numbered(grid: Grid) -> bool:
+    return grid.description.part != "own" and all(
+        r.dataset in published.psed_rows() for r in grid.rows
+    )
+
+
+def _footer_label(grid: Grid, text: str) -> list[Entry]:
+    return [*([BLANK] if _numbered(grid) else []), Entry(text)]
+
+
+def _rank_footer(grid: Grid, places: list[Place]) -> tuple[list[list[Entry]], list[str]]:
+    metrics = [metric for metric in grid.description.metrics if metric not in _UNRANKED]
+    rankings = {m: found for m in metrics if (found := ranking.rank_grid(grid, m))}
+    if not rankings or len({row.dataset for row in grid.rows}) < len(grid.rows):
+        return [], []  # rows that share a data set are not independent
+    scores = {metric: ranking.complete_scores(grid, metric) for metric in rankings}
+    means, ranks = _footer_label(grid, "Mean"), _footer_label(grid, "Average rank")
+    for metric, column in places:
+        kept = [
+            r for r in grid.rows if metric in scores and grid.row_title(r) in scores[metric].index
+        ]
+        mean = float(np.mean([grid.mean(row, column, metric) for row in kept] or [math.nan]))
+        means.append(Entry(f"{mean:.4f}") if math.isfinite(mean) else BLANK)
+        rank = rankings[metric].ranks.get(column.label) if metric in rankings else None
+        ranks.append(Entry(f"{rank:.2f}") if rank else BLANK)
+    notes = [f"{metric_label(m)}: {ranking.spell_ranking(found)}" for m, found in rankings.items()]
+    if left_out := [
+        title
+        for title in map(grid.row_title, grid.filled_rows)
+        if any(title not in kept.index for kept in scores.values())
+    ]:
+        notes.append(f"Left out of the means and ranks for their gaps: {listed(left_out)}.")
+    # Errors and distances are on each data set's own scale, so their mean says nothing.
+    return [ranks] if effects.RELATIVE.intersection(metrics) else [means, ranks], notes
+
+
+def _table(
+    grid: Grid,
+    suffix: str,
+    subtitle: str,
+    places: list[Place],
+    entry: Callable[[Heading, str, Heading], Entry],
+    notes: list[str],
+    footer: list[list[Entry]] | None = None,
+) -> Table:
+    description, numbered = grid.description, _numbered(grid)
+    facts = [published.psed_rows()[row.dataset] for row in grid.rows] if numbered else []
+    columns = [
+        *([Column("Row")] if numbered else []),
+        Column("Data set", left=True),
+        *(Column(c.label, ", ".join(filter(None, (metric_label(m), c.group)))) for m, c in places),
+    ]
+    rows = [
+        [
+            *([Entry(facts[index]["row"])] if numbered else []),
+            Entry(grid.row_title(row), marks=grid.row_marks(row)),
+            *(entry(row, metric, column) for metric, column in places),
+        ]
+        for index, row in enumerate(grid.rows)
+    ]
+    notes = [*notes, *grid.notes()]
+    if misnamed := [f"row {f['row']} {f['name']}" for f in facts if f["misnamed"] == "1"]:
+        notes.append(f"The paper calls {listed(misnamed)}; our names are what we infer it used.")
+    title = f"{description.full_title}{subtitle} ({description.protocol}){grid.warning}"
+    return Table(description.name + suffix, title, columns, rows, footer or [], notes)

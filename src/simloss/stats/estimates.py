@@ -1,0 +1,66 @@
+"""Means with their uncertainty: t-tests, the correction for overlapping splits, equivalence."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+ALPHA = 0.05
+# The order of summation leaves noise in the last digits, which would break true ties.
+DECIMALS = 10
+
+Outcome = Literal["better", "worse", "equivalent", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean with a Student's t distribution. One observation leaves `error` NaN."""
+
+    mean: float
+    error: float
+    count: int
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The two-sided 95% confidence interval."""
+        reach = float(special.stdtrit(self.count - 1, 1 - ALPHA / 2)) * self.error
+        return self.mean - reach, self.mean + reach
+
+    @property
+    def p_positive(self) -> float:
+        """The one-sided p-value for a mean above zero; 1 where nothing can be tested."""
+        if math.isnan(self.error):
+            return 1.0
+        if self.error == 0:
+            return 0.0 if self.mean > 0 else 1.0
+        return float(special.stdtr(self.count - 1, -self.mean / self.error))
+
+    @property
+    def p_negative(self) -> float:
+        return Estimate(-self.mean, self.error, self.count).p_positive
+
+    def outcome(self, margin: float) -> Outcome:
+        """Read a gain's interval. Within the margin it is equivalent, even if it excludes zero."""
+        low, high = self.interval
+        if -margin < low and high < margin:
+            return "equivalent"
+        if low > 0:
+            return "better"
+        return "worse" if high < 0 else "inconclusive"
+
+
+def estimate(values: ArrayLike, *, test_to_train: float = 0.0) -> Estimate:
+    """The mean of independent values, or of one value for each of several overlapping splits.
+
+    Splits share training rows, so their variance is scaled by 1/n + test rows / training rows
+    in place of 1/n (Nadeau and Bengio, 2003).
+    """
+    sample = np.round(np.asarray(values, dtype=float), DECIMALS)
+    count = len(sample)
+    if count < 2:
+        return Estimate(float(sample[0]) if count else math.nan, math.nan, count)
+    variance = np.var(sample - sample[0], ddof=1)  # shifted, so that equal values give exactly 0
+    return Estimate(float(sample.mean()), math.sqrt(variance * (1 / count + test_to_train)), count)

@@ -1,0 +1,89 @@
+"""Average ranks, the Friedman test and the Nemenyi test, after Demšar (2006)."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from simloss.errors import DataError
+from simloss.stats.estimates import ALPHA, DECIMALS
+
+
+@dataclass(frozen=True)
+class Ranking:
+    ranks: dict[str, float]  # best first; 1 is the best rank
+    datasets: int
+    friedman_chi2: float  # without a correction for ties
+    iman_davenport_f: float  # infinite when every data set gives the same strict order
+    p_value: float
+    alpha: float
+    cd: float
+    groups: list[list[str]]  # the largest sets of methods that the tests do not tell apart
+
+
+def check_complete(scores: pd.DataFrame) -> None:
+    """Refuse a data sets x methods table that is too small or has gaps."""
+    if min(scores.shape) < 2:
+        raise DataError(
+            "Ranking needs at least two data sets (rows) and two methods (columns), "
+            f"and this table has {scores.shape[0]} and {scores.shape[1]}."
+        )
+    rows, columns = np.nonzero(~np.isfinite(scores.to_numpy(dtype=float)))
+    if len(rows):
+        gaps = [
+            f"{scores.columns[column]} on {scores.index[row]}"
+            for row, column in zip(rows[:5], columns[:5], strict=True)
+        ]
+        more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
+        raise DataError(
+            f"Scores are missing or not finite: {', '.join(gaps)}{more}. "
+            "Fill them in, or leave those data sets out with --drop-incomplete."
+        )
+
+
+def rank_methods(
+    scores: pd.DataFrame, *, higher_is_better: bool = True, alpha: float = ALPHA
+) -> Ranking:
+    """Rank the columns of a complete data sets x methods table, and test the ranks."""
+    check_complete(scores)
+    datasets, methods = scores.shape
+    mean_ranks = without_noise(scores).rank(axis=1, ascending=not higher_is_better).mean()
+    ranks = {str(name): float(rank) for name, rank in mean_ranks.sort_values(kind="stable").items()}
+
+    spread = float(np.square(mean_ranks - (methods + 1) / 2).sum())
+    chi2 = 12 * datasets / (methods * (methods + 1)) * spread
+    disagreement = datasets * (methods - 1) - chi2
+    if disagreement > 1e-9:
+        f = (datasets - 1) * chi2 / disagreement
+        p_value = float(stats.f.sf(f, methods - 1, (methods - 1) * (datasets - 1)))
+    else:  # F has no value, but the chance that all data sets agree is known exactly
+        f, p_value = math.inf, math.exp((1 - datasets) * math.lgamma(methods + 1))
+
+    cd = _nemenyi_q(methods, alpha) * math.sqrt(methods * (methods + 1) / (6 * datasets))
+    groups = _groups(ranks, cd) if p_value < alpha else [list(ranks)]
+    return Ranking(ranks, datasets, chi2, f, p_value, alpha, cd, groups)
+
+
+def without_noise(scores: pd.DataFrame) -> pd.DataFrame:
+    """Round each row to DECIMALS digits of its largest score, so that true ties are ties."""
+    largest = scores.abs().max(axis=1).replace(0, 1).astype(float)
+    unit = 10 ** np.ceil(np.log10(largest))
+    return scores.div(unit, axis=0).round(DECIMALS).mul(unit, axis=0)
+
+
+@functools.cache
+def _nemenyi_q(methods: int, alpha: float) -> float:
+    return float(stats.studentized_range.ppf(1 - alpha, methods, np.inf)) / math.sqrt(2)
+
+
+def _groups(ranks: dict[str, float], cd: float) -> list[list[str]]:
+    """Each is a stretch of the rank axis shorter than `cd`, so no bar joins two that differ."""
+    groups: list[list[str]] = []
+    for start in ranks.values():
+        group = [name for name, rank in ranks.items() if 0 <= rank - start < cd]
+        if not groups or group[-1] != groups[-1][-1]:
+            groups.append(group)
+    return groups

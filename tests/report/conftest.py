@@ -1,0 +1,71 @@
+"""Small synthetic stores whose true answers the tests know."""
+
+import zlib
+
+import numpy as np
+import pytest
+
+from simloss.store.run import Cell, Run
+from simloss.store.store import Store
+
+METRICS = ("accuracy", "balanced_accuracy", "f_measure", "f1")
+
+
+def make_run(
+    dataset, loss, values=0.8, *, model="mlp3", protocol="psed_paper", budget="full", variant="",
+    origin="original", metrics=METRICS, splits=10, noise=0.002, seconds=10.0, hardware="Test CPU",
+    arguments=None, arrays=None, study=None, extra=None, settings=None,
+):  # fmt: skip
+    """`values` is one score for each split, or a mean that seeded noise is added to."""
+    cell = Cell(dataset, model, loss, protocol, budget, variant)
+    if np.isscalar(values):
+        jitter = np.random.default_rng(zlib.crc32(cell.slug.encode())).normal(0, noise, splits)
+        values = values + jitter - jitter.mean()
+    scores = [
+        {"split": split, "repeat": 0, "metric": metric, "value": float(value)}
+        for split, value in enumerate(values)
+        for metric, value in (dict.fromkeys(metrics, value) | (extra or {})).items()
+    ]
+    choice = {"settings": settings or {}, "at_edge": [], "train_rows": 500, "test_rows": 300}
+    return Run(
+        cell=cell,
+        key=cell.slug[-8:] + "ab",
+        config={
+            "model": {"arguments": arguments or {}},
+            "protocol": {"scheme": "holdout", "splits": len(values)},
+            "grid": {"lr": [0.001]},
+            "metric": metrics[0] if metrics else "accuracy",
+            "seed": 0,
+            "study": study,
+        },
+        data={
+            "origin": origin,
+            "note": "" if origin == "original" else "generated from its definition",
+            "task": "regression" if "mse" in metrics else "classification",
+            "rows": 1000,
+            "shape": [8],
+            "class_counts": [600, 400],
+        },
+        provenance={"hardware": hardware, "commit": "abc1234"},
+        seconds=seconds,
+        scores=scores,
+        choices=[{"split": split, **choice} for split in range(len(values))],
+        arrays=arrays or {},
+    )
+
+
+@pytest.fixture(name="make_run")
+def make_run_fixture():
+    return make_run
+
+
+@pytest.fixture
+def put(locations):
+    """Store a run made by `make_run`, and return its cell."""
+
+    def put(*arguments, **options):
+        run = make_run(*arguments, **options)
+        Store(locations.results).put(run)
+        return run.cell
+
+    return put
