@@ -1,0 +1,49 @@
+"""The generalised loss, smoothed, and the box that its tangent gives each sample."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simloss.svm.compiled import add_rows, compiled, dot
+
+
+class Coupling(NamedTuple):
+    """S without its diagonal, which is kept apart so that S = I gives the hinge loss exactly."""
+
+    between: np.ndarray  # (rows, rows), or (0, 0) where S is diagonal
+    row_sums: np.ndarray  # of `between`
+    diagonal: np.ndarray
+    mass: float  # the paper's f(S): the mean row sum of all of S
+
+    @classmethod
+    def of(cls, similarity: np.ndarray) -> "Coupling":
+        """Take over a symmetric matrix, whose diagonal is overwritten."""
+        diagonal = similarity.diagonal().copy()
+        np.fill_diagonal(similarity, 0.0)
+        row_sums = similarity.sum(axis=1)
+        return cls(similarity, row_sums, diagonal, float((row_sums + diagonal).mean()))
+
+    @classmethod
+    def identity(cls, rows: int) -> "Coupling":
+        return cls(np.empty((0, 0)), np.zeros(rows), np.ones(rows), 1.0)
+
+
+@compiled
+def loss_and_box(
+    coupling: Coupling, slacks: np.ndarray, weights: np.ndarray, C: float, delta: float
+) -> tuple[float, np.ndarray]:
+    """With u = sqrt(slacks + delta): C (u'Su - delta sum(S)), and its slope C weights (Su) / u."""
+    rows, root = len(slacks), np.sqrt(delta)
+    lifted = np.empty(rows)  # u - sqrt(delta): zero for most rows, which the product skips
+    for i in range(rows):
+        lifted[i] = slacks[i] / (np.sqrt(slacks[i] + delta) + root)
+    pull = np.zeros(rows)
+    if len(coupling.between):
+        add_rows(pull, coupling.between, lifted, 1.0)
+    loss = dot(coupling.diagonal, slacks) + dot(lifted, pull)
+    loss += 2 * root * dot(lifted, coupling.row_sums)
+    box = np.empty(rows)
+    for i in range(rows):
+        others = (pull[i] + root * coupling.row_sums[i]) / (lifted[i] + root)
+        box[i] = C * weights[i] * (coupling.diagonal[i] + others)
+    return C * loss, box
