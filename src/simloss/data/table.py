@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -95,10 +96,12 @@ def _parsed(config: dict[str, Any], locations: Locations) -> Path:
     identity = [checksum(path, locations), config]
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True, default=str).encode())
     here = Path(__file__).parent
-    for code in sorted([*here.glob("*.py"), *here.glob("reading/*.py")]):
+    for code in sorted(
+        [*here.glob("*.py"), *here.glob("reading/*.py"), *here.glob("own_table/*.py")]
+    ):
         digest.update(code.read_bytes())
     cached = locations.data / "tables" / f"{digest.hexdigest()[:32]}.npz"
-    if not cached.is_file():
+    if not zipfile.is_zipfile(cached):
         _parse(path, config, cached)
     return cached
 
@@ -109,7 +112,7 @@ def _parse(path: Path, config: dict[str, Any], cached: Path) -> None:
 
     options = TableOptions.from_config(config)
     dataset, remarks = understand(read_cells(path, options, [options.target]), options)
-    about = {"checksum": content_checksum(dataset), "remarks": remarks, "task": dataset.task}
-    about |= {"classes": dataset.classes, "schema": dataset.schema}
+    about = {name: getattr(dataset, name) for name in ("task", "classes", "schema")}
+    about |= {"checksum": content_checksum(dataset), "remarks": remarks}
     with atomic_write(cached) as scratch, scratch.open("wb") as stream:
         np.savez(stream, inputs=dataset.inputs, targets=dataset.targets, about=json.dumps(about))

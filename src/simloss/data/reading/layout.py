@@ -90,6 +90,9 @@ def _header_row(rows: Rows, file: str, options: ReadOptions, expect: Collection[
     full = max((width for width, count in counts.items() if count > 1 and width), default=None)
     start = next(n for n, width in widths.items() if width >= (full or max(counts)))
     if sum(map(is_number, rows[start])) > _filled(rows[start]) / 2:
+        above = rows.get(start - 1, [])
+        if _has_row_names({n: row for n, row in top.items() if n >= start}, above):
+            return start - 1
         raise DataError(
             f"{file} seems to have no header: row {start} is mostly numbers. Set "
             f"{options.spell('header_row', 'N')} to the header's row, or to 0 if there is none; "
@@ -107,10 +110,12 @@ def _not_data(body: Rows, header: Sequence[Cell]) -> set[int]:
         row = body[number]
         first = next(cell for cell in row if cell != "")
         remark = _filled(row) == 1 and not is_number(first) and first == row[0]
-        totals = number == numbers[-1] and key(first) in ("total", "totals", "grand total")
+        totals = key(first) in ("total", "totals", "grand total")
         if not (totals or (remark and (len(row) == 1 < len(header) or len(header) > 2))):
             break
         found.add(number)
+        if totals:
+            break
     return found
 
 
@@ -127,7 +132,8 @@ def _has_row_names(body: Rows, header: Sequence[Cell]) -> bool:
     """R's write.table leaves the row names' column out of the header."""
     rows = body.values()
     return (
-        all(len(row) == len(header) + 1 for row in rows)
+        len(header) > 1
+        and all(len(row) == len(header) + 1 for row in rows)
         and any(row[-1] != "" for row in rows)
         and len({row[0] for row in rows}) == len(body)
         and (not is_number(first := next(iter(rows))[0]) or first == "1")

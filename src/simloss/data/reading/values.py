@@ -6,7 +6,9 @@ import numbers
 import re
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -109,7 +111,7 @@ def parse_columns(frame: pd.DataFrame, options: ReadOptions, text: Collection[st
 
 
 def _distinct(name: str, column: pd.Series, missing: set[str]) -> _Column:
-    codes, distinct = pd.factorize(np.array([as_cell(value) for value in column], object))
+    codes, distinct = pd.factorize(np.array([as_cell(value) for value in column.tolist()], object))
     known = np.array([not (is_gap(c) or (missing and key(c) in missing)) for c in distinct], bool)
     codes = np.where(known, np.cumsum(known) - 1, -1)[codes]
     cells = distinct[known].tolist()
@@ -117,6 +119,12 @@ def _distinct(name: str, column: pd.Series, missing: set[str]) -> _Column:
 
 
 def _readings(cells: list[Cell]) -> dict[str, np.ndarray]:
+    with suppress(TypeError, ValueError):  # a short cut for the usual column: plain decimals
+        texts = cast(list[str], cells)
+        is_plain = not re.search(r"[^0-9.eE+-]", "".join(texts))
+        if is_plain and not all(map(_NUMBER["comma"].fullmatch, texts)):
+            point = np.array(texts, object).astype(float)
+            return {"point": point, "comma": np.where(["." in t for t in texts], np.nan, point)}
     bare = _without_unit([cell if is_number(cell) else _respelt(str(cell)) for cell in cells])
     return {style: np.array([_number(cell, style) for cell in bare], float) for style in _NUMBER}
 
@@ -159,7 +167,9 @@ def _numbers_or_dates(
     strays = failed.copy()
     strays[failed] = [key(column.cells[i]) not in _GAPS_AMONG_NUMBERS for i in np.where(failed)[0]]
     if not strays.any() and not (failed.any() and failed.all()):
-        if len(readings) == 2 and np.array_equal(*map(np.isnan, readings.values())):
+        if len(readings) == 2 and all(
+            (np.isnan(other) == failed).all() for other in readings.values()
+        ):
             best = _decimal_mark(column, options, evidence, separator)
         return column.per_row(readings[best])
     dates = parse_dates([tidy(cell) for cell in column.cells], column.name, options)

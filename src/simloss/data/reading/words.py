@@ -47,3 +47,9 @@ def listing(words: Iterable[str], most: int = 8) -> str:
     known = list(words)
     more = f" and {len(known) - most} more" if len(known) > most else ""
     return ", ".join(known[:most]) + more
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """Sorts column_2 before column_10."""
+    parts = re.split(r"([0-9]{1,18})", key(name))
+    return [int(part) if n % 2 else part for n, part in enumerate(parts)], name

@@ -1,0 +1,78 @@
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import yaml
+
+from simloss.data import download
+from simloss.locations import CONF
+
+
+class Server(ThreadingHTTPServer):
+    """Each path's replies are used up in turn, and the last one repeats.
+
+    A reply is a body, an HTTP status, ("cut", body) or "stall". While `silent`, nothing answers.
+    """
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.replies, self.gets, self.knocks = {}, [], 0
+        self.silent, self.closing = False, threading.Event()
+
+    def offer(self, path, *replies):
+        self.replies[path] = list(replies)
+        return f"http://127.0.0.1:{self.server_port}{path}"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.knocks += 1
+        if self.server.silent:
+            self.server.closing.wait()
+            return
+        self.send_response(200)
+        self.end_headers()
+
+    def do_GET(self):
+        self.server.gets.append(self.path)
+        replies = self.server.replies.get(self.path, [404])
+        reply = replies.pop(0) if len(replies) > 1 else replies[0]
+        if reply == "stall":
+            self.server.closing.wait()
+        elif isinstance(reply, int):
+            self.send_error(reply)
+        else:
+            body = reply[1] if isinstance(reply, tuple) else reply
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body[: len(body) // 2] if isinstance(reply, tuple) else body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def web(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(download, "FIRST_PAUSE_SECONDS", 0)
+    with Server() as server:
+        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
+        yield server
+        server.closing.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def online(locations):
+    """Only for configs whose every address is on the loopback server."""
+    return replace(locations, offline=False)
+
+
+@pytest.fixture
+def built_in():
+    def read(name, **options):
+        return yaml.safe_load((CONF / "dataset" / f"{name}.yaml").read_text("utf-8")) | options
+
+    return read

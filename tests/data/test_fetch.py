@@ -1,0 +1,207 @@
+import gzip
+import hashlib
+import io
+import tarfile
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from simloss.data import download
+from simloss.data import fetch as fetching
+from simloss.data.fetch import checksum, fetch, unpack
+from simloss.errors import DataError, DataUnavailableError
+
+BODY = b"1,2,a\n3,4,b\n"
+
+
+def described(*sources, path="toy/toy.data"):
+    sources = [{"url": source} if isinstance(source, str) else source for source in sources]
+    return {"path": path, "sha256": hashlib.sha256(BODY).hexdigest(), "sources": sources}
+
+
+def zipped(members):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def tarred(members):
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w:gz") as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return stream.getvalue()
+
+
+def unix_compressed(content):
+    """A valid .Z file of a short text: every byte as a literal nine-bit code."""
+    bits = sum(byte << 9 * place for place, byte in enumerate(content))
+    return b"\x1f\x9d\x90" + bits.to_bytes((9 * len(content) + 7) // 8, "little")
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    return path
+
+
+def files_in(folder):
+    return [path.name for path in folder.rglob("*") if path.is_file()]
+
+
+def test_a_file_is_downloaded_once(web, online):
+    file = described(web.offer("/toy", BODY))
+    assert fetch(file, online).read_bytes() == BODY
+    assert fetch(file, online) == online.data / "toy/toy.data"
+    assert web.gets == ["/toy"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("toy.data", BODY), ("toy.data.gz", gzip.compress(BODY))],
+    ids=["plain", "gzip"],
+)
+def test_the_mirror_comes_before_the_network(web, online, tmp_path, name, content):
+    put(tmp_path / "mirror/toy" / name, content)
+    found = fetch(described(web.offer("/toy", BODY)), replace(online, mirror=tmp_path / "mirror"))
+    assert found.read_bytes() == BODY
+    assert web.knocks == 0
+    assert files_in(tmp_path / "mirror") == [name]
+
+
+@pytest.mark.parametrize("failure", [502, ("cut", BODY)], ids=["502", "cut off"])
+def test_a_passing_failure_is_retried(web, online, failure):
+    assert fetch(described(web.offer("/toy", failure, failure, BODY)), online).read_bytes() == BODY
+
+
+@pytest.mark.parametrize(("reply", "tries"), [(404, 1), (502, 3), (b"other", 1)])
+def test_the_next_address_follows_a_failed_one(web, online, reply, tries):
+    file = described(web.offer("/official", reply), web.offer("/copy", BODY))
+    assert fetch(file, online).read_bytes() == BODY
+    assert web.gets == ["/official"] * tries + ["/copy"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "error", "reason"),
+    [
+        (502, DataUnavailableError, "HTTP 502"),
+        (("cut", BODY), DataUnavailableError, "broke off"),
+        (b"other", DataError, "wrong SHA-256"),
+    ],
+)
+def test_a_failed_download_is_explained_and_leaves_nothing(web, online, reply, error, reason):
+    with pytest.raises(error, match=reason) as caught:
+        fetch(described(web.offer("/toy", reply)), online)
+    assert str(online.data / "toy/toy.data") in str(caught.value)
+    assert files_in(online.data) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "sent", "source"),
+    [
+        ("a.zip", zipped({"a/other": b"x", "a/b/toy.data": BODY}), {"member": "toy.data"}),
+        ("a.zip", zipped({"toy.data.Z": unix_compressed(BODY)}), {"member": "toy.data.Z"}),
+        ("a.tgz", tarred({"a/toy.data.gz": gzip.compress(BODY)}), {"member": "toy.data.gz"}),
+        ("toy.data.Z", unix_compressed(BODY), {}),
+        ("a.txt", BODY.replace(b",", b" "), {"repair": "spaces_to_commas"}),
+        ("a.txt", BODY[:-1], {"repair": "append_newline"}),
+    ],
+    ids=["zip", "Z in zip", "gz in tar", "Z", "spaces", "newline"],
+)
+def test_the_hash_is_of_the_unpacked_and_repaired_file(web, online, name, sent, source):
+    file = described({"url": web.offer(f"/{name}", sent), **source})
+    assert fetch(file, online).read_bytes() == BODY
+
+
+def test_an_archive_that_is_asked_for_stays_packed(web, online):
+    packed = tarred({"a": BODY})
+    file = {
+        "path": "a.tar.gz",
+        "sha256": None,
+        "sources": [{"url": web.offer("/a.tar.gz", packed)}],
+    }
+    assert fetch(file, online).read_bytes() == packed
+
+
+@pytest.mark.parametrize("sent", [b"<html>", zipped({"other": BODY})], ids=["page", "no member"])
+def test_a_bad_archive_is_named(web, online, sent):
+    with pytest.raises(DataError, match=r"a\.zip sent a file that cannot be unpacked"):
+        fetch(described({"url": web.offer("/a.zip", sent), "member": "toy.data"}), online)
+
+
+@pytest.mark.parametrize("name", ["toy.data", "toy.data.gz"])
+def test_a_corrupt_local_file_is_an_error(locations, name):
+    put(locations.data / "toy" / name, b"damaged")
+    with pytest.raises(DataError, match=f"{name} is corrupt.*Delete it"):
+        fetch(described(), locations)
+
+
+def test_offline_opens_no_connection(web, locations):
+    with pytest.raises(DataUnavailableError, match="SIMLOSS_OFFLINE"):
+        fetch(described(web.offer("/toy", BODY)), locations)
+    assert (web.knocks, web.gets) == (0, [])
+
+
+def test_a_silent_host_is_waited_for_once(web, online, monkeypatch):
+    web.silent = True
+    url = web.offer("/toy", BODY)
+    with monkeypatch.context() as impatient:
+        impatient.setattr(download, "ANSWER_SECONDS", 0.3)
+        for number in range(20):
+            with pytest.raises(DataUnavailableError, match="did not answer"):
+                fetch(described(url, path=f"toy/{number}"), online)
+    assert web.knocks <= 1
+    web.silent = False
+    download.forget_silent_hosts(online)
+    assert fetch(described(url), online).read_bytes() == BODY
+
+
+def test_a_stalled_transfer_times_out(web, online, monkeypatch):
+    monkeypatch.setattr(download, "STALL_SECONDS", 0.5)
+    with pytest.raises(DataUnavailableError, match="did not answer"):
+        fetch(described(web.offer("/toy", "stall")), online)
+
+
+def test_simultaneous_fetches_all_get_the_whole_file(web, online):
+    file = described(web.offer("/toy", BODY))
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: fetch(file, online).read_bytes(), range(4))) == {BODY}
+    assert files_in(online.data) == ["toy.data"]
+
+
+def test_a_remembered_checksum_follows_the_file(locations, tmp_path, monkeypatch):
+    monkeypatch.setattr(fetching, "_HASH_EVERY_TIME_BYTES", 0)
+    for content in (BODY, BODY + b"more"):
+        path = put(tmp_path / "large", content)
+        digests = {checksum(path, locations), checksum(path, locations)}
+        assert digests == {hashlib.sha256(content).hexdigest()}
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_an_archive_is_unpacked_once(locations, tmp_path, pack):
+    archive = put(tmp_path / "archive", pack({"a/b.txt": BODY}))
+    unpacked = unpack(archive, locations) / "a/b.txt"
+    assert unpacked.read_bytes() == BODY
+    unpacked.write_bytes(b"marked")
+    assert (unpack(archive, locations) / "a/b.txt").read_bytes() == b"marked"
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (zipped({"fine": BODY, "../outside": BODY}), "points outside"),
+        (tarred({"fine": BODY, "../outside": BODY}), "points outside"),
+        (zipped({"fine": BODY})[:40], "corrupt"),
+    ],
+    ids=["zip", "tar", "cut off"],
+)
+def test_a_bad_archive_unpacks_nothing(locations, tmp_path, content, reason):
+    with pytest.raises(DataError, match=reason):
+        unpack(put(tmp_path / "archive", content), locations)
+    assert files_in(tmp_path) == ["archive"]

@@ -1,0 +1,209 @@
+import json
+import logging
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from simloss.data import table
+from simloss.data.dataset import View, load, locate
+from simloss.errors import ConfigError, DataError, SimlossError
+
+
+@pytest.fixture
+def people():
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "age": [np.nan, *random.integers(20, 60, 29)],
+            "colour": ["red", "blue", "dark green"] * 10,
+            "height": random.normal(170, 9, 30).round(1),
+            "outcome": ["well", "well", "ill", "well", "ill"] * 6,
+        }
+    )
+
+
+@pytest.fixture
+def provide(tmp_path, built_in, locations):
+    def locate_and_load(content, **options):
+        path = tmp_path / "people.csv"
+        path.write_bytes(
+            content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+        )
+        config = built_in("table", path=str(path), target="outcome") | options
+        return locate(config, View(), locations), load(config, View(), locations)
+
+    return locate_and_load
+
+
+def test_a_table_becomes_features_and_classes(people, provide):
+    source, dataset = provide(people)
+    wanted = np.column_stack([people.age, pd.get_dummies(people.colour), people.height])
+    np.testing.assert_array_equal(dataset.inputs, wanted)
+    np.testing.assert_array_equal(dataset.targets, people.outcome == "ill")
+    assert (dataset.targets.dtype, dataset.classes) == (np.int64, ["well", "ill"])
+    said = " ".join(source.remarks)
+    for fact in ("30 rows, 5 features", "well (18), ill (12)", "colour (3)", "median: age (1)"):
+        assert fact in said
+    assert "Warning" not in said
+
+
+def test_a_messy_twin_has_equal_arrays_and_checksum(people, provide):
+    messy = people[people.columns[::-1]].rename(columns=lambda name: f" {name.upper()} ")
+    messy.iloc[0, 0], messy.iloc[2, 0], messy.iloc[2, 2] = " WELL", "Ill.", "dark\xa0 green"
+    text = "Survey of 2024\n\n" + messy.to_csv(sep=";", decimal=",", na_rep="?")
+    (clean_source, clean), (source, dataset) = provide(people), provide(text.encode("utf-16"))
+    assert source.checksum == clean_source.checksum
+    np.testing.assert_array_equal(dataset.inputs, clean.inputs)
+    np.testing.assert_array_equal(dataset.targets, clean.targets)
+    assert "well = WELL" in " ".join(source.remarks)
+
+
+def test_an_edited_file_is_read_again(people, provide):
+    before = provide(people)[0].checksum
+    people.loc[5, "height"] = 99.5
+    source, dataset = provide(people)
+    assert source.checksum != before
+    assert dataset.inputs[5, -1] == 99.5
+
+
+def test_an_unchanged_file_is_parsed_once(people, provide, monkeypatch):
+    before = provide(people)[0]
+    monkeypatch.delattr(table, "_parse")
+    assert provide(people)[0] == before
+
+
+@pytest.mark.parametrize(
+    ("targets", "options", "task", "remark"),
+    [
+        (np.arange(30) / 7, {}, "regression", "regression, from 0"),
+        (np.arange(30) * 3, {}, "regression", "dataset.task=classification"),
+        (np.arange(30) % 5, {}, "classification", "dataset.task=regression"),
+        (np.arange(30) % 5, {"task": "regression"}, "regression", "from 0 to 4"),
+    ],
+)
+def test_the_task_is_given_or_said(people, provide, targets, options, task, remark):
+    source, dataset = provide(people.assign(outcome=targets), **options)
+    assert source.task == dataset.task == task
+    np.testing.assert_array_equal(dataset.targets, targets)
+    assert remark in " ".join(source.remarks)
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "options", "positive"),
+    [
+        ("a", "b", {}, "b"),
+        ("b", "a", {}, "a"),
+        (1, 0, {}, "1"),
+        ("Yes", "No", {}, "Yes"),
+        (True, False, {"positive": False}, "False"),
+        ("a", "b", {"positive": "A"}, "a"),
+    ],
+)
+def test_class_one_is_the_positive_class(people, provide, common, rare, options, positive):
+    labels = [common] * 20 + [rare] * 10
+    _, dataset = provide(people.assign(outcome=labels), **options)
+    assert dataset.classes[1] == positive
+    assert dataset.targets.tolist() == [str(label) == positive for label in labels]
+
+
+def test_letter_case_can_be_kept(people, provide):
+    genes = people.assign(outcome=["AA", "Aa", "aa"] * 10)
+    assert len(provide(genes, match_case=True)[1].classes) == 3
+
+
+def test_ids_and_copies_of_the_target_are_pointed_out(people, provide):
+    suspicious = people.assign(
+        serial=range(100, 130),
+        sick=(people.outcome == "ill") * 1,
+        name=[f"person {n}" for n in range(30)],
+        site="here",
+    )
+    source, _ = provide(suspicious)
+    said = " ".join(source.remarks)
+    assert "'serial' looks like an ID" in said
+    assert "'sick' is a copy of the target" in said
+    assert "name (text that rarely repeats, like an ID), site (constant)" in said
+    assert provide(suspicious, drop=["Serial", "sick"])[0].checksum == provide(people)[0].checksum
+
+
+def test_a_rescaled_regression_target_is_a_copy(people, provide):
+    source, _ = provide(people.assign(outcome=people.height / 2.54))
+    assert "'height' is a copy of the target" in " ".join(source.remarks)
+
+
+def test_a_small_class_is_explained_and_can_be_left_out(people, provide):
+    people.loc[0, "outcome"], people.loc[1, "outcome"] = "wel", np.nan
+    with pytest.raises(DataError, match=r"'wel' \(1\).*dataset.drop_small_classes=true"):
+        provide(people)
+    source, dataset = provide(people, drop_small_classes=True)
+    np.testing.assert_array_equal(dataset.inputs[:, -1], people.height[2:])
+    assert "want of a target: 1" in " ".join(source.remarks)
+
+
+def test_numbers_can_be_categories(people, provide):
+    _, dataset = provide(people.assign(zone=[10, 2, 1.0] * 10), categorical="zone")
+    assert dataset.inputs[:3, -3:].tolist() == [[0, 0, 1], [0, 1, 0], [1, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({}, {"target": "outcom"}, "Did you mean 'outcome'"),
+        ({}, {"target": "???"}, "needs dataset.target"),
+        ({}, {"path": "nowhere.csv"}, "does not exist"),
+        ({}, {"task": "ranking"}, "classification or regression"),
+        ({}, {"task": "regression"}, "'well' in row 2"),
+        ({}, {"positive": "dead"}, "ill, well"),
+        ({}, {"drop": ["age", "colour", "height"]}, "No column besides"),
+        ({}, {"drop": ["outcome"]}, "must not be dropped"),
+        ({"outcome": "well"}, {}, "needs two classes"),
+        ({"outcome": np.nan}, {}, "Only 0 rows"),
+        ({"height": [np.inf, *range(29)]}, {}, "'inf' in row 2"),
+    ],
+)
+def test_mistakes_are_named(people, provide, change, options, message):
+    with pytest.raises(SimlossError, match=message):
+        provide(people.assign(**change), **options)
+
+
+def test_a_new_file_is_encoded_like_the_old(people, provide, tmp_path, caplog):
+    schema = json.loads(json.dumps(provide(people)[1].schema))
+    new = tmp_path / "new.csv"
+    new.write_text("Height;note;COLOUR;age\n180,5;x;RED;31\n160;y;pink;NA\n")
+    wanted = [[31, 0, 0, 1, 180.5], [np.nan, 0, 0, 0, 160]]
+    np.testing.assert_array_equal(table.encode(new, schema), wanted)
+    assert "'colour' has pink" in caplog.text
+    with pytest.raises(DataError, match="needs the column height"):
+        table.encode(people.drop(columns="height"), schema)
+    with pytest.raises(DataError, match="'tall' in row 1"):
+        table.encode(people.assign(height="tall"), schema)
+
+
+def test_a_frame_equals_its_file(people, provide):
+    people["seen"] = pd.date_range("2024-01-01", periods=30, tz="UTC")
+    people["smokes"] = [True, False] * 15
+    features = people.drop(columns="outcome").set_axis(range(30, 0, -1))
+    dataset = table.from_frame(features, people.outcome)
+    assert table.content_checksum(dataset) == provide(people)[0].checksum
+    np.testing.assert_array_equal(table.encode(people, dataset.schema), dataset.inputs)
+    assert dataset.inputs[0, 5] == 45292  # the serial number that spreadsheets give that day
+
+
+def test_an_array_keeps_its_columns_and_warns(caplog):
+    features = np.random.default_rng(0).normal(size=(20, 12))
+    with caplog.at_level(logging.WARNING):
+        dataset = table.from_frame(features, list(features[:, 3]))
+    assert dataset.task == "regression"
+    np.testing.assert_array_equal(dataset.inputs, features)
+    np.testing.assert_array_equal(table.encode(features[:2], dataset.schema), features[:2])
+    assert "'column_4' is a copy" in caplog.text
+
+
+def test_bad_arrays_are_named():
+    with pytest.raises(DataError, match=r"shape \(20,\), not \(19,\)"):
+        table.from_frame(np.eye(20), np.ones(19))
+    with pytest.raises(DataError, match=r"\(rows, columns\)"):
+        table.from_frame(np.ones(20), np.ones(20))
+    with pytest.raises(ConfigError, match="no option dorp"):
+        table.from_frame(np.eye(20), np.ones(20), dorp=[])

@@ -1,0 +1,75 @@
+import json
+
+import pytest
+
+from simloss.data.dataset import View, load, locate
+from simloss.errors import ConfigError, DataError, DataUnavailableError
+
+ROWS = [
+    f"{n},{n * n / 4},{n % 3},{'low' if n % 4 else 'high'}{'.' * (n > 9)},{n % 5}"
+    for n in range(20)
+]
+TABLE = "\n".join(["id,size,zone,income,score", *ROWS]).encode()
+
+
+@pytest.fixture
+def offer(web, built_in):
+    def config(*, description=None, table=(TABLE,), score="Other", **changes):
+        columns = [("id", "ID", "Integer"), ("size", "Feature", "Continuous")]
+        columns += [("zone", "Feature", "Categorical"), ("income", "Target", "Binary")]
+        columns += [("score", score, "Continuous")]
+        about = {
+            "name": "Toy",
+            "data_url": web.offer("/7/data.csv", *table),
+            "variables": [dict(zip(["name", "role", "type"], c, strict=True)) for c in columns],
+        }
+        reply = description or json.dumps({"status": 200, "data": about | changes}).encode()
+        address = web.offer("/api?id=7", reply).removesuffix("?id=7")
+        return built_in("uci", id=7, files={"api": address})
+
+    return config
+
+
+def test_a_data_set_is_read_by_its_description_and_cached(offer, web, online, locations):
+    config = offer(table=(502, ("cut", TABLE), TABLE))
+    source = locate(config, View(), online)
+    requests = len(web.gets)
+    dataset = load(config, View(), online)
+    assert dataset.inputs[:3].tolist() == [[0, 1, 0, 0], [0.25, 0, 1, 0], [1, 0, 0, 1]]
+    assert dataset.targets.tolist() == [n % 4 == 0 for n in range(20)]
+    assert len(web.gets) == requests
+    assert locate(config, View(), locations) == source
+
+
+def test_several_targets_need_a_choice_and_the_others_are_left_out(offer, online):
+    config = offer(score="Target")
+    with pytest.raises(ConfigError, match=r"dataset\.target to one of: income, score"):
+        locate(config, View(), online)
+    dataset = load(config | {"target": "Score"}, View(), online)
+    assert (dataset.task, dataset.inputs.shape) == ("regression", (20, 4))
+
+
+@pytest.mark.parametrize(
+    ("server", "error", "message"),
+    [
+        ({"description": b'{"status": 404, "message": "no"}'}, ConfigError, "has no data set 7"),
+        ({"description": 404}, ConfigError, "has no data set 7"),
+        ({"data_url": None}, ConfigError, "offers no table.*dataset=table"),
+        ({"description": 502}, DataUnavailableError, "HTTP 502"),
+        ({"description": b"<html>"}, DataUnavailableError, "may be down"),
+        ({"table": (502,)}, DataUnavailableError, "data.csv.*HTTP 502"),
+        ({"table": (b"<html>size</html>",)}, DataError, "other than the table"),
+    ],
+)
+def test_failures_are_told_apart_and_not_cached(offer, online, server, error, message):
+    with pytest.raises(error, match=message):
+        locate(offer(**server), View(), online)
+    assert locate(offer(), View(), online).task == "classification"
+
+
+def test_offline_and_a_bad_id_open_no_connection(offer, web, locations, online):
+    with pytest.raises(DataUnavailableError, match="SIMLOSS_OFFLINE"):
+        locate(offer(), View(), locations)
+    with pytest.raises(ConfigError, match="must be the number"):
+        locate(offer() | {"id": "iris"}, View(), online)
+    assert web.knocks == 0
