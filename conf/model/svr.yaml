@@ -8,4 +8,4 @@ solver: mm  # for the GL losses: mm or paper
 standard_solver: mm  # for loss=standard: mm or libsvm
 epsilon: 0.1
 C: [0.003, 0.03, 0.3, 3.0]
-gamma: [0.03, 0.1, 0.3]
+gamma: [0.01, 0.1, 1.0]

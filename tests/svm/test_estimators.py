@@ -205,6 +205,12 @@ def test_stopping_early_warns_and_names_a_remedy(overlapping, solver, remedy):
     assert not model.converged_
 
 
+def test_a_solution_that_rounding_has_blurred_is_not_called_converged(overlapping):
+    inputs, labels = overlapping
+    with pytest.warns(ConvergenceWarning, match="scale the features"):
+        GLSVC(kernel="linear", C=1e5).fit(inputs * 1e4, labels)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_repeated_rows_and_constant_features(overlapping, kernel):

@@ -16,8 +16,8 @@ from simloss.svm.base import GridClassifier, GridEstimator
 from simloss.svm.checks import check_choice, check_positive
 from simloss.svm.geometry import KERNELS, Geometry, Similarity
 from simloss.svm.machine import Fit
-from simloss.svm.pairs import Part, Training
-from simloss.svm.solvers import SOLVERS, Course, Solution
+from simloss.svm.pairs import Training
+from simloss.svm.solvers import SOLVERS, Course
 
 
 class _GeneralisedSVM(GridEstimator):
@@ -67,19 +67,9 @@ class _GeneralisedSVM(GridEstimator):
             order = sorted(group, key=lambda at: (group[at]["C"], -group[at]["gamma_s"]))
             settings = [(float(group[at]["C"]), float(group[at]["gamma_s"])) for at in order]
             gammas = geometry.gammas(group[order[0]]["gamma"])
-            solve = partial(self._solve, geometry, geometry.kernel(gammas), settings)
-            yield from zip(order, training.fits(solve, gammas, np.ones(len(gammas))), strict=True)
-
-    def _solve(
-        self,
-        geometry: Geometry,
-        kernel: np.ndarray,
-        settings: list[tuple[float, float]],
-        number: int,
-        part: Part,
-    ) -> Iterator[Solution]:
-        course = Course(settings, partial(geometry.coupling, number), self.tol, self.max_iter)
-        return SOLVERS[self.solver](part.problem(kernel), course)
+            course = partial(Course, settings, tol=self.tol, max_iter=self.max_iter)
+            solved = geometry.solve(SOLVERS[self.solver], geometry.kernel(gammas), course)
+            yield from zip(order, training.join(solved, gammas, np.ones(len(gammas))), strict=True)
 
     def _expose(self, fit: Fit) -> None:
         self.support_ = fit.machine.support

@@ -1,7 +1,7 @@
 """The kernels and similarity matrices of one training set, from distances computed once."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
@@ -12,6 +12,7 @@ from simloss.svm.checks import check_rows, checked_kernel, checked_similarity
 from simloss.svm.loss import Coupling
 from simloss.svm.machine import rbf
 from simloss.svm.pairs import Training
+from simloss.svm.solvers import Course, Solution, Solver
 
 KERNELS = ("rbf", "linear", "precomputed")
 CACHE_BYTES = 512 * 2**20  # of similarity matrices; those beyond it are computed at each use
@@ -65,6 +66,15 @@ class Geometry:
 
     def kernel(self, gammas: np.ndarray) -> np.ndarray:
         return rbf(self.squared, gammas[0]) if len(gammas) else self._given
+
+    def solve(
+        self, solver: Solver, kernel: np.ndarray, course: Callable[..., Course]
+    ) -> list[list[Solution]]:
+        """Each part's solutions; `course` lacks only the part's own S."""
+        return [
+            list(solver(part.problem(kernel), course(coupling=partial(self.coupling, number))))
+            for number, part in enumerate(self.training.parts)
+        ]
 
     def coupling(self, part: int, gamma_s: float) -> Coupling:
         """S among the rows of one of the training set's parts."""

@@ -14,8 +14,8 @@ from simloss.svm.dual import Problem, origin
 from simloss.svm.geometry import Geometry
 from simloss.svm.machine import Fit, rbf, rbf_sum
 from simloss.svm.newton import Face
-from simloss.svm.pairs import Part, Training
-from simloss.svm.solvers import Course, Solution, mm
+from simloss.svm.pairs import Training
+from simloss.svm.solvers import Course, mm
 from simloss.svm.weighted import solve_weighted
 
 
@@ -63,22 +63,13 @@ class EasyMKL(GridClassifier):
             nearest, converged = _hull_differences(training, mean, group[order[0]]["lam"])
             shares = _shares(geometry.squared, gammas, nearest)
             settings = [(float(group[at]["C"]), 1.0) for at in order]
-            solve = partial(_solve, geometry, rbf_sum(geometry.squared, gammas, shares), settings)
-            for position, fit in zip(order, training.fits(solve, gammas, shares), strict=True):
+            kernel = rbf_sum(geometry.squared, gammas, shares)
+            solved = geometry.solve(mm, kernel, partial(Course, settings))
+            for position, fit in zip(order, training.join(solved, gammas, shares), strict=True):
                 yield position, replace(fit, converged=fit.converged and converged)
 
     def _expose(self, fit: Fit) -> None:
         self.gammas_, self.weights_ = fit.machine.gammas, fit.machine.shares
-
-
-def _solve(
-    geometry: Geometry,
-    kernel: np.ndarray,
-    settings: list[tuple[float, float]],
-    number: int,
-    part: Part,
-) -> Iterator[Solution]:
-    return mm(part.problem(kernel), Course(settings, partial(geometry.coupling, number)))
 
 
 def _hull_differences(

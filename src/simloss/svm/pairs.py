@@ -1,7 +1,7 @@
 """A training set as two-class problems, one against one, and their solutions as one machine."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,14 +65,10 @@ class Training:
         part = Part(np.arange(rows), zeros, centred, np.ones(rows), float(epsilon), offset)
         return cls(inputs, zeros, np.empty(0), [part])
 
-    def fits(
-        self,
-        solve: Callable[[int, Part], Iterator[Solution]],
-        gammas: np.ndarray,
-        shares: np.ndarray,
+    def join(
+        self, solved: list[list[Solution]], gammas: np.ndarray, shares: np.ndarray
     ) -> Iterator[Fit]:
         """Join the parts' first solutions, then their second ones, and so on."""
-        solved = [list(solve(number, part)) for number, part in enumerate(self.parts)]
         offsets = np.array([part.offset for part in self.parts])
         for solutions in zip(*solved, strict=True):
             coef = np.zeros((max(len(self.classes) - 1, 1), len(self.labels)))

@@ -9,6 +9,7 @@ from simloss.svm.smo import smo
 
 TOLERANCE = 1e-8  # of the KKT conditions, as a share of the largest target
 ROUNDING = 1e-15  # a residual is known no better than this share of the terms that it sums
+LOOSEST = 1e-3  # where rounding allows no better than this share, nothing has converged
 STEPS_PER_ROW = 2000
 SMO_COST = 10  # of one step for each row, in the unit of `setup_cost`
 
@@ -21,20 +22,19 @@ def solve_weighted(problem: Problem, point: Point, box: np.ndarray, face: Face) 
         return 0, True
     move_box(problem, point, box)
     rows = len(box)
-    aim = 0.0
+    scale = 0.0
     for target in problem.targets:
-        aim = max(aim, TOLERANCE * abs(target))
+        scale = max(scale, abs(target))
     steps = spent = 0
     while True:
         size = 0.0
         for value in point.coef:
             size += abs(value)
-        tolerance = max(aim, ROUNDING * size * face.spread)
+        tolerance = max(TOLERANCE * scale, ROUNDING * size * face.spread)
         gain, cost = intercept_range(problem, point)
-        converged = gain - cost <= 2 * tolerance
-        if converged or steps >= STEPS_PER_ROW * rows:
+        if gain - cost <= 2 * tolerance or steps >= STEPS_PER_ROW * rows:
             _land(point, 1e-13 * size)
-            return steps, converged
+            return steps, gain - cost <= 2 * tolerance <= 2 * LOOSEST * scale
         # Which method suits the kernel is not known beforehand: switch once SMO has cost as much.
         if spent > setup_cost(point, face)[0]:
             steps += newton(problem, point, face, tolerance, 20 * rows)
