@@ -48,8 +48,14 @@ def gain(
     return estimate(gains, test_to_train=baseline.overlap if corrected else 0.0)
 
 
+def collapsed_share(result: Result) -> float:
+    """The share of fits whose balanced accuracy is within the margin of the majority class's."""
+    chance = result.scores.get("majority_balanced_accuracy", 1 / max(result.facts.classes, 1))
+    return float(np.mean(result.scores["balanced_accuracy"] <= chance + MARGIN))
+
+
 def spell_gain(value: float, metric: str) -> str:
-    return f"{value:+.1%}" if metric in RELATIVE else f"{value:+.4f}"
+    return f"{value:+z.1%}" if metric in RELATIVE else f"{value:+z.4f}"
 
 
 def spell_interval(effect: Estimate, metric: str) -> str:

@@ -85,7 +85,6 @@ class Evidence:
     # By run key, (rows, 3): t-SNE's x and y, NaN for a collapsed embedding, and the class
     maps: dict[str, np.ndarray] = field(default_factory=dict)
     images: dict[str, list[np.ndarray]] = field(default_factory=dict)  # samples of data sets
-    unavailable: dict[str, str] = field(default_factory=dict)  # data set: why
 
 
 def score_arrays(scores: Iterable[Mapping[str, Any]]) -> dict[str, np.ndarray]:

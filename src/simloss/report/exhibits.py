@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from simloss.report.evidence import Evidence
-from simloss.report.figures import comparisons
+from simloss.report.figures import comparisons, training
 from simloss.report.figures.style import Picture
 from simloss.report.grid import Grid
 from simloss.report.table import Table
@@ -22,6 +22,11 @@ PICTURES: dict[str, Callable[[Grid, Evidence], Iterable[Picture]]] = {
     "ranks": comparisons.cd_pictures,
     "wins": comparisons.wins_pictures,
     "bars": comparisons.bar_pictures,
+    "intervals": comparisons.interval_pictures,
+    "curves": training.curve_pictures,
+    "tsne": training.tsne_pictures,
+    "depth": training.depth_pictures,
+    "samples": training.sample_pictures,
 }
 
 

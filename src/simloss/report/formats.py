@@ -13,6 +13,7 @@ from collections.abc import Callable
 from simloss.report.table import Column, Entry, Table
 from simloss.text import spreadsheet_safe
 
+_HTML_WIDTH = 150  # characters
 _GREEK = "alpha beta gamma delta epsilon eta theta lambda mu pi rho sigma tau phi chi psi omega"
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -204,10 +205,15 @@ def to_html(table: Table) -> str:
     if any(column.group for column in table.columns):
         spans = [f"<th colspan={n}>{html.escape(group)}" for group, n in _spans(table.columns)]
         head = f'<tr class="groups">{"".join(spans)}{head}'
+    # In a wide table the details go under their numbers.
+    width = sum(
+        max(len(e.text + e.detail) + 4 for e in each) for each in zip(*table.rows, strict=True)
+    )
+    kind = "scroll stacked" if width > _HTML_WIDTH else "scroll"
     foot = f"<tfoot>{lines(table.footer)}" if table.footer else ""
     notes = "".join(f"<li>{html.escape(note)}" for note in table.notes)
     return (
-        f'<div class="scroll"><table><thead>{head}<tbody>{lines(table.rows)}{foot}</table></div>'
+        f'<div class="{kind}"><table><thead>{head}<tbody>{lines(table.rows)}{foot}</table></div>'
         + (f'<ul class="notes">{notes}</ul>' if notes else "")
     )
 

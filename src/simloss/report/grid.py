@@ -9,7 +9,8 @@ import numpy as np
 from simloss.report import effects
 from simloss.report.descriptions import Description, Heading
 from simloss.report.evidence import Result, parse_variant
-from simloss.report.names import counted, dataset_title, listed
+from simloss.report.names import FLAWS, counted, dataset_title, listed
+from simloss.stats.estimates import Estimate
 from simloss.store.run import Cell
 
 
@@ -54,6 +55,28 @@ class Grid:
         expected = result.cell if own else self.description.cell(row, column)
         return effects.caveats(result, expected.variant)
 
+    def gains(self, metric: str) -> dict[tuple[Heading, Heading], Estimate]:
+        """Each contender's gain over the baseline, wherever the two share their splits."""
+        return {
+            (row, column): gain
+            for (row, column), result in self.results.items()
+            if not (column.aside or column.baseline)
+            and (gain := effects.gain(result, self.get(row, self.baseline), metric))
+        }
+
+    def admissible(self, row: Heading, column: Heading) -> tuple[Result, Result] | None:
+        """A run and its baseline, if both may count towards a verdict."""
+        baseline = self.baseline
+        if (
+            baseline is None
+            or column.aside
+            or self.caveats(row, column)
+            or self.caveats(row, baseline)
+        ):
+            return None
+        ours, theirs = self.get(row, column), self.get(row, baseline)
+        return (ours, theirs) if ours and theirs else None
+
     def row_marks(self, row: Heading) -> str:
         """The marks that every run in the row carries."""
         found = [self.caveats(row, column) for column in self.columns if self.get(row, column)]
@@ -94,7 +117,8 @@ class Grid:
             notes.append(f"{effects.REDUCED} Reduced budget: {listed(budgets)}.")
         if changes := texts[effects.CHANGED]:
             notes.append(f"{effects.CHANGED} Settings off their defaults: {listed(changes)}.")
-        return [*notes, *self._missing()]
+        flaw = FLAWS.get(self.description.protocol)
+        return [*notes, *self._missing(), *([flaw] if flaw else [])]
 
     def _stand_ins(self) -> dict[str, str]:
         return {

@@ -20,6 +20,12 @@ _METRICS = {
     "effective_rank": "Effective rank",
     "seconds": "Seconds for one network",
 }
+FLAWS = {
+    "psed_paper": "The paper's protocol as we infer it, flaws included: for MLPs one setting, "
+    "tuned for CE-PSED, serves every loss.",
+    "gl_paper": "The paper's protocol, flaws included: settings are chosen on the test data, and "
+    "GL has more candidates than its baseline. For networks this is our inference.",
+}
 PROTOCOLS = {
     "fair": "Every loss gets the same splits, initial weights and number of candidates. Settings "
     "and epoch are chosen on validation data, and the test data is scored once.",

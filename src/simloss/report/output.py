@@ -1,5 +1,6 @@
 """Writing tables and pictures into a report's folder."""
 
+import re
 from pathlib import Path
 
 from PIL import Image
@@ -8,6 +9,8 @@ from simloss.files import atomic_write
 from simloss.report.figures.style import DPI, Picture, render
 from simloss.report.formats import FILE_FORMATS
 from simloss.report.table import Table
+
+_RECORD = ".written"
 
 
 class Output:
@@ -31,15 +34,26 @@ class Output:
             image.save(scratch, "png", dpi=(DPI, DPI))
         return image
 
-    def paths(self) -> list[str]:
+    def remove_leftovers(self) -> None:
+        """Delete what the last report here wrote and this one did not, and nothing else."""
+        record = self.folder / _RECORD
+        names = sorted(path.relative_to(self.folder).as_posix() for path in self.written)
+        earlier = record.read_text(encoding="utf-8").splitlines() if record.is_file() else []
+        for name in set(earlier) - set(names):
+            if re.fullmatch(r"(tables|figures)/[\w-]+\.\w+", name):
+                (self.folder / name).unlink(missing_ok=True)
+        self.text(_RECORD, "".join(f"{name}\n" for name in names))
+
+    def listing(self) -> str:
         """What was written, with one line for a table's or a figure's several formats."""
         formats: dict[Path, list[str]] = {}
         for path in self.written:
             formats.setdefault(path.with_suffix(""), []).append(path.suffix[1:])
-        return [
+        lines = [
             f"{stem}.{kinds[0]}" if len(kinds) == 1 else f"{stem}.{{{','.join(kinds)}}}"
             for stem, kinds in formats.items()
         ]
+        return "\n  ".join(["Written:", *lines])
 
     def _path(self, name: str) -> Path:
         self.written.append(self.folder / name)

@@ -47,7 +47,7 @@ def summarise(
     if not evidence.results:
         texts.append("No run of this sweep is stored, so there is no table.")
     if output.written:
-        texts.append("\n".join(["Written:", *(f"  {path}" for path in output.paths())]))
+        texts.append(output.listing())
     return "\n\n".join(texts)
 
 

@@ -49,7 +49,7 @@ shared:
     metrics: [accuracy, balanced_accuracy]
     experiments: [audit]
     command: make audit
-    views: {scores: "", gains: "", ranks: ""}
+    views: {intervals: "", ranks: "", scores: "", gains: ""}
     columns:
       - *psed_losses
       - {loss: ce_psed, protocol: psed_paper, label: Algorithm 1, aside: true}

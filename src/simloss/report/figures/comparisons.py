@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from simloss.report import published, ranking
+from simloss.report import effects, published, ranking
 from simloss.report.descriptions import PAPERS
 from simloss.report.evidence import Evidence
 from simloss.report.figures import style
@@ -57,7 +57,7 @@ def wins_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             axes.margins(y=0.15)
             axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
             axes.set(title=metric_label(metric), ylabel="Significant wins − losses")
-        figure.suptitle(setting(grid), weight="bold", fontsize=9, wrap=True)
+        style.title(figure, setting(grid))
         return figure
 
     yield Picture(
@@ -119,9 +119,48 @@ def bar_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             handlelength=1,
             columnspacing=1.2,
         )
-        figure.suptitle(setting(grid), weight="bold", fontsize=9, wrap=True)
+        style.title(figure, setting(grid))
         return figure
 
     name = f"Mean {metric_in_text(metric)} of each method"
     caption = "Bars are our results" + ("; diamonds are the paper's." if printed else ".")
     yield Picture(f"{description.name}_bars", picture_title(grid, "bars", name), caption, draw)
+
+
+def interval_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
+    metric, baseline, rows = grid.description.metrics[0], grid.baseline, grid.filled_rows
+    gains = grid.gains(metric)
+    rivals = [column for column in grid.contenders if any(column == c for _, c in gains)]
+    if baseline is None or not rivals:
+        return
+
+    def draw() -> Figure:
+        figure = Figure(
+            figsize=(2 + 2.3 * len(rivals), 1.3 + 0.2 * len(rows)), layout="constrained"
+        )
+        panels = figure.subplots(1, len(rivals), sharex=True, sharey=True, squeeze=False)[0]
+        colours = style.colours(grid.contenders)
+        for axes, column in zip(panels, rivals, strict=True):
+            axes.axvspan(-effects.MARGIN, effects.MARGIN, color="#E8E8E8", linewidth=0)
+            axes.axvline(0, color=style.GREY, linewidth=0.8)
+            for y, row in enumerate(rows):
+                if gain := gains.get((row, column)):
+                    axes.plot(gain.interval, [y, y], color=colours[column.label], linewidth=1.2)
+                    axes.plot(gain.mean, y, "o", color=colours[column.label], markersize=4)
+            axes.set_title(column.label)
+            axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axes.tick_params(axis="y", length=0)
+        panels[0].set_yticks(
+            range(len(rows)), [grid.row_title(r) + grid.row_marks(r) for r in rows]
+        )
+        panels[0].set_ylim(len(rows) - 0.4, -0.6)
+        figure.supxlabel(f"Gain in {metric_in_text(metric)} over {baseline.label}", size=9)
+        style.title(figure, setting(grid))
+        return figure
+
+    yield Picture(
+        f"{grid.description.name}_intervals",
+        picture_title(grid, "intervals", f"Gain over {baseline.label} on each data set"),
+        "Means with corrected 95% intervals. The grey band is the equivalence margin.",
+        draw,
+    )

@@ -3,10 +3,11 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import matplotlib as mpl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -18,7 +19,7 @@ from simloss.report.formats import printable
 DPI = 160
 INK, GREY = "#222222", "#777777"
 # Okabe and Ito's colours for the PSED paper's losses, and Tol's for the rest.
-_COLOURS = {
+COLOURS = {
     "ce": "#333333",
     "mse": "#333333",
     "standard": "#333333",
@@ -64,7 +65,7 @@ def colours(columns: Sequence[Heading]) -> dict[str, str]:
     found: dict[str, str] = {}
     spare = 0
     for column in columns:
-        colour = _COLOURS.get(column.model) or _COLOURS.get(column.loss)
+        colour = COLOURS.get(column.model) or COLOURS.get(column.loss)
         if column.label in found:
             continue
         if colour is None or colour in found.values():
@@ -81,6 +82,25 @@ def panels(rows: int, columns: int, width: float, height: float) -> tuple[Figure
     """A figure of this size in inches, and its axes row by row."""
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
+
+
+def title(figure: Figure, text: str) -> None:
+    figure.suptitle(wrapped(text, round(11 * figure.get_figwidth())), weight="bold", size=9)
+
+
+def legend(figure: Figure, handles: Mapping[str, Artist], heading: str) -> None:
+    """The title, and under it a legend in as many rows as its labels need."""
+    labels = [wrapped(label, 40) for label in handles]
+    widest = max((len(line) for label in labels for line in label.splitlines()), default=0)
+    across = max(1, int(figure.get_figwidth() / (0.075 * widest + 0.7)))
+    figure.legend(
+        list(handles.values()),
+        labels,
+        loc="outside upper center",
+        ncols=across,
+        title=wrapped(heading, round(11 * figure.get_figwidth())),
+        title_fontproperties={"weight": "bold"},
+    )
 
 
 def render(picture: Picture) -> tuple[bytes, Image.Image]:

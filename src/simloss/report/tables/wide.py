@@ -91,12 +91,7 @@ def gains_table(grid: Grid) -> Table | None:
     """Each method's gain over the baseline in the first metric, and what its interval says."""
     baseline, metric = grid.baseline, grid.description.metrics[0]
     rivals = [column for column in grid.contenders if column != baseline]
-    gains = {
-        (row, column): gain
-        for row in grid.rows
-        for column in rivals
-        if (gain := effects.gain(grid.get(row, column), grid.get(row, baseline), metric))
-    }
+    gains = grid.gains(metric)
     if baseline is None or not gains:
         return None
 

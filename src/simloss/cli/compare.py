@@ -1,0 +1,121 @@
+"""`simloss compare`: ranks, tests and a CD diagram for any data sets x methods table."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from simloss.errors import ConfigError, DataError, suggest
+from simloss.files import safe_name
+from simloss.locations import Locations
+
+if TYPE_CHECKING:
+    from simloss.stats.shaping import Scores
+
+_READ_OPTIONS = ("separator", "decimal", "encoding", "sheet", "header_row")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "simloss compare",
+        description="Rank and test the methods in a table of scores: wide (a row for each data "
+        "set, a column for each method), long (data set, method, score) or from `simloss export`.",
+    )
+    add = parser.add_argument
+    add("file", type=Path)
+    add(
+        "--json",
+        action="store_true",
+        help="print one JSON object, and write no files without --out",
+    )
+    add(
+        "--out", type=Path, metavar="DIR", help="for tables and diagram; default: <results>/compare"
+    )
+    add("--alpha", type=float, default=0.05, help="the tests' level; default: 0.05")
+    add("--margin", type=float, help="the largest mean difference that counts as equivalent")
+    add("--drop-incomplete", action="store_true", help="leave out, and name, data sets with gaps")
+    direction = parser.add_mutually_exclusive_group().add_argument
+    direction("--lower-is-better", action="store_true", help="the default for a metric named mse")
+    direction("--higher-is-better", action="store_true", help="the default otherwise")
+    add = parser.add_argument_group("what to read, where the file leaves it open").add_argument
+    add("--metric", help="a value of the `metric` column; default: accuracy, else mse")
+    add("--where", action="append", default=[], metavar="COLUMN=A,B", help="keep only these rows")
+    for role in ("dataset", "method", "score"):
+        add(f"--{role}-column", metavar="NAME")
+    for option in _READ_OPTIONS:
+        add(f"--{option.replace('_', '-')}", type=int if option == "header_row" else str)
+    add("--missing", action="append", default=[], metavar="WORD", help="a word that marks a gap")
+    return parser
+
+
+def _read(options: argparse.Namespace) -> "Scores":
+    from simloss.data.reading import read_table
+    from simloss.stats.shaping import DATASET_NAMES, check_column, labels, shape_scores
+
+    named = [name for name in (options.dataset_column, options.method_column) if name]
+    frame = read_table(
+        options.file,
+        expect=named or DATASET_NAMES[:1],
+        text=[*named, "dataset", "method", "run", "variant"],
+        prefix="--",
+        missing=options.missing,
+        **{option: getattr(options, option) for option in _READ_OPTIONS},
+    )
+    notes = frame.attrs.get("notes", [])
+    for condition in options.where:
+        column, equals, wanted = condition.partition("=")
+        if not equals:
+            raise ConfigError(f"--where {condition} must have the form COLUMN=VALUE.")
+        values = labels(frame[check_column(frame, column)])
+        for value in set(wanted.split(",")) - set(values):
+            raise DataError(f"No row has {column}={value}. {suggest(value, set(values))}")
+        frame = frame[values.isin(wanted.split(","))]
+    scores = shape_scores(
+        frame,
+        dataset=options.dataset_column,
+        method=options.method_column,
+        score=options.score_column,
+        metric=options.metric,
+    )
+    scores.notes.extend(notes)
+    return scores
+
+
+def main(arguments: list[str]) -> int:
+    options = _parser().parse_args(arguments)
+    if not 0 < options.alpha < 1:
+        raise ConfigError(f"--alpha={options.alpha} must lie between 0 and 1, such as 0.05.")
+    if options.margin is not None and not options.margin > 0:
+        raise ConfigError(f"--margin={options.margin} must be above 0, such as 0.01.")
+    scores = _read(options)
+    import numpy as np
+
+    from simloss.metrics import LOWER_IS_BETTER
+    from simloss.report.comparison import Comparison
+    from simloss.report.formats import to_terminal
+    from simloss.report.output import Output
+
+    table, complete = scores.table, np.isfinite(scores.table).all(axis=1)
+    if options.drop_incomplete and not complete.all():
+        scores.notes.append(f"Left out for their gaps: {', '.join(table.index[~complete])}.")
+        table = table[complete]
+    lower = options.lower_is_better or scores.metric.lower() in LOWER_IS_BETTER
+    comparison = Comparison.of(
+        table,
+        safe_name(options.file.stem),
+        ", ".join(filter(None, (options.file.name, scores.metric))),
+        higher_is_better=options.higher_is_better or not lower,
+        alpha=options.alpha,
+        margin=options.margin,
+        notes=scores.notes,
+    )
+    output = Output(options.out or Locations.from_environment().results / "compare")
+    if options.out or not options.json:
+        for each in comparison.tables():
+            output.table(each)
+        output.picture(comparison.picture())
+    if options.json:
+        print(json.dumps(comparison.as_json(), indent=1))
+    else:
+        print(*map(to_terminal, comparison.tables()), output.listing(), sep="\n\n")
+    return 0

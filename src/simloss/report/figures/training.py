@@ -1,0 +1,180 @@
+"""Figures of what training did: learning curves, embeddings, and collapse by depth."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+
+from simloss.report import effects
+from simloss.report.evidence import Evidence
+from simloss.report.figures import style
+from simloss.report.figures.comparisons import picture_title, setting
+from simloss.report.figures.style import Picture
+from simloss.report.grid import Grid
+from simloss.report.names import metric_in_text
+
+_MOST_PANELS = 30
+_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)), "solid")
+# Tol's muted colours, which stay apart for colour-blind readers
+_CLASS_COLOURS = np.array(
+    "#332288 #88CCEE #44AA99 #117733 #999933 #DDCC77 #CC6677 #882255 #AA4499 #555555".split()  # noqa: SIM905
+)
+
+
+def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
+    metric = grid.description.metrics[0]
+    curves = {
+        (row, column): (result.curve_epochs, result.curve)
+        for (row, column), result in grid.results.items()
+        if result.curve is not None and result.facts.chosen_by == metric and not column.aside
+    }
+    rows = [row for row in grid.rows if any(row == r for r, _ in curves)]
+    part = "test" if grid.description.protocol == "gl_paper" else "validation"
+
+    def draw() -> Figure:
+        shown = rows[:_MOST_PANELS]
+        across = min(len(shown), 5)
+        down = math.ceil(len(shown) / across)
+        figure, panels = style.panels(down, across, max(1.95 * across, 6), 1.45 * down + 1.2)
+        colours, lines = style.colours(grid.contenders), {}
+        for axes, row in zip(panels, shown, strict=False):
+            for index, column in enumerate(grid.contenders):
+                if (row, column) in curves:
+                    look = {"color": colours[column.label], "linestyle": _DASHES[index % 4]}
+                    (lines[column],) = axes.plot(*curves[row, column], linewidth=1.1, **look)
+            axes.set_title(style.wrapped(grid.row_title(row) + grid.row_marks(row), 26), size=8)
+            axes.tick_params(labelsize=7)
+            axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axes.ticklabel_format(useOffset=False)
+        for axes in panels[len(shown) :]:
+            axes.set_axis_off()
+        figure.supxlabel("Epoch", size=9)
+        figure.supylabel(f"Mean {part} {metric_in_text(metric)}", size=9)
+        drawn = {c.label: lines[c] for c in grid.contenders if c in lines}
+        style.legend(figure, drawn, setting(grid))
+        return figure
+
+    if rows:
+        cut = f" The first {_MOST_PANELS} of {len(rows)} data sets are shown."
+        yield Picture(
+            f"{grid.description.name}_curves",
+            picture_title(grid, "curves", f"{part.capitalize()} {metric_in_text(metric)} by epoch"),
+            "The mean over the splits, for each split's chosen settings. Each panel has its own "
+            f"scale.{cut if len(rows) > _MOST_PANELS else ''}",
+            draw,
+        )
+
+
+def tsne_pictures(grid: Grid, evidence: Evidence) -> Iterator[Picture]:
+    maps = {p: evidence.maps[r.key] for p, r in grid.results.items() if r.key in evidence.maps}
+    rows = [row for row in grid.rows if any(row == r for r, _ in maps)]
+
+    def draw() -> Figure:
+        across = len(grid.columns)
+        figure, panels = style.panels(len(rows), across, 2 * across + 0.3, 1.8 * len(rows) + 0.5)
+        places = [(row, column) for row in rows for column in grid.columns]
+        for axes, (row, column) in zip(panels, places, strict=True):
+            _draw_map(axes, maps.get((row, column)))
+            axes.set_title(column.label if row == rows[0] else "")
+            if column == grid.columns[0]:
+                axes.set_ylabel(style.wrapped(grid.row_title(row) + grid.row_marks(row), 24))
+        style.title(figure, setting(grid))
+        return figure
+
+    if rows:
+        yield Picture(
+            f"{grid.description.name}_tsne",
+            picture_title(grid, "tsne", "t-SNE of the last hidden layer"),
+            "Up to 500 test rows of the first split. Colour is the class, and repeats beyond ten "
+            "classes. t-SNE's axes have no unit.",
+            draw,
+        )
+
+
+def _draw_map(axes: Axes, points: np.ndarray | None) -> None:
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set(visible=True, color="#CCCCCC")
+    if points is not None and np.isfinite(points).all():
+        colours = _CLASS_COLOURS[points[:, 2].astype(int) % len(_CLASS_COLOURS)]
+        axes.scatter(points[:, 0], points[:, 1], s=6, c=colours, linewidths=0)
+        return
+    label = "Not run"
+    if points is not None:
+        collapsed = np.isnan(points).any()
+        label = "Collapsed:\nall embeddings are equal" if collapsed else "Embeddings not finite"
+    axes.text(0.5, 0.5, label, ha="center", va="center", transform=axes.transAxes)
+
+
+def depth_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
+    depths = list(dict.fromkeys(column.group for column in grid.columns))
+    metric = grid.description.metrics[0]
+
+    def draw() -> Figure:
+        figure, (rank_axes, share_axes) = style.panels(1, 2, 8.4, 3.6)
+        colours, handles = style.colours(grid.columns), {}
+        for column in grid.columns:
+            results = [
+                r for row in grid.rows if (r := grid.get(row, column)) and metric in r.scores
+            ]
+            if not results:
+                continue
+            colour = colours[column.label]
+            x = depths.index(column.group) + (list(colours).index(column.label) - 1.5) * 0.19
+            ranks = np.array([result.mean(metric) for result in results])
+            scatter = x + np.linspace(-0.04, 0.04, len(ranks))
+            rank_axes.scatter(scatter, np.maximum(ranks, 1), s=9, color=colour, alpha=0.55, lw=0)
+            rank_axes.plot([x - 0.08, x + 0.08], [max(np.median(ranks), 1)] * 2, c=colour, lw=2.2)
+            share = float(np.mean([effects.collapsed_share(result) for result in results]))
+            bar = share_axes.bar(x, share, 0.17, color=colour)
+            share_axes.bar_label(bar, [f"{100 * share:.0f}"], padding=2, size=8)
+            handles[column.label] = Line2D([], [], color=colour, linewidth=4)
+        rank_axes.set(yscale="log", ylabel="Effective rank of the embeddings")
+        rank_axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        rank_axes.yaxis.set_major_formatter("{x:g}")
+        rank_axes.yaxis.set_minor_formatter(NullFormatter())
+        share_axes.set_ylabel("Splits no better than the majority class")
+        share_axes.set_ylim(0, max(0.1, share_axes.get_ylim()[1] * 1.08))
+        share_axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        share_axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        for axes in (rank_axes, share_axes):
+            axes.set_xticks(range(len(depths)), depths)
+            axes.set_xlim(-0.5, len(depths) - 0.5)
+            axes.grid(axis="y")
+        style.legend(figure, handles, setting(grid))
+        return figure
+
+    if any(metric in result.scores for result in grid.results.values()):
+        yield Picture(
+            f"{grid.description.name}_depth",
+            picture_title(grid, "depth", "Effective rank and collapsed splits"),
+            "Left: a point is a data set's mean over its splits, and a line is the median. Right: "
+            "the share of splits with a balanced accuracy at most 0.01 above guessing.",
+            draw,
+        )
+
+
+def sample_pictures(grid: Grid, evidence: Evidence) -> Iterator[Picture]:
+    rows = [row for row in grid.rows if evidence.images.get(row.dataset)]
+
+    def draw() -> Figure:
+        figure, panels = style.panels(len(rows), 1, 6.4, 0.95 * len(rows))
+        for axes, row in zip(panels, rows, strict=True):
+            padding = ((0, 0), (0, 4), (0, 0))
+            images = [np.pad(i, padding, constant_values=255) for i in evidence.images[row.dataset]]
+            axes.imshow(np.hstack(images))
+            axes.set_title(grid.row_title(row) + grid.row_marks(row), loc="left", pad=3)
+            axes.set_axis_off()
+        return figure
+
+    if rows:
+        yield Picture(
+            f"{grid.description.name}_samples",
+            picture_title(grid, "samples", "Sample images"),
+            "Drawn from the data on this machine. The images belong to their data sets' makers.",
+            draw,
+        )

@@ -1,0 +1,79 @@
+"""index.html: one file with its styles and figures inside, so it opens offline."""
+
+import base64
+import io
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+import jinja2
+from PIL import Image
+
+from simloss.report import names
+from simloss.report.claims.verdict import FAILS, FEWEST_DATASETS, HOLDS, Claim
+from simloss.report.evidence import Evidence
+from simloss.report.exhibits import Exhibit
+from simloss.report.figures.style import DPI
+from simloss.report.formats import to_html
+from simloss.report.table import Table
+
+_PARTS = {
+    "own": "Your own sweeps",
+    "audit": "The audit: the losses compared fairly",
+    "psed": "The PSED paper",
+    "gl": "The GL paper",
+}
+_SCREEN_DPI = 108
+
+
+def page(
+    evidence: Evidence,
+    findings: list[str],
+    claims: Mapping[str, Claim],
+    agreement: Table,
+    exhibits: list[Exhibit],
+    images: Mapping[str, Image.Image],
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"table": to_html, "counted": names.counted, "subtitle": _subtitle}
+    environment.tests["table"] = lambda item: isinstance(item, Table)
+    shown = {part: [e for e in exhibits if e.part == part and e.items] for part in _PARTS}
+    facts = [result.facts for result in evidence.results]
+    return environment.get_template("page.html").render(
+        findings=findings,
+        claims=claims.values(),
+        tones={HOLDS: "good", FAILS: "bad"},
+        fewest=FEWEST_DATASETS,
+        agreement=agreement,
+        parts=[(part, title, shown[part]) for part, title in _PARTS.items() if shown[part]],
+        missing=[
+            each for each in exhibits if each.part != "own" and (each.progress or not each.items)
+        ],
+        images={name: _embedded(image) for name, image in images.items()},
+        protocols=names.PROTOCOLS,
+        runs=len(facts),
+        reduced=sum(result.cell.budget != "full" for result in evidence.results),
+        stand_ins=sum(each.origin != "original" for each in facts),
+        hardware=sorted(Counter(each.hardware or "unknown" for each in facts).items()),
+        commits=sorted({each.commit[:7] for each in facts} - {""}),
+    )
+
+
+def _subtitle(table: Table, exhibit: Exhibit) -> str:
+    """A table's title without what its section's heading has said."""
+    rest = table.title.removeprefix(exhibit.title).replace(f" ({exhibit.protocol})", "")
+    return rest[2].upper() + rest[3:] if rest.startswith((", ", ": ")) else f"Results{rest}"
+
+
+def _embedded(image: Image.Image) -> dict[str, str | int]:
+    file = io.BytesIO()
+    image.save(file, "webp", lossless=True)
+    width, height = (round(side * _SCREEN_DPI / DPI) for side in image.size)
+    return {"data": base64.b64encode(file.getvalue()).decode(), "width": width, "height": height}

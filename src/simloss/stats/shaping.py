@@ -1,0 +1,203 @@
+"""Anyone's table of scores, wide or long, as data sets x methods."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from simloss.errors import DataError, suggest
+from simloss.text import from_spreadsheet_safe
+
+DATASET_NAMES = ("dataset", "datasetname", "datasetid", "data", "problem", "task", "id", "row")
+_METHOD_NAMES = (
+    "method",
+    "algorithm",
+    "classifier",
+    "classifiername",
+    "estimator",
+    "model",
+    "loss",
+)
+_SCORE_NAMES = ("value", "score", "result")
+_REPETITIONS = ("split", "fold", "repeat", "seed", "trial", "resample", "iteration")
+_EXPORT_METHOD = ["model", "loss", "variant", "protocol", "budget"]
+
+
+@dataclass(frozen=True)
+class Scores:
+    table: pd.DataFrame  # data sets x methods, with NaN for what is missing
+    metric: str  # empty if the file does not say
+    notes: list[str]  # what was assumed
+
+
+def shape_scores(
+    frame: pd.DataFrame,
+    *,
+    dataset: str | None = None,
+    method: str | None = None,
+    score: str | None = None,
+    metric: str | None = None,
+) -> Scores:
+    """The options name columns, and a value of the `metric` column; the rest is worked out."""
+    for name in filter(None, (dataset, method, score)):
+        check_column(frame, name)
+    notes: list[str] = []
+    if {"run", "dataset", "metric", "value", *_EXPORT_METHOD} <= set(frame) and not method:
+        frame, metric = _one_metric(frame, metric, notes)
+        frame, dataset, method, score = _from_export(frame, notes), "dataset", "method", "value"
+    else:
+        frame, metric = _one_metric(frame, metric, notes)
+    words = [name for name in frame if not is_numeric_dtype(frame[name])]
+    dataset = dataset or _named(frame, DATASET_NAMES)
+    method = method or _named([name for name in words if name != dataset], _METHOD_NAMES)
+    if method is None and len(words) == 2 and frame.shape[1] == 3:
+        method = words[0] if dataset == words[1] else words[1]
+    dataset = dataset or next((name for name in words if name != method), None)
+    if method is None:
+        if metric and "metric" not in frame:
+            raise DataError(
+                "--metric needs a long table, and this one has a column for each method."
+            )
+        return Scores(
+            _from_wide(frame.drop(columns="metric", errors="ignore"), dataset, notes),
+            metric or "",
+            notes,
+        )
+    if dataset is None:
+        raise DataError("No column names the data sets. Choose one with --dataset-column.")
+    if metric and "metric" not in frame:  # then it names a column
+        score = check_column(frame, metric)
+    score = score or _score_column(frame.drop(columns=[dataset, method]))
+    table = _from_long(frame, dataset, method, score, notes)
+    return Scores(table, metric or ("" if _key(score) in _SCORE_NAMES else score), notes)
+
+
+def check_column(frame: pd.DataFrame, name: str) -> str:
+    if name not in frame:
+        raise DataError(f"There is no column '{name}'. {suggest(name, frame.columns)}")
+    return name
+
+
+def labels(column: pd.Series) -> pd.Series:
+    """Cells as names: 3.0 is "3", and a gap is empty."""
+    return column.map(
+        lambda cell: (
+            ""
+            if pd.isna(cell)
+            else from_spreadsheet_safe(f"{cell:.15g}" if isinstance(cell, float) else str(cell))
+        )
+    )
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _named(columns: Iterable[str], names: tuple[str, ...]) -> str | None:
+    by_key = {_key(column): column for column in columns}
+    return next((by_key[name] for name in names if name in by_key), None)
+
+
+def _one_metric(
+    frame: pd.DataFrame, metric: str | None, notes: list[str]
+) -> tuple[pd.DataFrame, str | None]:
+    if "metric" not in frame:
+        return frame, metric
+    stored = labels(frame["metric"])
+    known = list(stored.unique())
+    metric = metric or next((name for name in ("accuracy", "mse") if name in known), None)
+    if metric is None and len(known) > 1:
+        raise DataError(f"The file has several metrics: {', '.join(known)}. Choose with --metric.")
+    if (metric := metric or known[0]) not in known:
+        raise DataError(f"The file has no metric '{metric}'. {suggest(metric, known)}")
+    if name := _named(frame, DATASET_NAMES):
+        names = labels(frame[name])
+        if lacking := sorted(set(names) - set(names[stored == metric])):
+            notes.append(f"Left out for having no {metric}: {', '.join(lacking)}.")
+    return frame[stored == metric], metric
+
+
+def _from_export(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A method is named by what varies among model, loss, variant, protocol and budget."""
+    parts = frame[_EXPORT_METHOD].apply(labels)
+    # Where a data set came from is no part of a method.
+    parts["variant"] = parts["variant"].str.replace(r"(^|;)dataset\.[^;]*", "", regex=True)
+    varying = [name for name in _EXPORT_METHOD if parts[name].nunique() > 1] or ["loss"]
+    methods = [
+        " ".join(filter(None, row)).replace(" ;", " ").lstrip(";")
+        for row in parts[varying].to_numpy()
+    ]
+    if "origin" in frame and len(stand_ins := frame.dataset[frame.origin == "stand-in"].unique()):
+        notes.append(f"Stand-in data: {', '.join(map(str, stand_ins))}.")
+    if reduced := sorted(set(parts.budget) - {"full"}):
+        notes.append(f"Reduced budget: {', '.join(reduced)}.")
+    return frame.drop(columns="run").assign(method=[name or "default" for name in methods])
+
+
+def _score_column(rest: pd.DataFrame) -> str:
+    numeric = [
+        n for n in rest if is_numeric_dtype(rest[n]) and _key(n) not in (*_REPETITIONS, "run")
+    ]
+    if found := _named(rest, _SCORE_NAMES) or (numeric[0] if len(numeric) == 1 else None):
+        return found
+    offer = f" The numeric columns are: {', '.join(numeric)}." if numeric else ""
+    raise DataError(f"Say which column holds the scores with --score-column.{offer}")
+
+
+def _check_numeric(frame: pd.DataFrame, names: Iterable[str]) -> None:
+    for name in names:
+        if not is_numeric_dtype(frame[name]) and frame[name].notna().any():
+            raise DataError(
+                f"Column '{name}' holds text such as '{frame[name].dropna().iloc[0]}', not scores. "
+                "If it names the methods, say so with --method-column."
+            )
+
+
+def _names(frame: pd.DataFrame, column: str) -> pd.Series:
+    names = labels(frame[column])
+    if (names == "").any():
+        raise DataError(f"Column '{column}' is empty in row {names.index[names == ''][0]}.")
+    return names
+
+
+def _from_wide(frame: pd.DataFrame, dataset: str | None, notes: list[str]) -> pd.DataFrame:
+    if dataset is None and frame.shape[1] > 2:
+        whole = (frame % 1 == 0).all()
+        if whole.iloc[0] and frame.iloc[:, 0].is_unique and not whole.iloc[1:].any():
+            dataset = frame.columns[0]
+            notes.append(f"Column '{dataset}' is taken to number the data sets.")
+    if dataset is None:
+        notes.append("No column names the data sets, so every column is taken for a method.")
+        return frame.set_axis([f"row {number}" for number in frame.index])
+    methods = [name for name in frame if name != dataset]
+    _check_numeric(frame, methods)
+    names = _names(frame, dataset)
+    if names.duplicated().any():
+        raise DataError(
+            f"Data set '{names[names.duplicated()].iloc[0]}' has two rows. Keep one for each, or "
+            "give a long table with a column for the fold."
+        )
+    return frame[methods].astype(float).set_axis(list(names)).rename(columns=from_spreadsheet_safe)
+
+
+def _from_long(
+    frame: pd.DataFrame, dataset: str, method: str, score: str, notes: list[str]
+) -> pd.DataFrame:
+    _check_numeric(frame, [score])
+    rows, columns = _names(frame, dataset), _names(frame, method)
+    repetitions = [name for name in frame if _key(name) in (*_REPETITIONS, "run")]
+    twice = pd.concat([rows, columns, frame[repetitions]], axis=1).duplicated()
+    if twice.any():
+        raise DataError(
+            f"There are two scores of {columns[twice].iloc[0]} on {rows[twice].iloc[0]} (row "
+            f"{frame.index[twice][0]}). Keep one, pick rows with --where, or tell them apart "
+            "in a column named fold, split, repeat or seed."
+        )
+    cells = frame[score].astype(float).groupby([rows, columns], sort=False)
+    if (sizes := cells.size()).max() > 1:
+        counts = f"{sizes.min()} to {sizes.max()}" if sizes.nunique() > 1 else sizes.max()
+        notes.append(f"Each cell is the mean of {counts} scores, over {' and '.join(repetitions)}.")
+    means = cells.mean().where(cells.count() == sizes)  # a gap is never averaged away
+    return means.unstack().reindex(index=rows.unique(), columns=columns.unique())
