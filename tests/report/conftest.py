@@ -69,3 +69,19 @@ def put(locations):
         return run.cell
 
     return put
+
+
+@pytest.fixture
+def properties_run():
+    """The study of the measures' properties, with the known counter-example to GL's convexity."""
+    matrices = np.stack([np.eye(4), np.ones((4, 4))])
+    values = np.array([0.5, -2.0])
+    arrays = {
+        **dict.fromkeys(["figure1_matrices", "figure2_matrices"], matrices),
+        **dict.fromkeys(["figure1_informativeness", "figure1_psed"], values),
+        **dict.fromkeys(["figure2_sed", "figure2_psed"], values),
+        "figure2_gammas": np.array([np.nan, 0.1]),
+        "convexity_offsets": np.array([-1.0, 0.0, 1.0]),
+        "convexity_primal": np.array([2.0, 3.0, 2.0]),
+    }
+    return make_run("psed_properties", "ce_psed", [], metrics=(), arrays=arrays)

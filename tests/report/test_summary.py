@@ -42,7 +42,7 @@ def test_table1_is_printed_and_written_with_its_diagrams(put, locations):
 def test_only_the_sweeps_own_runs_are_shown_and_their_budget_is_marked(put, locations):
     table1(put, ["pima"])
     text = summary(locations, [put("pima", loss, 0.5, budget="smoke") for loss in MEANS])
-    assert "[budget=smoke]" in text
+    assert "[‡ budget=smoke]" in text
     assert "0.7700" not in text
     (row,) = read_csv(locations, "psed_table1_published")
     assert row["Accuracy CE status"] == "not comparable"

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from simloss.report import effects, published
 from simloss.report.descriptions import PAPERS, Heading
 from simloss.report.grid import Grid
+from simloss.report.names import listed
 from simloss.stats.estimates import estimate
 
 REPRODUCED, DIFFERS, INCOMPARABLE, NOT_RUN = "reproduced", "differs", "not comparable", "not run"
@@ -25,7 +26,7 @@ class Agreement:
     ours: float
     tolerance: float
     status: str
-    reason: str = ""  # why it is not comparable
+    reasons: tuple[str, ...] = ()  # why it is not comparable
 
     @property
     def difference(self) -> float:
@@ -49,9 +50,7 @@ def agreement(grid: Grid, row: Heading, column: Heading, metric: str) -> Agreeme
         f"protocol={description.protocol}" * (description.protocol != f"{description.part}_paper"),
     ]
     if any(reasons):
-        return Agreement(
-            printed, ours.mean, math.nan, INCOMPARABLE, ", ".join(filter(None, reasons))
-        )
+        return Agreement(printed, ours.mean, math.nan, INCOMPARABLE, tuple(filter(None, reasons)))
     margin = effects.MARGIN * (abs(printed.value) if metric in effects.RELATIVE else 1)
     tolerance = max(margin, 2 * ours.error) if math.isfinite(ours.error) else margin
     close = round(abs(ours.mean - printed.value), 10) <= tolerance
@@ -68,6 +67,10 @@ def agreements(grid: Grid) -> Iterator[tuple[Heading, Heading, str, Agreement]]:
 
 def tally(grid: Grid) -> Counter[str]:
     return Counter(found.status for *_, found in agreements(grid))
+
+
+def reasons(grid: Grid) -> str:
+    return listed(reason for *_, found in agreements(grid) for reason in found.reasons)
 
 
 def spell_tally(counts: Counter[str]) -> str:

@@ -45,6 +45,7 @@ class Description:
     model: str = ""
     number: int = 0  # of the table in its paper
     beside: list[int] = field(default_factory=list)  # other tables whose numbers it shows
+    without: list[str] = field(default_factory=list)  # settings that make a run another table's
     dots: str = ""  # the loss whose significant wins are marked
     method: str = ""  # the paper's name for the model: NN gives NN, NN_I, NN_G, ...
     experiments: list[str] = field(default_factory=list)  # the sweeps that end by printing it

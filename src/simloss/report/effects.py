@@ -4,6 +4,7 @@ import numpy as np
 
 from simloss.metrics import LOWER_IS_BETTER
 from simloss.report.evidence import Result, parse_variant
+from simloss.report.names import metric_in_text
 from simloss.stats.estimates import Estimate, estimate
 
 MARGIN = 0.01  # absolute for scores between 0 and 1, relative for the others
@@ -67,6 +68,11 @@ def spell_interval(effect: Estimate, metric: str) -> str:
 
 def spell_effect(effect: Estimate, metric: str) -> str:
     return f"{spell_gain(effect.mean, metric)} {spell_interval(effect, metric)}"
+
+
+def spell_effect_in(effect: Estimate, metric: str) -> str:
+    """With its metric; "MSE +2%" would read as a rise."""
+    return f"{metric_in_text(metric)} gain {spell_effect(effect, metric)}"
 
 
 def _footing(result: Result) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from simloss.report.table import Column, Entry, Table
 from simloss.text import spreadsheet_safe
 
-_HTML_WIDTH = 150  # characters
+_PAGE_PIXELS = 1130
 _GREEK = "alpha beta gamma delta epsilon eta theta lambda mu pi rho sigma tau phi chi psi omega"
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -35,6 +35,8 @@ _LATEX = {
     "•": r"$\bullet$",
     "≈": r"$\approx$",
     "≠": r"$\neq$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
     "†": r"\dag{}",
     "‡": r"\ddag{}",
     "§": r"\S{}",
@@ -53,14 +55,9 @@ def printable(text: str) -> str:
 def to_terminal(table: Table) -> str:
     """Too wide for the screen, it is printed one group of columns after the other."""
     screen = max(shutil.get_terminal_size((120, 0)).columns, 80)
-    everything = list(range(len(table.columns)))
-    blocks = [_terminal_block(table, everything)]
-    groups = [group for group in dict.fromkeys(c.group for c in table.columns) if group]
-    if len(groups) > 1 and max(map(len, blocks[0])) > screen:
-        blocks = [
-            _terminal_block(table, [i for i in everything if table.columns[i].group in ("", group)])
-            for group in groups
-        ]
+    blocks = [_terminal_block(table)]
+    if max(map(len, blocks[0])) > screen:
+        blocks = [_terminal_block(part) for part in table.by_group()]
     starred = any(entry.bold for row in table.rows for entry in row)
     notes = [*(["* The best in its row or block."] if starred else []), *table.notes]
     wrapped = [textwrap.fill(printable(n), min(screen, 100), subsequent_indent="  ") for n in notes]
@@ -68,10 +65,10 @@ def to_terminal(table: Table) -> str:
     return "\n".join([printable(table.title), "", body, *([""] if notes else []), *wrapped])
 
 
-def _terminal_block(table: Table, shown: list[int]) -> list[str]:
+def _terminal_block(table: Table) -> list[str]:
     columns, rows = [], [*table.rows, *table.footer]
-    for index in shown:
-        column, entries = table.columns[index], [row[index] for row in rows]
+    for index, column in enumerate(table.columns):
+        entries = [row[index] for row in rows]
         texts = [printable(f"{entry.text} {entry.detail}".rstrip()) for entry in entries]
         marks = ["*" * entry.bold + entry.marks for entry in entries]
         room = 0 if column.left else max(map(len, marks), default=0)  # keeps the digits aligned
@@ -82,7 +79,7 @@ def _terminal_block(table: Table, shown: list[int]) -> list[str]:
     header, *body = ["  ".join(parts).rstrip() for parts in zip(*columns, strict=True)]
     widths = iter(len(lines[0]) + 2 for lines in columns)
     above = ""
-    for group, count in _spans([table.columns[index] for index in shown]):
+    for group, count in _spans(table.columns):
         width = sum(itertools.islice(widths, count)) - 2
         above += (f" {printable(group)} ".center(width, "-") if group else " " * width) + "  "
     rule = "-" * (sum(len(lines[0]) + 2 for lines in columns) - 2)
@@ -182,7 +179,23 @@ def _record(entry: Entry) -> dict[str, float | str]:
 
 
 def to_html(table: Table) -> str:
-    """The table and its notes; end tags that HTML does not need are left out for size."""
+    """Too wide for the page, details go under their numbers, or else groups under each other."""
+    parts = [table] if _pixels(table, stacked=True) <= _PAGE_PIXELS else table.by_group()
+    notes = "".join(f"<li>{html.escape(note)}" for note in table.notes)
+    return "".join(map(_html_block, parts)) + (f'<ul class="notes">{notes}</ul>' if notes else "")
+
+
+def _pixels(table: Table, *, stacked: bool) -> float:
+    """Roughly its width in page.css, with a wide font."""
+    width, combine = 0.0, max if stacked else sum
+    for column, *entries in zip(table.columns, *table.rows, strict=True):
+        widths = (combine((7.6 * len(e.text), 6.4 * len(e.detail))) for e in entries)
+        width += 30 + max([8.2 * len(column.label), *widths])
+    return width
+
+
+def _html_block(table: Table) -> str:
+    """End tags that HTML does not need are left out for size."""
     starts = {0, *itertools.accumulate(count for _, count in _spans(table.columns))} - {0}
 
     def tag(name: str, index: int, tone: str = "") -> str:
@@ -205,17 +218,9 @@ def to_html(table: Table) -> str:
     if any(column.group for column in table.columns):
         spans = [f"<th colspan={n}>{html.escape(group)}" for group, n in _spans(table.columns)]
         head = f'<tr class="groups">{"".join(spans)}{head}'
-    # In a wide table the details go under their numbers.
-    width = sum(
-        max(len(e.text + e.detail) + 4 for e in each) for each in zip(*table.rows, strict=True)
-    )
-    kind = "scroll stacked" if width > _HTML_WIDTH else "scroll"
+    kind = "scroll stacked" if _pixels(table, stacked=False) > _PAGE_PIXELS else "scroll"
     foot = f"<tfoot>{lines(table.footer)}" if table.footer else ""
-    notes = "".join(f"<li>{html.escape(note)}" for note in table.notes)
-    return (
-        f'<div class="{kind}"><table><thead>{head}<tbody>{lines(table.rows)}{foot}</table></div>'
-        + (f'<ul class="notes">{notes}</ul>' if notes else "")
-    )
+    return f'<div class="{kind}"><table><thead>{head}<tbody>{lines(table.rows)}{foot}</table></div>'
 
 
 FILE_FORMATS: dict[str, Callable[[Table], str]] = {

@@ -89,8 +89,7 @@ class Grid:
     def warning(self) -> str:
         """For a title: the caveats of the runs that take part, in a few words."""
         found = [self.caveats(row, column) for row, column in self.results if not column.aside]
-        texts = dict.fromkeys(text for caveats in found for text in caveats.values())
-        spelt = [t if all(t in c.values() for c in found) else f"partly {t}" for t in texts]
+        spelt = [f"{mark} {text}" for caveats in found for mark, text in caveats.items()]
         return f" [{listed(spelt, 4)}]" if spelt else ""
 
     @property
@@ -146,6 +145,7 @@ def places(
         by_method[cell.dataset, cell.model, cell.loss, cell.protocol].append(cell)
     headings = [*description.rows, *description.columns]
     deciding = {key for heading in headings for key in parse_variant(heading.variant)}
+    deciding.update(description.without)
     found = {}
     for row in description.rows:
         for column in description.columns:

@@ -1,6 +1,7 @@
 """What readers see for a data set, a method, a metric or a protocol."""
 
 import functools
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -46,9 +47,24 @@ def _config(group: str, name: str) -> dict[str, Any]:
     return yaml.load(path.read_text(encoding="utf-8"), Loader=loader) or {}
 
 
-def dataset_title(name: str) -> str:
+def full_dataset_title(name: str) -> str:
     config = _config("dataset", name)
     return config.get("title", name) if config.get("name") == name else name
+
+
+@functools.cache
+def dataset_title(name: str) -> str:
+    """The title with no more of its brackets than it takes to tell it from the others."""
+
+    def shorter(title: str) -> list[str]:
+        return [title.partition(" (")[0], re.sub(r",.*\)$", ")", title), title]
+
+    full = full_dataset_title(name)
+    if full == name:
+        return name
+    others = [p.stem for p in (CONF / "dataset").glob("*.yaml") if p.stem != name]
+    taken = {title for other in others for title in shorter(full_dataset_title(other))}
+    return next((title for title in shorter(full) if title not in taken), full)
 
 
 def loss_label(loss: str, model: str = "") -> str:

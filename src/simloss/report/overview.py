@@ -7,38 +7,58 @@ import numpy as np
 
 from simloss.report import agreement
 from simloss.report.agreement import DIFFERS, REPRODUCED, Agreement
-from simloss.report.claims.verdict import Claim
+from simloss.report.claims.verdict import INCONCLUSIVE, Claim, Verdict
 from simloss.report.descriptions import PAPERS
 from simloss.report.grid import Grid
-from simloss.report.names import listed, metric_label
+from simloss.report.names import metric_label
 from simloss.report.table import Column, Entry, Table, number
 
 
 def findings(grids: Mapping[str, Grid], claims: Mapping[str, Claim]) -> list[str]:
     """Five lines that sum the report up."""
-
-    def both(name: str) -> str:
-        claim = claims[name]
-        return (
-            f'"{claim.text}": {claim.as_published} under the paper\'s protocol, and '
-            f"{claim.fair} under fair."
-        )
-
-    def outcomes(name: str) -> str:
-        claim = claims[name]
-        return (
-            f'"{claim.text}": {claim.as_published.outcome} under the paper\'s protocol, and '
-            f"{claim.fair.outcome} under fair."
-        )
-
     convex = claims["convex"]
     return [
-        _psed_reproduction(grids),
-        both("beats"),
-        f"{both('collapse')} {outcomes('time')}",
-        f'{_gl_reproduction(grids)} "{convex.text}": {convex.as_published}.',
-        f"{both('f1')} {outcomes('mse')} {outcomes('never_worse')}",
+        _psed_reproduction(grids) + _frozen_encoder(grids),
+        _sentence(claims["beats"]),
+        f"{_sentence(claims['collapse'])} {_sentence(claims['time'], brief=True)}",
+        f'{_gl_reproduction(grids)} "{convex.text}" {_clause(convex.as_published)}.',
+        f"{_sentence(claims['f1'])} {_sentence(claims['mse'], brief=True)} "
+        f"{_sentence(claims['never_worse'], brief=True)}",
     ]
+
+
+def _clause(verdict: Verdict, where: str = "", *, brief: bool = False) -> str:
+    if not verdict.effect:
+        return f"is untested{where}"
+    verb = "is inconclusive" if verdict.outcome == INCONCLUSIVE else verdict.outcome
+    return verb + where + ("" if brief else f" ({verdict.effect})")
+
+
+def _sentence(claim: Claim, *, brief: bool = False) -> str:
+    paper, fair = claim.as_published, claim.fair
+    if _clause(paper, brief=brief) == _clause(fair, brief=brief):
+        return f'"{claim.text}" {_clause(paper, " under both protocols", brief=brief)}.'
+    first = _clause(paper, " under the paper's protocol", brief=brief)
+    return f'"{claim.text}" {first} and {_clause(fair, " under the fair one", brief=brief)}.'
+
+
+def _frozen_encoder(grids: Mapping[str, Grid]) -> str:
+    """How near the published deep CE column is to our CE, and to the untrained control."""
+    table, audit = grids["psed_table7"], grids["audit_mlp8"]
+    control = next(column for column in audit.columns if column.loss == "ce_frozen")
+    distances = [
+        (abs(found.difference), abs(audit.mean(row, control, metric) - found.published.value))
+        for row, column, metric, found in agreement.agreements(table)
+        if column.baseline and metric == "accuracy" and found.status in (REPRODUCED, DIFFERS)
+        if audit.get(row, control) and not audit.caveats(row, control)
+    ]
+    if not distances:
+        return ""
+    trained, frozen = np.median(distances, axis=0)
+    return (
+        f" At 8 layers the published CE lies a median {trained:.3f} from our CE, and {frozen:.3f} "
+        "from an encoder that is never trained."
+    )
 
 
 def _compared(grids: Iterable[Grid], *losses: str) -> list[Agreement]:
@@ -61,7 +81,7 @@ def _psed_reproduction(grids: Mapping[str, Grid]) -> str:
     if not (compared := _compared(tables)):
         return "PSED paper: no published accuracy has a comparable run yet."
     parts = [
-        f"{_share(found)} for {label} (ours minus theirs averages "
+        f"{_share(found)} for {label} (mean difference "
         f"{np.mean([each.difference for each in found]):+.3f})"
         for loss, label in (("ce_psed", "CE-PSED"), ("ce", "CE"))
         if (found := _compared(tables, loss))
@@ -109,9 +129,7 @@ def agreement_table(grids: Mapping[str, Grid]) -> Table:
     for grid in _published_grids(grids):
         tally = agreement.tally(grid)
         total += tally
-        reasons = listed(
-            (found.reason for *_, found in agreement.agreements(grid) if found.reason), 2
-        )
+        reasons = agreement.reasons(grid)
         rows.append([Entry(grid.description.full_title), *counts(tally), Entry(reasons)])
     columns = [
         Column("Table", left=True),
@@ -130,7 +148,7 @@ def cells_table(grids: Mapping[str, Grid]) -> Table:
             Entry(str(grid.description.number)),
             *map(Entry, (grid.row_title(row), column.label, metric_label(metric))),
             *map(number, (found.ours, found.published.value, found.difference, found.tolerance)),
-            *map(Entry, (found.status, found.reason)),
+            *map(Entry, (found.status, ", ".join(found.reasons))),
         ]
         for grid in _published_grids(grids)
         for row, column, metric, found in agreement.agreements(grid)

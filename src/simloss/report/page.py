@@ -23,7 +23,7 @@ _PARTS = {
     "psed": "The PSED paper",
     "gl": "The GL paper",
 }
-_SCREEN_DPI = 108
+_SCREEN_DPI = 100
 
 
 def page(

@@ -74,7 +74,8 @@ def _without_paths(result: Result) -> Result:
 
 
 def _by_cell(scores: pd.DataFrame) -> dict[Cell, pd.DataFrame]:
-    named = scores.fillna({"variant": ""})  # pandas reads an empty variant as a gap
+    # pandas reads an empty variant as a gap.
+    named = scores.assign(variant=scores["variant"].astype(object).fillna(""))
     return {Cell(*cell): frame for cell, frame in named.groupby(_CELL, sort=False)}
 
 

@@ -1,6 +1,7 @@
 """A table ready to print, in no particular format."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,21 @@ class Table:
     rows: list[list[Entry]]
     footer: list[list[Entry]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def by_group(self) -> list["Table"]:
+        """Narrower tables: each group of columns with the columns that belong to none."""
+        parts = []
+        for group in dict.fromkeys(column.group for column in self.columns if column.group):
+            kept = [column.group in ("", group) for column in self.columns]
+            parts.append(
+                replace(
+                    self,
+                    columns=list(compress(self.columns, kept)),
+                    rows=[list(compress(row, kept)) for row in self.rows],
+                    footer=[list(compress(row, kept)) for row in self.footer],
+                )
+            )
+        return parts or [self]
 
 
 MISSING = Entry("–", tone="muted")

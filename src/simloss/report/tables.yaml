@@ -75,11 +75,11 @@ shared:
       command: make reproduce-gl-images}
 
 tables:
-  audit_mlp3: {<<: *audit, model: mlp3, title: "The similarity losses compared fairly, 3 layers"}
-  audit_mlp8: {<<: *audit, model: mlp8, title: "The similarity losses compared fairly, 8 layers"}
+  audit_mlp3: {<<: *audit, model: mlp3, title: "Similarity losses, 3 layers"}
+  audit_mlp8: {<<: *audit, model: mlp8, title: "Similarity losses, 8 layers"}
   collapse_fair: &collapse
     part: audit
-    title: Collapse by depth, compared fairly
+    title: Collapse by depth
     protocol: fair
     datasets: *tabular
     columns: *psed_losses
@@ -92,18 +92,18 @@ tables:
         k classes can be told apart in k - 1 dimensions.
   gl_svm_fair:
     <<: [*svm, *gl_fair]
-    title: GL SVMs compared fairly
+    title: GL SVMs
     datasets: *svm_sets
     views: {scores: "", gains: "", bars: "", ranks: "", listing: ""}
-  gl_svr_fair: {<<: [*svr, *gl_fair], title: GLSVR and SVR compared fairly}
+  gl_svr_fair: {<<: [*svr, *gl_fair], title: GLSVR and SVR}
   gl_regression_fair:
-    {<<: [*shallow, *gl_fair], title: GL regression networks compared fairly,
+    {<<: [*shallow, *gl_fair], title: GL regression networks,
       datasets: *regression_sets, command: simloss run experiment=gl_regression protocol=fair}
   gl_graphs_fair:
-    {<<: [*gin, *gl_fair], title: GL graph classifiers compared fairly, datasets: *graph_sets,
+    {<<: [*gin, *gl_fair], title: GL graph classifiers, datasets: *graph_sets,
       command: simloss run experiment=gl_graphs protocol=fair}
   gl_zinc_fair:
-    {<<: [*zinc, *gl_fair], title: GL graph regression compared fairly,
+    {<<: [*zinc, *gl_fair], title: GL graph regression,
       command: simloss run experiment=gl_graphs protocol=fair}
 
   psed_table1:
@@ -133,7 +133,7 @@ tables:
     views: {scores: "", published: ""}
     notes: ["For CE-PSED at 8 layers the paper prints 0.4116 here and 0.3900 in its Table 7."]
   psed_table4: {<<: *psed, number: 4, title: The data sets, views: {datasets: ""}}
-  psed_curves: {<<: *psed, title: "Learning curves, 3 layers", views: {curves: Figures 6 and 11}}
+  psed_mlp3: {<<: *psed, title: "Learning curves, 3 layers", views: {curves: Figures 6 and 11}}
   psed_table6:
     <<: *psed
     number: 6
@@ -153,19 +153,18 @@ tables:
   collapse_psed_paper:
     <<: *collapse
     part: psed
-    title: Collapse by depth
     protocol: psed_paper
     datasets: [*tabular, *images]
     blocks:
       [{model: mlp3, label: 3 layers}, {model: mlp5, label: 5 layers},
         {model: mlp8, label: 8 layers}]
     command: make reproduce-psed
-  psed_table8: {<<: *distances, number: 8, title: "Distances from the class structure, 3 layers"}
+  psed_table8: {<<: *distances, number: 8, title: "Distances, 3 layers"}
   psed_table9:
-    {<<: *distances, number: 9, model: mlp5, title: "Distances from the class structure, 5 layers",
+    {<<: *distances, number: 9, model: mlp5, title: "Distances, 5 layers",
       command: make reproduce-depth}
   psed_table10:
-    {<<: *distances, number: 10, model: mlp8, title: "Distances from the class structure, 8 layers",
+    {<<: *distances, number: 10, model: mlp8, title: "Distances, 8 layers",
       command: make reproduce-depth}
   psed_table11:
     <<: *psed
@@ -200,7 +199,7 @@ tables:
 
   gl_svm:
     <<: [*svm, *gl]
-    title: GL SVMs on all seven data sets
+    title: GL SVMs
     datasets: *svm_sets
     views: {scores: "", gains: "", bars: Chart, ranks: ""}
   gl_table3: {<<: [*svm, *gl], number: 3, title: Sonar, datasets: [sonar]}
@@ -212,7 +211,7 @@ tables:
   gl_table9: {<<: [*svm, *gl], number: 9, title: German, datasets: [german]}
   gl_solver:
     <<: [*svm, *gl]
-    title: The paper's own solver beside majorise-minimise
+    title: The paper's own solver
     datasets: [sonar, haberman]
     rows: [{label: solver=mm}, {variant: model.solver=paper, label: solver=paper}]
     columns: *gl_losses
@@ -233,7 +232,13 @@ tables:
   gl_table16: {<<: [*gin, *gl], number: 16, title: NCI1, datasets: [nci1]}
   gl_table17: {<<: [*zinc, *gl], number: 17, title: ZINC}
   gl_table18:
-    {<<: [*cnn, *gl], number: 18, title: Masks, model: cnn_masks, datasets: [masks], rows: *batches}
+    <<: [*cnn, *gl]
+    number: 18
+    title: Masks
+    model: cnn_masks
+    datasets: [masks]
+    rows: *batches
+    without: [loss.by_class]
   gl_table19:
     <<: [*cnn, *gl]
     number: 19

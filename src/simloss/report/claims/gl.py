@@ -17,7 +17,7 @@ from simloss.report.claims.verdict import (
     Verdict,
 )
 from simloss.report.grid import Grid
-from simloss.report.names import counted, metric_in_text
+from simloss.report.names import counted
 from simloss.stats.estimates import ALPHA, Estimate, estimate
 from simloss.stats.pairwise import holm
 
@@ -33,7 +33,7 @@ class Comparison:
     gain: Estimate
 
     def __str__(self) -> str:
-        return f"{effects.spell_effect(self.gain, self.metric)} {metric_in_text(self.metric)}"
+        return effects.spell_effect_in(self.gain, self.metric)
 
 
 def gl_claims(grids: Mapping[str, Grid], study: dict[str, np.ndarray]) -> dict[str, Claim]:
@@ -119,10 +119,10 @@ def _never_worse(comparisons: list[Comparison]) -> Verdict:
     worst = min(worse or comparisons, key=lambda comparison: comparison.gain.mean)
     return Verdict(
         FAILS if worse else HOLDS if shown else INCONCLUSIVE,
-        f"at worst {worst}",
+        f"worst {worst}",
         f"That is {worst.name}. Of {counted(len(comparisons), 'comparison')} on "
         f"{counted(datasets, 'data set')}, the mean is worse by more than the margin in {behind}, "
-        f"GL is significantly worse in {len(worse)}, and it is shown to be no worse in {safe}.",
+        f"GL is worse after Holm's correction in {len(worse)}, and shown to be no worse in {safe}.",
     )
 
 
@@ -145,7 +145,9 @@ def _gains_up_to(everything: list[Comparison], metric: str, size: float) -> Verd
         outcome = FAILS
     return Verdict(
         outcome,
-        f"{effects.spell_effect(overall, metric)} {metric_in_text(metric)} on average",
-        f"The largest gain is {best}, by {best.name}. Of {counted(len(comparisons), 'comparison')} "
-        f"on {counted(overall.count, 'data set')}, GL is significantly better in {len(better)}.",
+        f"mean {effects.spell_effect_in(overall, metric)}, "
+        f"at most {effects.spell_gain(best.gain.mean, metric)}",
+        f"The largest is {effects.spell_effect(best.gain, metric)}, by {best.name}. Of "
+        f"{counted(len(comparisons), 'comparison')} on {counted(overall.count, 'data set')}, "
+        f"GL is better after Holm's correction in {len(better)}.",
     )

@@ -34,7 +34,8 @@ def psed_claims(grids: Mapping[str, Grid]) -> dict[str, Claim]:
         "beats": Claim(
             "PSED beats CE",
             "CE-PSED's accuracy minus CE's at 3 layers, averaged over data sets. It holds if the "
-            "interval lies above 0, and does not hold if it ends below 0.01.",
+            "interval lies above 0, and does not hold if it ends below 0.01. CE is "
+            "ordinary end-to-end training under both protocols.",
             _beats(shallow),
             _beats(fair_shallow),
         ),
@@ -77,9 +78,7 @@ def _beats(pairs: Pairs) -> Verdict:
     )
     if overall.outcome(effects.MARGIN) == "equivalent":
         basis += " On average the two are practically equivalent."
-    return Verdict(
-        judge_gain(overall), f"{effects.spell_effect(overall, 'accuracy')} accuracy", basis
-    )
+    return Verdict(judge_gain(overall), effects.spell_effect_in(overall, "accuracy"), basis)
 
 
 def _prevents_collapse(shallow: Pairs, deep: Pairs) -> Verdict:
@@ -96,7 +95,7 @@ def _prevents_collapse(shallow: Pairs, deep: Pairs) -> Verdict:
         f"{effects.spell_effect(lead, 'f_measure')}, and {psed:.0%} of its splits are no better "
         f"than the majority class, against {ce:.0%} of CE's."
     )
-    return Verdict(outcome, f"{effects.spell_effect(saved, 'f_measure')} F-measure", basis)
+    return Verdict(outcome, f"F-measure saved {effects.spell_effect(saved, 'f_measure')}", basis)
 
 
 def _costs_little(pairs: Pairs) -> Verdict:

@@ -15,9 +15,6 @@ class Verdict:
     effect: str = ""  # its size and interval; empty if no run bears on the claim
     basis: str = "No full-budget runs on the original data yet."
 
-    def __str__(self) -> str:
-        return f"{self.outcome} ({self.effect or 'not run'})"
-
 
 @dataclass(frozen=True)
 class Claim:

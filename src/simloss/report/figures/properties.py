@@ -21,7 +21,7 @@ def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:
         )
 
     def bias() -> Figure:
-        names = ["target" if np.isnan(g) else f"{g:.3g}" for g in study["figure2_gammas"]]
+        names = ["target" if np.isnan(g) else f"{g:.5g}" for g in study["figure2_gammas"]]
         measures = {
             "SED": (study["figure2_sed"], "ce_sed"),
             "PSED": (study["figure2_psed"], "ce_psed"),

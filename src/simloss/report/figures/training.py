@@ -49,7 +49,10 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             axes.set_title(style.wrapped(grid.row_title(row) + grid.row_marks(row), 26), size=8)
             axes.tick_params(labelsize=7)
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
-            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
+            low, high = axes.get_ylim()
+            if high - low < (least := effects.MARGIN * abs(high)):  # or noise would fill the panel
+                axes.set_ylim((low + high - least) / 2, (low + high + least) / 2)
             axes.ticklabel_format(useOffset=False)
         for axes in panels[len(shown) :]:
             axes.set_axis_off()

@@ -2,6 +2,7 @@
 
 from simloss.report import published
 from simloss.report.grid import Grid
+from simloss.report.names import full_dataset_title
 from simloss.report.table import MISSING, Column, Entry, Table, number
 
 _SIZES = {"rows": "Rows", "features": "Features", "classes": "Classes", "imbalance": "Imbalance"}
@@ -15,7 +16,7 @@ def datasets_table(grid: Grid) -> Table:
         ours = [MISSING] * len(_SIZES)
         if result:
             ours = [_size(getattr(result.facts, name), printed[name]) for name in _SIZES]
-        label = Entry(grid.row_title(row), marks=grid.row_marks(row))
+        label = Entry(full_dataset_title(row.dataset), marks=grid.row_marks(row))
         theirs = [Entry(printed[name]) for name in ("name", *_SIZES)]
         rows.append([Entry(printed["row"]), label, *ours, *theirs])
     columns = [

@@ -78,7 +78,7 @@ def published_table(grid: Grid) -> Table:
         )
 
     notes = ["Ours, then in brackets the published number and ours minus it."]
-    if any(grid.results) and agreement.tally(grid).keys() & _STATUS_MARKS.keys():
+    if agreement.tally(grid).keys() & _STATUS_MARKS.keys():
         notes.append(f"≈ reproduced, ≠ differs. {agreement.RULE}")
     notes += [*agreement_notes(grid), *grid.description.notes]
     if "seconds" in grid.description.metrics:
@@ -110,7 +110,7 @@ def gains_table(grid: Grid) -> Table | None:
     notes = [
         "Positive is better. Brackets hold 95% intervals: the corrected resampled t-test in each "
         "row, not adjusted for their number, and a plain t-test over data sets.",
-        f"> better, < worse, = equivalent (the whole interval lies within {size}), ? inconclusive. "
+        f"↑ better, ↓ worse, = equivalent (the whole interval lies within {size}), ? inconclusive. "
         f"Here: {', '.join(f'{counts[name]} {name}' for name in _OUTCOME_TONES)}.",
     ]
     title = f": gain in {metric_in_text(metric)} over {baseline.label}"
@@ -131,7 +131,7 @@ def is_best(grid: Grid, row: Heading, column: Heading, metric: str) -> bool:
 def agreement_notes(grid: Grid) -> list[str]:
     if not (counts := agreement.tally(grid)):
         return []
-    reasons = listed(f.reason for *_, f in agreement.agreements(grid) if f.reason)
+    reasons = agreement.reasons(grid)
     why = f" Not comparable because of: {reasons}." if reasons else ""
     return [f"Against the paper: {agreement.spell_tally(counts)}.{why}"]
 
@@ -158,7 +158,7 @@ def _gain_entry(gain: Estimate, metric: str, marks: str = "") -> Entry:
     return Entry(
         effects.spell_gain(gain.mean, metric),
         detail=effects.spell_interval(gain, metric),
-        marks={"better": ">", "worse": "<", "equivalent": "="}.get(outcome, "?") + marks,
+        marks={"better": "↑", "worse": "↓", "equivalent": "="}.get(outcome, "?") + marks,
         tone=_OUTCOME_TONES[outcome],
         fields={"gain": gain.mean, "low": low, "high": high, "outcome": outcome},
     )
@@ -233,7 +233,8 @@ def _table(
         for index, row in enumerate(grid.rows)
     ]
     notes = [*notes, *grid.notes()]
-    if misnamed := [f"row {f['row']} {f['name']}" for f in facts if f["misnamed"] == "1"]:
+    misnamed = [f"row {f['row']} {f['name']}" for f in facts if f["misnamed"] == "1"]
+    if misnamed and description.number:
         notes.append(f"The paper calls {listed(misnamed)}; our names are what we infer it used.")
     title = f"{description.full_title}{subtitle} ({description.protocol}){grid.warning}"
     return Table(description.name + suffix, title, columns, rows, footer or [], notes)

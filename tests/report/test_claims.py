@@ -1,0 +1,134 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from simloss.report.build import judge, paper_grids
+from simloss.report.evidence import Evidence, digest
+from simloss.report.overview import findings
+
+TABULAR = ("pima", "yeast", "blood", "steel", "qsar")
+SVM_SETS = ("sonar", "heart", "iono", "wdbc")
+
+
+def claims_of(runs):
+    evidence = Evidence([digest(run) for run in runs])
+    return judge(paper_grids(evidence), evidence)
+
+
+@pytest.fixture
+def psed_runs(make_run):
+    def runs(gains, ce=0.7, slower=1.0, **options):
+        return [
+            make_run(name, loss, mean, seconds=seconds, **options)
+            for name, gain in zip(TABULAR, gains, strict=False)
+            for loss, mean, seconds in (("ce", ce, 10), ("ce_psed", ce + gain, 10 * slower))
+        ]
+
+    return runs
+
+
+@pytest.fixture
+def gl_runs(make_run):
+    def runs(gains, noise=0.001):
+        return [
+            make_run(name, loss, mean, model="svc", protocol="fair", splits=5, noise=noise)
+            for name, gain in zip(SVM_SETS, gains, strict=False)
+            for loss, mean in (("standard", 0.8), ("gl_g", 0.8 + gain))
+        ]
+
+    return runs
+
+
+@pytest.mark.parametrize(
+    ("gains", "outcome"),
+    [
+        ([0.03, 0.04, 0.05, 0.03, 0.04], "holds"),
+        ([-0.03, -0.04, -0.05, -0.03, -0.04], "does not hold"),
+        ([0.002, 0.003, 0.002, 0.001, 0.002], "does not hold"),
+        ([0.1, -0.1, 0.05, -0.02, 0.03], "inconclusive"),
+        ([0.05, 0.05], "inconclusive"),
+    ],
+)
+def test_psed_beats_ce(psed_runs, gains, outcome):
+    claim = claims_of(psed_runs(gains))["beats"]
+    assert claim.as_published.outcome == outcome
+    assert (claim.fair.outcome, claim.fair.effect) == ("inconclusive", "")
+
+
+def test_the_effect_is_the_mean_over_data_sets_with_its_t_interval(psed_runs):
+    gains = [0.03, 0.01, 0.05, 0.02, 0.04]
+    low, high = stats.ttest_1samp(gains, 0).confidence_interval()
+    verdict = claims_of(psed_runs(gains, protocol="fair"))["beats"].fair
+    assert f"+0.0300 [{low:+.4f}, {high:+.4f}]" in verdict.effect
+
+
+@pytest.mark.parametrize(
+    "options", [{"origin": "stand-in"}, {"budget": "cpu"}, {"variant": "trainer.epochs=3"}]
+)
+def test_marked_runs_stay_out_of_the_verdicts(psed_runs, options):
+    assert claims_of(psed_runs([0.05] * 5, **options))["beats"].as_published.effect == ""
+
+
+@pytest.mark.parametrize(
+    ("shallow", "deep", "outcome"),
+    [(0.0, 0.2, "holds"), (0.2, 0.2, "does not hold"), (-0.3, -0.1, "does not hold")],
+)
+def test_preventing_collapse_takes_a_smaller_drop_and_a_lead(psed_runs, shallow, deep, outcome):
+    runs = psed_runs([shallow] * 5) + psed_runs([deep] * 5, ce=0.5, model="mlp8")
+    assert claims_of(runs)["collapse"].as_published.outcome == outcome
+
+
+@pytest.mark.parametrize(("slower", "outcome"), [(1.2, "holds"), (3.0, "does not hold")])
+def test_time(psed_runs, slower, outcome):
+    verdict = claims_of(psed_runs([0] * 5, slower=slower))["time"].as_published
+    assert (verdict.outcome, verdict.effect[:4]) == (outcome, f"{slower:.2f}")
+
+
+def test_times_from_two_machines_are_not_compared(psed_runs):
+    runs = [replace(run, provenance={"hardware": run.cell.loss}) for run in psed_runs([0] * 5)]
+    assert claims_of(runs)["time"].as_published.effect == ""
+
+
+def test_convexity_follows_the_stored_values(properties_run):
+    assert claims_of([properties_run])["convex"].fair.outcome == "does not hold"
+    properties_run.arrays["convexity_primal"] = np.array([2.0, 1.0, 2.0])
+    assert claims_of([properties_run])["convex"].fair.outcome == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("gains", "noise", "never_worse", "up_to"),
+    [
+        ([0.03, 0.0, 0.0, 0.0], 0.001, "holds", "holds"),
+        ([0.0, 0.0, 0.0, 0.0], 0.001, "holds", "does not hold"),
+        ([0.0, 0.0, 0.0, -0.05], 0.001, "does not hold", "does not hold"),
+        ([0.03, -0.03, 0.0, 0.0], 0.05, "inconclusive", "inconclusive"),
+        ([0.0], 0.001, "inconclusive", "inconclusive"),
+    ],
+)
+def test_gl_claims(gl_runs, gains, noise, never_worse, up_to):
+    claims = claims_of(gl_runs(gains, noise))
+    assert (claims["never_worse"].fair.outcome, claims["f1"].fair.outcome) == (never_worse, up_to)
+
+
+def test_a_lower_mse_is_a_relative_gain(make_run):
+    options = {"model": "mlp_shallow", "protocol": "gl_paper", "metrics": ("mse",)}
+    runs = [make_run("parkinsons", *each, **options) for each in (("mse", 80), ("gl_q", 76))]
+    verdict = claims_of(runs)["mse"].as_published
+    assert verdict.outcome == "holds"
+    assert "+5.0%" in verdict.effect
+
+
+def test_the_five_findings_follow_the_verdicts(psed_runs, make_run):
+    deep = [
+        make_run("yeast", loss, mean, model="mlp8")
+        for loss, mean in [("ce", 0.6), ("ce_frozen", 0.3)]
+    ]
+    runs = psed_runs([0.05] * 5) + psed_runs([0] * 5, protocol="fair") + deep
+    grids = paper_grids(Evidence([digest(run) for run in runs]))
+    first, second, *others = findings(grids, claims_of(runs))
+    assert len(others) == 3
+    assert second.index("holds under the paper's") < second.index("does not hold under the fair")
+    assert "from an encoder that is never trained" in first
+    assert '"GL is convex" is untested' in others[1]

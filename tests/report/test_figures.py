@@ -1,0 +1,55 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from simloss.report.descriptions import Heading, descriptions
+from simloss.report.embeddings import project
+from simloss.report.evidence import Evidence, digest
+from simloss.report.figures import style, training
+from simloss.report.figures.critical_difference import cd_diagram
+from simloss.report.grid import fill
+from simloss.stats.ranks import rank_methods
+
+
+@pytest.mark.parametrize("methods", [2, 7, 15])
+def test_no_label_of_a_cd_diagram_meets_another_or_leaves_the_figure(methods):
+    names = [f"Method {n} " + "with a rather long name " * (n % 4) for n in range(methods)]
+    scores = np.random.default_rng(0).normal(size=(12, methods)) + 0.3 * np.arange(methods)
+    figure = cd_diagram(rank_methods(pd.DataFrame(scores, columns=names)), "A title " * 12)
+    figure.canvas.draw()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert len(boxes) == 3 * methods + 3
+    assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+
+def test_a_loss_keeps_its_colour_in_any_company():
+    headings = [Heading(loss=name, label=name) for name in ("mine", "ce_psed", "gl_g", "ce")]
+    together = style.colours(headings)
+    assert len(set(together.values())) == 4
+    assert all(style.colours([h]) == {h.label: together[h.label]} for h in headings[1:])
+
+
+def test_tsne_copes_with_few_rows_and_constant_columns():
+    embeddings = np.zeros((8, 3), np.float16)
+    embeddings[4:, 0] = 1
+    assert np.isfinite(project(embeddings)).all()
+
+
+def test_collapsed_and_missing_embeddings_get_labelled_panels(make_run):
+    embeddings = {"ce": np.ones((20, 4)), "ce_sed": np.full((20, 4), np.inf)}
+    results = [digest(make_run("mnist", loss)) for loss in embeddings]
+    maps = {r.key: np.c_[project(embeddings[r.cell.loss]), np.zeros(20)] for r in results}
+    grid = fill(descriptions()["psed_table2"], results)
+    (picture,) = training.tsne_pictures(grid, Evidence(results, maps))
+    labels = [axes.texts[0].get_text().split(":")[0] for axes in picture.draw().axes]
+    assert labels == ["Collapsed", "Embeddings not finite", "Not run", "Not run"]
+
+
+def test_a_curve_is_the_mean_over_splits_and_a_long_one_keeps_its_ends(make_run):
+    curves = np.arange(2000.0) + np.array([0, 2]).reshape(2, 1, 1)
+    result = digest(make_run("pima", "ce", splits=2, arrays={"curve_held_out": curves}))
+    assert (len(result.curve), *result.curve_epochs[[0, -1]]) == (100, 1, 2000)
+    assert result.curve.tolist() == result.curve_epochs.tolist()

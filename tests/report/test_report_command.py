@@ -1,0 +1,136 @@
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from simloss.cli.main import main
+from simloss.report import embeddings, sources
+from simloss.store.store import Store
+
+
+@pytest.fixture
+def put_embedded(put):
+    def put_embedded(mean=0.8):
+        rng = np.random.default_rng(0)
+        arrays = {
+            "embeddings": rng.normal(size=(12, 3)).astype(np.float16),
+            "embedding_targets": np.arange(12) % 2,
+            "curve_held_out": rng.random((10, 1, 5)),
+        }
+        put("mnist", "ce", mean, arrays=arrays)
+
+    return put_embedded
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def test_an_empty_store_points_to_the_reference(capsys):
+    assert main(["report"]) == 1
+    assert "--from results/reference" in capsys.readouterr().err
+
+
+def test_a_folder_that_is_no_reference_is_refused(tmp_path, capsys):
+    assert main(["report", "--from", str(tmp_path)]) == 1
+    assert "not a reference folder" in capsys.readouterr().err
+
+
+def test_a_partial_page_is_self_contained_and_keeps_names_as_text(put, locations):
+    name = "<img src=x>$a_$"
+    for dataset in ("first", "second"):
+        put(dataset, "ce", 0.7, protocol="fair")
+        put(dataset, name, 0.8, protocol="fair")
+    bound = {"psed_train": -0.3, "psed_test": -0.2, "psed_bound": 50.0}
+    put("pima", "ce_psed", variant="loss.kernel=rbf", study="bound", extra=bound)
+    assert main(["report"]) == 0
+    folder = locations.results / "report"
+    page = (folder / "index.html").read_text()
+    assert "&lt;img src=x&gt;$a_$" in page
+    assert name not in page
+    assert page.index('id="verdicts"') < page.index('id="missing"') < page.index('id="own"')
+    assert "make reproduce-table1" in page
+    assert {source[:11] for source in re.findall(r'src="([^"]+)', page)} == {"data:image/"}
+    for link in re.findall(r'<a [^>]*href="([^"]+)', page):
+        assert f'id="{link[1:]}"' in page if link[0] == "#" else (folder / link).is_file()
+    assert (folder / "tables/psed_bound.csv").read_text().endswith(",-0.3,-0.2,0.1,50,500\n")
+    assert not (folder / "tables/psed_table1.csv").exists()
+    assert len((folder / "findings.md").read_text().splitlines()) == 5
+
+
+def test_a_reference_rebuilds_the_same_bytes_without_store_or_torch(
+    put, put_embedded, properties_run, locations, tmp_path, capsys
+):
+    put_embedded()
+    put("sonar", "gl_g", model="svc", protocol="gl_paper", settings={"gamma_s": 0.1})
+    Store(locations.results).put(properties_run)
+    main(["export"])
+    exported = capsys.readouterr().out
+    reference, again = tmp_path / "reference", tmp_path / "again"
+    assert main(["report", "--write-reference", str(reference)]) == 0
+    assert (reference / "scores.csv").read_text() == exported
+
+    shutil.rmtree(locations.results)
+    script = (
+        "import sys; from simloss.cli.main import main; "
+        "assert main(sys.argv[1:]) == 0; assert not {'torch', 'sklearn'} & set(sys.modules)"
+    )
+    arguments = ["report", "--from", str(reference), "--out", str(again)]
+    subprocess.run([sys.executable, "-c", script, *arguments], check=True)
+    rebuilt = contents(again)
+    assert {"figures/psed_table2_tsne.pdf", "figures/psed_figure1.png"} <= set(rebuilt)
+    assert rebuilt.items() <= contents(reference).items()
+    assert not any(str(tmp_path).encode() in data for data in contents(reference).values())
+
+
+def test_merging_replaces_a_cell_keeps_the_others_and_takes_no_smoke_or_local_run(
+    put, locations, tmp_path, capsys
+):
+    command = ["report", "--write-reference", str(tmp_path / "reference")]
+    options = {"model": "cnn_cifar", "protocol": "gl_paper", "metrics": ("accuracy",)}
+    put("cifar10", "ce", [0.1], **options)
+    put("cifar10", "gl_g", [0.2], **options)
+    main(command)
+    shutil.rmtree(locations.results)
+    put("cifar10", "ce", [0.3], **options)
+    put("cifar10", "gl_q", [0.4], budget="smoke", **options)
+    put("mine", "ce", [0.5], variant="dataset.path=/home/someone/mine.csv", **options)
+    main(command)
+    _, *lines = (tmp_path / "reference/scores.csv").read_text().splitlines()
+    assert [line.split(",")[3::8] for line in lines] == [["ce", "0.3"], ["gl_g", "0.2"]]
+
+    (tmp_path / "reference/runs.csv").write_text("run\nabc\n")
+    assert main(["report", "--from", str(tmp_path / "reference")]) == 1
+    assert "damaged" in capsys.readouterr().err
+
+
+def test_tsne_is_cached_and_sample_images_come_only_from_a_store(
+    put_embedded, locations, tmp_path, monkeypatch
+):
+    pictures = [np.zeros((8, 8, 3), np.uint8)] * 2
+    monkeypatch.setattr(sources, "_images", lambda *_: {"mnist": pictures})
+    put_embedded()
+    main(["report"])
+    samples = locations.results / "report/figures/psed_table2_samples.png"
+    assert samples.is_file()
+
+    monkeypatch.setattr(embeddings, "project", None)
+    assert main(["report", "--write-reference", str(tmp_path / "reference")]) == 0
+    assert not list((tmp_path / "reference").rglob("*samples*"))
+
+
+def test_a_report_removes_its_own_leftovers_and_nothing_else(put, locations):
+    cell = put("mine", "ce", protocol="fair")
+    main(["report"])
+    tables = locations.results / "report/tables"
+    (tables / "notes.md").write_text("mine")
+    assert list(tables.glob("sweep_fair_full*"))
+    Store(locations.results).path(cell).unlink()
+    put("mine", "ce", protocol="fair", budget="cpu")
+    main(["report"])
+    assert not list(tables.glob("sweep_fair_full*"))
+    assert (tables / "notes.md").is_file()

@@ -1,0 +1,120 @@
+import json
+
+import pandas as pd
+import pytest
+
+from simloss.cli.main import main
+from simloss.store.scores import write_scores
+
+RANKS = {"C4.5": 44 / 14, "C4.5+m": 2.0, "C4.5+cf": 40.5 / 14, "C4.5+m+cf": 27.5 / 14}
+
+
+@pytest.fixture
+def compare(tmp_path, capsys):
+    """The JSON for a frame or a text, or the error's message."""
+
+    def compare(scores, *options):
+        path = tmp_path / "scores.csv"
+        path.write_text(scores if isinstance(scores, str) else scores.to_csv(index=False))
+        status = main(["compare", str(path), "--json", *options])
+        out, error = capsys.readouterr()
+        return error if status else json.loads(out, parse_constant=pytest.fail)
+
+    return compare
+
+
+@pytest.fixture
+def long(demsar):
+    return demsar.reset_index().melt("dataset", var_name="method", value_name="score")
+
+
+def test_a_wide_table(compare, demsar, locations):
+    found = compare(demsar.reset_index())
+    assert found["ranks"] == pytest.approx(RANKS)
+    statistics = [found[name] for name in ("friedman_chi2", "iman_davenport_f", "cd")]
+    assert statistics == pytest.approx([9.2786, 3.6863, 1.2536], abs=1e-4)
+    assert found["p_value"] < 0.05
+    assert len(found["groups"]) == 1
+    assert not locations.results.exists()
+
+
+def test_other_shapes_give_the_same_ranks(compare, demsar, long):
+    folds = pd.concat([long.assign(fold=k, score=long.score + k) for k in (0, 1)])
+    for scores in (
+        long,
+        long.set_axis(["Benchmark", "Who", "AUC"], axis=1),
+        folds,
+        demsar,
+        demsar.reset_index(drop=True).to_csv(),
+        demsar.to_csv(sep=";", decimal=","),
+    ):
+        assert compare(scores)["ranks"] == pytest.approx(RANKS)
+
+
+def test_lower_is_better_on_request_or_for_mse(compare, long):
+    errors = long.assign(score=1 - long.score)
+    assert compare(errors, "--lower-is-better")["ranks"] == pytest.approx(RANKS)
+    assert compare(errors.rename(columns={"score": "MSE"}))["ranks"] == pytest.approx(RANKS)
+
+
+def test_exports_csv(compare, long, tmp_path):
+    fixed = {"run": "1e5", "model": "mlp3", "variant": "", "budget": "full", "origin": "original"}
+    runs = long.rename(columns={"method": "loss", "score": "value"}).assign(**fixed, repeat=0)
+    scores = pd.concat(
+        runs.assign(split=split, metric=metric, protocol=protocol, value=sign * runs.value)
+        for split in (0, 1)
+        for metric, sign in (("accuracy", 1), ("f1", -1))
+        for protocol in ("fair", "psed_paper")
+    )
+    write_scores(scores, tmp_path / "export.csv")
+    text = (tmp_path / "export.csv").read_text()
+    assert compare(text, "--where", "protocol=fair")["ranks"] == pytest.approx(RANKS)
+    assert "C4.5 psed_paper" in compare(text)["ranks"]
+    reversed_ranks = compare(text, "--where", "protocol=fair", "--metric", "f1")["ranks"]
+    assert reversed_ranks["C4.5+m"] == 3
+    assert "Did you mean 'accuracy'" in compare(text, "--metric", "acuracy")
+
+
+def test_a_gap_is_refused_or_left_out_by_name(compare, long):
+    gap = (long.dataset == "iris") & (long.method == "C4.5")
+    one_fold_lost = pd.concat(
+        [long.assign(fold=0), long.assign(fold=1, score=long.score.mask(gap))]
+    )
+    for scores in (long[~gap], one_fold_lost):
+        assert "C4.5 on iris" in compare(scores)
+        found = compare(scores, "--drop-incomplete")
+        assert found["datasets"] == 13
+        assert "Left out for their gaps: iris." in found["notes"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("dataset,method,score\na,x,1\na,x,2\nb,y,3\n", [], "two scores of x on a"),
+        ("dataset,x,y\na,1,2\na,3,4\n", [], "'a' has two rows"),
+        ("dataset,x\na,1\nb,2\n", [], "at least two"),
+        ("dataset,x,y,z\na,1,2,fine\nb,3,4,good\n", [], "'z' holds text"),
+        ("dataset,method,f1,auc\na,x,1,2\nb,y,3,4\n", [], "--score-column"),
+        ("dataset,x,y\na,1,2\nb,3,4\n", ["--alpha", "5"], "between 0 and 1"),
+        ("dataset,x,y\na,1,2\nb,3,4\n", ["--where", "datset=a"], "Did you mean 'dataset'"),
+        ("", [], "empty"),
+    ],
+)
+def test_bad_input_names_its_cause(compare, text, options, message):
+    assert message in compare(text, *options)
+
+
+def test_too_few_data_sets_are_no_evidence_of_equality_but_a_margin_can_be(compare):
+    text = "dataset,x,y\na,0.701,0.7\nb,0.802,0.8\nc,0.901,0.9\n"
+    found = compare(text)
+    assert found["iman_davenport_f"] is None
+    assert found["pairs"][0]["outcome"] == "inconclusive"
+    assert "cannot reject on fewer than 6" in found["notes"][0]
+    assert compare(text, "--margin", "0.01")["pairs"][0]["outcome"] == "equivalent"
+
+
+def test_without_json_it_prints_tables_and_writes_the_diagram(demsar, tmp_path, locations, capsys):
+    demsar.to_csv(tmp_path / "trees.csv")
+    assert main(["compare", str(tmp_path / "trees.csv")]) == 0
+    assert "Nemenyi CD = 1.25" in capsys.readouterr().out
+    assert (locations.results / "compare/figures/trees_cd.pdf").read_bytes().startswith(b"%PDF")
