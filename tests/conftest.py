@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import simloss.training  # noqa: F401  (sets MKL up before any test multiplies)
 from simloss.locations import Locations
 
 MIRROR = os.environ.get("SIMLOSS_MIRROR", "")
@@ -32,3 +33,35 @@ def locations(request, tmp_path, monkeypatch):
     uses_mirror = request.node.get_closest_marker("mirror")
     monkeypatch.setenv("SIMLOSS_MIRROR", str(MIRROR_PATH) if uses_mirror else "")
     return Locations.from_environment()
+
+
+@pytest.fixture(scope="session")
+def make_spec():
+    """A RunSpec from Hydra overrides, as `simloss run` would compose it."""
+    from simloss.sweep.composing import Composer
+    from simloss.sweep.specs import build_spec
+
+    composer = Composer()
+
+    def make(overrides="", task="classification"):
+        (composed,) = map(composer.compose, composer.expand(["loss=ce", *overrides.split()]))
+        return build_spec(composed, task)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def make_table():
+    """A seeded table whose target depends on its first two features."""
+    import numpy as np
+
+    from simloss.data.dataset import Dataset
+
+    def make(rows=150, task="classification"):
+        inputs = np.random.default_rng(0).normal(size=(rows, 5))
+        if task == "regression":
+            return Dataset(inputs, 100 + 10 * inputs[:, 0] - 5 * inputs[:, 1], task)
+        labels = (inputs[:, 0] > 0).astype(np.int64) + (inputs[:, 1] > 0)
+        return Dataset(inputs, labels, task, ["a", "b", "c"])
+
+    return make

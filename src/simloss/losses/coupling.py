@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from simloss.losses.cross_entropy import cross_entropies
 from simloss.losses.objective import Batch, Objective
-from simloss.losses.standard import cross_entropies
 
 
 class Coupled(Objective):

@@ -1,13 +1,12 @@
 """The generalised loss (Portera 2026): errors weighted by the similarity of the inputs."""
 
-import math
-
 import torch
 from torch import Tensor
 
-from simloss.losses.kernels import full_precision, squared_distances
+from simloss.losses.cross_entropy import cross_entropies
+from simloss.losses.kernels import full_precision, squared_distances, without_autocast
 from simloss.losses.objective import Batch, Objective
-from simloss.losses.standard import cross_entropies, residuals
+from simloss.losses.squared_error import residuals
 from simloss.similarity import FROM_DISTANCES, SIMILARITIES, median_squared_distance
 
 _DELTA = 1e-6  # keeps the root's gradient finite at zero loss
@@ -20,7 +19,7 @@ def generalised_loss(losses: Tensor, S: Tensor) -> Tensor:
             f"losses of shape {tuple(losses.shape)} need S of shape (..., n, n) with the same n, "
             f"not {tuple(S.shape)}."
         )
-    with torch.autocast(losses.device.type, enabled=False):
+    with without_autocast(losses):
         losses = full_precision(losses)
         S = S.detach().to(losses.dtype)
         diagonal = S.diagonal(0, -2, -1)
@@ -28,28 +27,28 @@ def generalised_loss(losses: Tensor, S: Tensor) -> Tensor:
         return ((diagonal * losses).sum(-1) + _root_terms(losses, between)) / losses.shape[-1]
 
 
+# Both sums below are homogeneous, so each is its samples' terms times their partial derivatives.
+# Working those out without autograd takes one product with S, and leaves a trivial backward pass.
+
+
 def _root_terms(losses: Tensor, between: Tensor) -> Tensor:
-    """The sum over i != j of S_ij (sqrt(c_i + delta) sqrt(c_j + delta) - delta)."""
-    roots = losses / ((losses + _DELTA).sqrt() + math.sqrt(_DELTA))
-    return _Quadratic.apply(roots, between, math.sqrt(_DELTA))
+    """The sum of O_ij (sqrt(c_i + delta) sqrt(c_j + delta) - delta), for a symmetric O."""
+    roots = (losses.detach() + _DELTA).sqrt_()
+    slopes = _times(roots, between).div_(roots)
+    return (losses * slopes + _DELTA * (slopes - between.sum(-1))).sum(-1)
 
 
-class _Quadratic(torch.autograd.Function):
-    """v'O(v + 2 shift) for a symmetric O, whose one product with v also gives the gradient."""
+def _absolute_terms(errors: Tensor, between: Tensor) -> Tensor:
+    """|e|'O|e|, for a symmetric O."""
+    sizes = errors.abs()
+    return ((2 * sizes - sizes.detach()) * _times(sizes.detach(), between)).sum(-1)
 
-    @staticmethod
-    def forward(context: torch.autograd.function.FunctionCtx, *inputs: Tensor) -> Tensor:
-        v, between, shift = inputs
-        # einsum shares one matrix among the seeds, where matmul would copy it for each.
-        half_gradient = torch.einsum("...i,...ij->...j", v + shift, between)
-        context.save_for_backward(half_gradient)
-        value = (half_gradient * v).sum(-1)
-        return value + shift * (v * between.sum(-1)).sum(-1) if shift else value
 
-    @staticmethod
-    def backward(context: torch.autograd.function.FunctionCtx, *upstream: Tensor) -> tuple:
-        (half_gradient,) = context.saved_tensors  # type: ignore[attr-defined]
-        return 2 * upstream[0].unsqueeze(-1) * half_gradient, None, None
+def _times(vector: Tensor, between: Tensor) -> Tensor:
+    if between.ndim == 2:
+        return vector @ between
+    # einsum shares one matrix among the seeds, where matmul would copy it for each.
+    return torch.einsum("...i,...ij->...j", vector, between)
 
 
 class GeneralisedLoss(Objective):
@@ -73,7 +72,7 @@ class GeneralisedLoss(Objective):
 
     def forward(self, batch: Batch) -> Tensor:
         outputs, targets = batch.head(batch.embeddings), batch.targets
-        with torch.autocast(outputs.device.type, enabled=False):
+        with without_autocast(outputs):
             if targets.is_floating_point():
                 return self._regression(residuals(outputs, targets), batch)
             return self._classification(cross_entropies(outputs, targets), batch)
@@ -92,20 +91,22 @@ class GeneralisedLoss(Objective):
             raise ValueError("Regression has no classes: set loss.by_class=false.")
         total = errors.square().sum(-1)
         if self.needs_features:
-            total = total + _Quadratic.apply(errors.abs(), self._batch_between(batch), 0.0)
+            total = total + _absolute_terms(errors, self._batch_between(batch))
         return total / errors.shape[-1]
 
     def _classification(self, losses: Tensor, batch: Batch) -> Tensor:
-        share: Tensor | float = 1 / losses.shape[-1]
-        pair_share = share
-        if self.by_class:
-            same = batch.targets.unsqueeze(-1) == batch.targets.unsqueeze(-2)
-            share = 1 / same.sum(-1).to(losses.dtype)
-            pair_share = same * share.unsqueeze(-1)
-        total = (losses * share).sum(-1)
-        if not self.needs_features:
-            return total
-        return total + _root_terms(losses, self._batch_between(batch) * pair_share)
+        if not self.by_class:
+            total = losses.sum(-1)
+            if self.needs_features:
+                total = total + _root_terms(losses, self._batch_between(batch))
+            return total / losses.shape[-1]
+        same = (batch.targets.unsqueeze(-1) == batch.targets.unsqueeze(-2)).to(losses.dtype)
+        class_sizes = same.sum(-1)
+        total = (losses / class_sizes).sum(-1)
+        if self.needs_features:
+            between = self._batch_between(batch) * same / class_sizes.unsqueeze(-1)
+            total = total + _root_terms(losses, between)
+        return total
 
     def _batch_between(self, batch: Batch) -> Tensor:
         if batch.features is None:

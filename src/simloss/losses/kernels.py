@@ -1,6 +1,8 @@
 """From embeddings to their similarity matrix, and the base of the losses on it."""
 
 import math
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -15,15 +17,42 @@ def full_precision(values: Tensor) -> Tensor:
     return values if values.dtype == torch.float64 else values.float()
 
 
+def without_autocast(values: Tensor) -> AbstractContextManager[Any]:
+    """The losses are differences of large sums, which half precision would lose."""
+    kind = values.device.type
+    return torch.autocast(kind, enabled=False) if torch.is_autocast_enabled(kind) else nullcontext()
+
+
+def _inverse_lengths(squared: Tensor) -> Tensor:
+    """A zero row, which ReLU can give, is like no other row and gets no gradient."""
+    return torch.threshold(squared, 1e-20, math.inf).rsqrt()
+
+
 def unit_rows(embeddings: Tensor) -> Tensor:
-    """Rows of length one. A zero row, which ReLU can give, stays zero and gets no gradient."""
-    squared = (embeddings * embeddings).sum(-1, keepdim=True)
-    return embeddings * torch.threshold(squared, 1e-20, math.inf).rsqrt()
+    return embeddings * _inverse_lengths(embeddings.square().sum(-1, keepdim=True))
+
+
+class _StackedInnerProducts(torch.autograd.Function):
+    """Autograd does not know that both factors are the same, and would multiply twice."""
+
+    @staticmethod
+    def forward(context: Any, rows: Tensor) -> Tensor:
+        context.save_for_backward(rows)
+        return torch.bmm(rows, rows.mT)
+
+    @staticmethod
+    def backward(context: Any, *upstream: Tensor) -> Tensor:
+        return torch.bmm(upstream[0] + upstream[0].mT, context.saved_tensors[0])
 
 
 def inner_products(rows: Tensor) -> Tensor:
-    # matmul would add four reshapes to the backward pass of every training step.
-    return torch.bmm(rows, rows.mT) if rows.ndim == 3 else rows @ rows.mT
+    return _StackedInnerProducts.apply(rows) if rows.ndim == 3 else rows @ rows.mT
+
+
+def cosines(rows: Tensor) -> Tensor:
+    products = inner_products(rows)
+    scale = _inverse_lengths(products.diagonal(0, -2, -1)).unsqueeze(-1)
+    return products * scale * scale.mT
 
 
 def squared_distances(rows: Tensor) -> Tensor:
@@ -37,10 +66,9 @@ def gram(embeddings: Tensor, kernel: str = "cosine", gamma: float = 1.0) -> Gram
     if kernel == "rbf":
         return DenseGram((-gamma * squared_distances(embeddings)).exp(), unit_diagonal=True)
     cosine = kernel == "cosine"
-    factor = unit_rows(embeddings) if cosine else embeddings
-    if factor.shape[-2] > _LARGEST_DENSE:
-        return FactoredGram(factor, unit_diagonal=cosine)
-    return DenseGram(inner_products(factor), unit_diagonal=cosine)
+    if embeddings.shape[-2] > _LARGEST_DENSE:
+        return FactoredGram(unit_rows(embeddings) if cosine else embeddings, unit_diagonal=cosine)
+    return DenseGram((cosines if cosine else inner_products)(embeddings), unit_diagonal=cosine)
 
 
 class SimilarityLoss(nn.Module):
@@ -60,8 +88,7 @@ class SimilarityLoss(nn.Module):
     def forward(self, embeddings: Tensor, labels: Tensor) -> Tensor:
         if embeddings.ndim < 2 or embeddings.shape[-2] == 0:
             raise ValueError(f"embeddings must be (..., n, d), not {tuple(embeddings.shape)}.")
-        # The losses are differences of large sums, which half precision would lose.
-        with torch.autocast(embeddings.device.type, enabled=False):
+        with without_autocast(embeddings):
             return self.of_gram(gram(full_precision(embeddings), self.kernel, self.gamma), labels)
 
     def of_gram(self, K: Gram, labels: Tensor) -> Tensor:

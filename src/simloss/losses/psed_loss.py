@@ -11,8 +11,8 @@ def psed(K: Tensor | Gram, labels: Tensor) -> Tensor:
     """Eq. 7 of Wang et al. (2025), whose diagonal cancels: (..., n, n) and (..., n) to (...)."""
     K = as_gram(K)
     within, count = K.same_class_pairs(torch.as_tensor(labels))
-    chance_of_same_class = count / max(K.rows * (K.rows - 1), 1)
-    return 2 * (chance_of_same_class * K.pairs() - within)
+    pairs = max(K.rows * (K.rows - 1), 1)  # count / pairs is the chance that two rows share a class
+    return -2 * within.addcmul(count, K.pairs(), value=-1 / pairs)
 
 
 class PSEDLoss(SimilarityLoss):

@@ -47,6 +47,11 @@ class Store:
         write_run(run, path)
         self.clear_failure(run.cell)
 
+    def remove_partial_files(self, cell: Cell) -> None:
+        """Clear away what a killed writer left; call it only while holding the cell's lock."""
+        for partial in (self.root / "runs").glob(f".{cell.slug}.npz.*.partial"):
+            partial.unlink()
+
     def lock(self, cell: Cell) -> FileLock:
         """Held while the cell trains. The system releases it when its holder dies."""
         return FileLock(self._lock_path(cell))

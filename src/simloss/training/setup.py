@@ -70,7 +70,7 @@ class SplitSetup:
         return candidate.get(self.spec.loss.knob, 1.0) * self._knob_scale
 
     def decode(self, outputs: Tensor) -> np.ndarray:
-        """(..., n, outputs) to predictions, (..., n); NaN where a network's output is not finite."""
+        """(..., n, outputs) to predictions, (..., n); NaN where an output is not finite."""
         values = outputs.float().cpu().numpy()
         if self.classifies:
             return np.where(np.isfinite(values.sum(-1)), values.argmax(-1), np.nan)

@@ -1,11 +1,15 @@
 """A stack of independent MLPs in one flat buffer."""
 
-import itertools
-
 import torch
 from torch import Tensor, nn
 
 from simloss.models.network import Network
+from simloss.spec import Candidate
+from simloss.training.stacked.adam import AdamState
+from simloss.training.stacked.cpu_kernels import CpuKernels
+from simloss.training.stacked.gpu_kernels import GpuKernels
+
+KERNELS: dict[str, type[CpuKernels | GpuKernels]] = {"cpu": CpuKernels, "cuda": GpuKernels}
 
 
 def linear_layers(network: Network) -> list[nn.Linear]:
@@ -19,73 +23,65 @@ def flatten(network: Network) -> list[Tensor]:
 
 
 class StackedMLP:
-    """The encoder's passes are written out, which saves autograd's cost on every small product.
+    """The encoder's two passes are written out, which saves autograd's cost on each small product.
 
-    The head and the loss stay on autograd, so each loss has one definition.
+    The head and the loss stay on autograd, so each loss has one definition. Members are ordered
+    (candidate, unit), and whatever comes as (units, n, ...) is shared by a unit's candidates.
     """
 
-    def __init__(self, members: list[Network], dropout: float) -> None:
+    def __init__(
+        self,
+        members: list[Network],
+        candidates: list[Candidate],
+        dropout: float,
+        betas: list[float],
+    ) -> None:
+        """There is one candidate for each member."""
         parts = [torch.stack(part) for part in zip(*map(flatten, members), strict=True)]
-        self.members = len(members)
-        self.shapes = [part.shape for part in parts]
-        self.sizes = [part.numel() for part in parts]
-        self.parameters = torch.cat([part.flatten() for part in parts])
-        self.gradients = torch.zeros_like(self.parameters)
-        self.dropout_scale = 1 / (1 - dropout)
-        *encoder, head_weight, head_bias = self.views(self.parameters)
-        *encoder_gradients, self._head_weight_gradient, self._head_bias_gradient = self.views(
-            self.gradients
-        )
-        self._layers = list(zip(encoder[::2], encoder[1::2], strict=True))
-        self._layer_gradients = list(
-            zip(encoder_gradients[::2], encoder_gradients[1::2], strict=True)
-        )
-        self._transposed = [weight.mT for weight, _ in self._layers]
-        self._head = (head_weight.detach().requires_grad_(), head_bias.detach().requires_grad_())
-        self.widths = [bias.shape[-1] for _, bias in self._layers]
+        self.members, self._dropout_scale = len(members), 1 / (1 - dropout)
+        self.widths = [bias.shape[-1] for bias in parts[1:-2:2]]
+        self.adam = AdamState.start(parts, candidates, betas)
+        self._kernels = KERNELS[parts[0].device.type](self.adam)
+        *self._encoder, head_weight, head_bias = self.adam.views(self.adam.parameters)
+        self._head = [part.detach().requires_grad_() for part in (head_weight, head_bias)]
+        self._transposed = [weight.mT for weight in self._encoder[::2]]
+        self._gradients = self.adam.views(self.adam.gradients)
 
-    def views(self, flat: Tensor) -> list[Tensor]:
-        """A buffer laid out like the parameters, as (members, rows, columns) for each part."""
-        pieces = zip(flat.split(self.sizes), self.shapes, strict=True)
-        return [piece.view(shape) for piece, shape in pieces]
+    def for_all_members(self, of_units: Tensor) -> Tensor:
+        copies = self.members // len(of_units)
+        return torch.cat([of_units] * copies) if copies > 1 else of_units
 
     def encode(self, inputs: Tensor, masks: tuple[Tensor, ...] = ()) -> list[Tensor]:
-        """Every layer's (members, n, width) output, after the inputs themselves.
-
-        A mask is (units, n, width), and is shared by the candidates of its unit.
-        """
-        outputs = [inputs]
-        for (weight, bias), mask in itertools.zip_longest(self._layers, masks):
-            hidden = torch.baddbmm(bias, outputs[-1], weight).relu_()
-            if mask is not None:
-                hidden.view(-1, *mask.shape).mul_(mask)
-            outputs.append(hidden)
+        """The inputs, and then every layer's output, each (members, n, width)."""
+        outputs = [self.for_all_members(inputs)]
+        for layer, weight in enumerate(self._encoder[::2]):
+            outputs.append(torch.bmm(outputs[-1], weight))
+            self._kernels.activate(outputs[-1], 2 * layer + 1, masks[layer] if masks else None)
         return outputs
 
     def head(self, embeddings: Tensor) -> Tensor:
         weight, bias = self._head
-        if embeddings.ndim == 3:
-            return torch.baddbmm(bias, embeddings, weight)
-        return self.head(embeddings.flatten(0, -3)).unflatten(0, embeddings.shape[:-2])
+        if embeddings.ndim > 3:
+            return self.head(embeddings.flatten(0, -3)).unflatten(0, embeddings.shape[:-2])
+        if weight.shape[-1] == 1:  # as a product, it would round differently in a stack of one
+            return (embeddings * weight.mT).sum(-1, keepdim=True) + bias
+        return torch.baddbmm(bias, embeddings, weight)
 
-    def backward(self, loss: Tensor, embeddings: Tensor, outputs: list[Tensor]) -> int:
-        """Fill in the gradients, and return the first part that has any."""
+    def learn(self, loss: Tensor, embeddings: Tensor, outputs: list[Tensor]) -> None:
+        """One step of Adam down each member's loss."""
         upstream, *head = torch.autograd.grad(
             loss, (embeddings, *self._head), torch.ones_like(loss), allow_unused=True
         )
-        self._head_weight_gradient.copy_(head[0])
-        self._head_bias_gradient.copy_(head[1])
+        torch._foreach_copy_(self._gradients[-2:], head)
         if upstream is None:
-            return 2 * len(self._layers)
-        upstream = upstream.reshape(outputs[-1].shape)
-        for layer in reversed(range(len(self._layers))):
-            # An output is positive just where both ReLU and dropout let it through.
-            local = torch.ops.aten.threshold_backward.default(upstream, outputs[layer + 1], 0)
-            if self.dropout_scale != 1:
-                local.mul_(self.dropout_scale)
-            weight_gradient, bias_gradient = self._layer_gradients[layer]
-            torch.bmm(outputs[layer].mT, local, out=weight_gradient)
-            torch.sum(local, 1, keepdim=True, out=bias_gradient)
+            self._kernels.step(first_part=len(self._encoder))
+            return
+        upstream = upstream.reshape(outputs[-1].shape).contiguous()
+        for layer in reversed(range(len(self.widths))):
+            local = self._kernels.gate(
+                upstream, outputs[layer + 1], self._dropout_scale, 2 * layer + 1
+            )
+            torch.bmm(outputs[layer].mT, local, out=self._gradients[2 * layer])
             if layer:
                 upstream = torch.bmm(local, self._transposed[layer])
-        return 0
+        self._kernels.step(first_part=0)

@@ -16,7 +16,6 @@ from simloss.training.building import seeded
 from simloss.training.checkpoints import State
 from simloss.training.history import History
 from simloss.training.setup import SplitSetup
-from simloss.training.stacked.adam import StackedAdam
 from simloss.training.stacked.dropout import Dropout
 from simloss.training.stacked.mlp import StackedMLP
 from simloss.training.stacked.replay import Replay
@@ -48,11 +47,11 @@ class Stack:
         self.objective = initial[0][1]
         self._dropout_rate = spec.model.arguments.get("dropout", 0.0)
         networks = [network for network, _ in initial]
-        self.model = StackedMLP(networks * self._copies, self._dropout_rate)
-        self.best = self.model.parameters.clone()
         members = [candidate for candidate in candidates for _ in self._units]
-        rates, decays = ([member[name] for member in members] for name in ("lr", "weight_decay"))
-        self._adam = StackedAdam(self.model, rates, decays, first.trainer.betas)
+        self.model = StackedMLP(
+            networks * self._copies, members, self._dropout_rate, first.trainer.betas
+        )
+        self.best = self.model.adam.parameters.clone()
         self.history = History(spec, len(members))
         places = [(setup.split.index, repeat) for setup, repeat in self._units]
         self._dropout = Dropout(self._dropout_rate, spec.seed, places, first.device)
@@ -97,8 +96,10 @@ class Stack:
         keep = self.history.record(loss, self._held_out_targets, self._held_out_predictions())
         if keep.any():
             members = torch.as_tensor(np.flatnonzero(keep), device=first.device)
-            views = self.model.views
-            for best, current in zip(views(self.best), views(self.model.parameters), strict=True):
+            views = self.model.adam.views
+            for best, current in zip(
+                views(self.best), views(self.model.adam.parameters), strict=True
+            ):
                 best[members] = current[members]
 
     def _train_on(self, rows: Tensor) -> None:
@@ -130,38 +131,36 @@ class Stack:
         return _Block(inputs, targets, masks, Replay(work) if replayable else work)
 
     def _step(self, inputs: Tensor, targets: Tensor, *masks: Tensor) -> None:
-        outputs = self.model.encode(self._for_all_candidates(inputs), masks)
-        embeddings, targets, features = outputs[-1], self._for_all_candidates(targets), outputs[0]
+        model = self.model
+        outputs = model.encode(inputs, masks)
+        features, embeddings, targets = outputs[0], outputs[-1], model.for_all_members(targets)
         if self._memo is not None:
             embeddings, targets = (t.unflatten(0, self._shape) for t in (embeddings, targets))
             features = features.unflatten(0, self._shape)[:1, :, :1]
         embeddings = embeddings.detach().requires_grad_()
-        batch = Batch(embeddings, self.model.head, targets, features, self._knob, self._memo)
-        loss = self.objective(batch)
-        self._adam.step(self.model.backward(loss, embeddings, outputs))
+        loss = self.objective(
+            Batch(embeddings, model.head, targets, features, self._knob, self._memo)
+        )
+        model.learn(loss, embeddings, outputs)
         self._loss_sum += loss.detach()
 
     @torch.no_grad()
     def _held_out_predictions(self) -> np.ndarray:
         """(candidates, units, rows)."""
         pieces = self._held_out_inputs.split(BLOCK_ROWS * (1 if self.best.is_cpu else 16), 1)
-        encoded = (self.model.encode(self._for_all_candidates(piece))[-1] for piece in pieces)
+        encoded = (self.model.encode(piece)[-1] for piece in pieces)
         outputs = torch.cat([self.model.head(embeddings) for embeddings in encoded], 1)
         by_unit = outputs.cpu().unflatten(0, (self._copies, -1)).unbind(1)
         pairs = zip(self._units, by_unit, strict=True)
         return np.stack([setup.decode(outputs) for (setup, _), outputs in pairs], axis=1)
-
-    def _for_all_candidates(self, of_units: Tensor) -> Tensor:
-        return torch.cat([of_units] * self._copies) if self._copies > 1 else of_units
 
     def _on_device(self, rows: np.ndarray) -> Tensor:
         """(units, n) row numbers as places in the joined table."""
         return torch.as_tensor(rows + self._unit_starts, device=self._first.device)
 
     def _buffers(self) -> dict[str, Tensor]:
-        adam = self._adam
-        moments = {"mean": adam.mean, "variance": adam.variance, "steps": adam.steps}
-        return {"parameters": self.model.parameters, "best": self.best, **moments}
+        names = ("parameters", "mean", "variance", "steps")
+        return {"best": self.best, **{name: getattr(self.model.adam, name) for name in names}}
 
     def state(self) -> State:
         return self.history.state() | tensors_state("stack", self._buffers())
@@ -173,7 +172,7 @@ class Stack:
 
     def result(self) -> State:
         """The history, and each part's kept weights as (members, rows, columns)."""
-        parts = {str(number): part for number, part in enumerate(self.model.views(self.best))}
+        parts = {str(number): part for number, part in enumerate(self.model.adam.views(self.best))}
         return self.history.state() | tensors_state("kept", parts)
 
     def close(self) -> None:

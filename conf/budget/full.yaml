@@ -1,0 +1,4 @@
+# @package _global_
+# What the protocol asks.
+budget:
+  small: false

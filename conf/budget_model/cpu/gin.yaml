@@ -1,0 +1,4 @@
+# @package _global_
+budget:
+  max_splits: 1
+  max_values: 3

@@ -1,0 +1,107 @@
+# Precedence: this file < model < protocol < experiment < budget < command line.
+defaults:
+  - _self_
+  - suites
+  - dataset: pima
+  - model: mlp3
+  - loss: standard
+  - protocol: fair
+  - optional protocol_model: ${protocol}/${model}  # how a protocol treats one model
+  - optional protocol_dataset: ${protocol}/${dataset}
+  - experiment: null
+  - budget: full
+  - optional budget_model: ${budget}/${model}
+  - override hydra/sweeper: resuming
+  - override hydra/help: simloss
+  - override hydra/hydra_logging: none
+  - override hydra/job_logging: none
+
+seed: 0
+metric: null  # what settings and epochs are chosen by; null is accuracy, F1 for SVMs, or MSE
+keep_model: false  # store the first split's chosen model, for `simloss predict`
+study: null  # a function whose measurements of each fit are stored as scores
+grids: [{}]  # an experiment's sweep
+
+# What a model's or a loss's own file need not say. Any other key in it goes to the constructor.
+model:
+  trainer: loop
+  inputs: table
+  tasks: [classification, regression]
+  image_size: null
+  training:
+    epochs: 60
+    batch_size: 16
+    optimizer: adam
+    lr: 1.0e-3
+    weight_decay: 0.0
+    betas: [0.9, 0.999]
+    momentum: 0.0
+    augment: {}
+    passes: 1
+loss:
+  kind: similarity  # a loss(embeddings, labels), added to cross-entropy; or `objective`
+  tasks: [classification]
+  knob: weight
+  weight: ${knobs.weight}
+  coupling: ${knobs.coupling}
+
+# A list for lr, weight_decay or a loss's knob is searched; a number is fixed.
+trainer:
+  epochs: ${model.training.epochs}
+  batch_size: ${model.training.batch_size}  # null is the whole training part
+  optimizer: ${model.training.optimizer}
+  lr: ${model.training.lr}
+  weight_decay: ${model.training.weight_decay}
+  betas: ${model.training.betas}
+  momentum: ${model.training.momentum}
+  augment: ${model.training.augment}
+  passes: ${model.training.passes}
+  precision: float32  # or bfloat16, for mixed precision
+
+# The values that a protocol offers to whichever loss has such a knob.
+knobs:
+  coupling: joint
+  weight: 1.0
+  paper_gamma_s: [1.0e+4, 1.0e+3, 1.0e+2, 10.0, 1.0, 0.1, 0.01, 0.001]
+  gamma_s: ${knobs.paper_gamma_s}
+  relative: false  # whether gamma_s is in units of 1 / the median squared distance
+
+protocol:
+  scheme: holdout  # or folds, or predefined: the data set's official parts, else holdout
+  splits: 10
+  repeats: 1  # trainings with other seeds on each split
+  test_fraction: 0.3
+  validation_fraction: 0.2
+  inner_folds: 0
+  shuffle: true  # false cuts folds in file order
+  standardise: true
+  standardise_targets: true
+  select_on: validation  # or test, where a paper does so
+  select_per: split  # or run: one choice for all splits
+  epoch: best  # or last
+  max_rows: null
+
+budget: {max_splits: null, max_repeats: null, max_epochs: null, max_values: null, small: false}
+
+# Nothing below is part of a run's key. The first four default to their SIMLOSS_ variables.
+results_dir: ${oc.env:SIMLOSS_RESULTS,results}
+data_dir: null
+mirror: null
+offline: null
+device: auto  # cpu, cuda or cuda:N
+devices: null  # the cards to spread jobs over, such as [0,1]; null is all
+jobs_per_device: 1
+workers: null  # jobs at a time; null is one for each core, or for each GPU slot
+isolation: process  # thread: jobs share a process, so their kernels overlap on a card
+memory_mb: null  # what a stack may plan with; null is half of what is free
+checkpoint_seconds: 60
+force: false  # train finished runs again
+fail_fast: false
+strict: false  # missing data is an error
+dry_run: false
+summary: true  # end with the sweep's tables
+
+hydra:
+  mode: MULTIRUN  # a single run is a sweep of one
+  sweep:
+    dir: ${results_dir}/launches/${now:%Y-%m-%d_%H-%M-%S-%f}

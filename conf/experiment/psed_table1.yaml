@@ -1,0 +1,8 @@
+# @package _global_
+# Wang et al. (2025), Table 1.
+defaults:
+  - override /protocol: psed_paper
+grids:
+  - dataset: ${suites.psed_tables}
+    model: mlp3
+    loss: ${suites.psed_losses}

@@ -1,0 +1,3 @@
+_target_: hydra_plugins.simloss_sweeper.ResumingSweeper
+params: null
+arguments: []

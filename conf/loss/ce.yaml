@@ -1,0 +1,5 @@
+_target_: simloss.losses.cross_entropy.CrossEntropy
+label: CE
+kind: objective
+tasks: [classification]
+knob: weight_decay

@@ -1,0 +1,5 @@
+_target_: simloss.losses.frozen_encoder.FrozenEncoder
+label: CE-frozen
+kind: objective
+tasks: [classification]
+knob: weight_decay

@@ -1,0 +1,7 @@
+_target_: simloss.losses.generalised.GeneralisedLoss
+label: GL_I
+kind: objective
+tasks: [classification, regression]
+knob: weight_decay
+similarity: identity
+by_class: false

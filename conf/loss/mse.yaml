@@ -1,0 +1,5 @@
+_target_: simloss.losses.squared_error.MeanSquaredError
+label: MSE
+kind: objective
+tasks: [regression]
+knob: weight_decay

@@ -1,0 +1,12 @@
+# @package _global_
+# Ten stratified 5:2:3 splits, with settings and epoch chosen on validation data within each.
+# Every loss gets six candidates: two learning rates times three values of its own knob.
+trainer:
+  lr: ${simloss.times:${model.training.lr},[1,3]}
+  weight_decay: ${oc.select:knobs.decay_for.${loss.knob},${model.training.weight_decay}}
+knobs:
+  weight: [0.1, 1.0, 10.0]
+  gamma_s: [1.0, 10.0, 100.0]
+  relative: true
+  decay_for:
+    weight_decay: [0.0, 1.0e-4, 1.0e-3]  # a loss with no knob of its own searches this instead

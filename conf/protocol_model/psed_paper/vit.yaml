@@ -1,0 +1,2 @@
+# @package _global_
+defaults: [psed_paper/table12]

@@ -1,0 +1,140 @@
+"""The stacked trainer against a plain PyTorch loop and `torch.func`, on the same work."""
+
+import copy
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, normalize
+from torch.utils.data import DataLoader, TensorDataset
+
+from simloss.data.dataset import Dataset
+from simloss.protocols.schemes import make_splits
+from simloss.sweep.composing import Composer
+from simloss.sweep.specs import build_spec
+from simloss.training.contract import Resources
+from simloss.training.devices import on_device
+from simloss.training.networks import network_trainer
+
+ROWS, FEATURES, EPOCHS, ROUNDS = 3200, 20, 6, 3
+RATES = [0.0003, 0.001, 0.003, 0.01]
+
+
+def table(rows: int) -> Dataset:
+    inputs = np.random.default_rng(0).normal(size=(rows, FEATURES))
+    labels = (inputs[:, 0] * inputs[:, 1] > 0).astype(np.int64)
+    return Dataset(inputs, labels, "classification", ["no", "yes"])
+
+
+def product(width: int, rates: list[float], rows: int = ROWS) -> None:
+    """Preprocess, build, train and validate every epoch: 10 splits for each rate."""
+    settings = [f"model.width={width}", f"trainer.lr={rates}", f"trainer.epochs={EPOCHS}"]
+    composed = COMPOSER.compose(["loss=ce_psed", "loss.weight=1", *settings])
+    spec, dataset = build_spec(composed, "classification"), table(rows)
+    network_trainer(spec, dataset, make_splits(spec.protocol, dataset, 0), Resources()).search()
+
+
+class Plain(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        blocks = [
+            [nn.Linear(size, width), nn.ReLU(), nn.Dropout(0.1)]
+            for size in (FEATURES, width, width)
+        ]
+        self.encoder = nn.Sequential(*(layer for block in blocks for layer in block))
+        self.head = nn.Linear(width, 2)
+
+    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        embeddings = self.encoder(inputs)
+        return embeddings, self.head(embeddings)
+
+
+def ce_psed(embeddings: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
+    """Eq. 7 as its user would write it."""
+    n, unit = len(labels), normalize(embeddings, dim=1)
+    K, same = unit @ unit.T, (labels[:, None] == labels).float()
+    chance, trace = (same.sum() - n) / (n * (n - 1)), K.diagonal().sum()
+    psed = 2 * (trace + chance * (K.sum() - trace) - (K * same).sum())
+    return cross_entropy(logits, labels) + psed / n**2
+
+
+def parts() -> tuple[Tensor, Tensor, Tensor]:
+    dataset = table(ROWS)
+    inputs, train = torch.tensor(dataset.inputs).float(), ROWS // 2
+    return inputs[:train], torch.tensor(dataset.targets[:train]), inputs[train : train + ROWS // 5]
+
+
+def plain_loop(width: int) -> None:
+    """One network; the loop's time for more is this times their number."""
+    inputs, labels, validation = parts()
+    network = Plain(width)
+    optimizer = torch.optim.Adam(network.parameters())
+    loader = DataLoader(TensorDataset(inputs, labels), batch_size=16, shuffle=True)
+    for _ in range(EPOCHS):
+        network.train()
+        for batch, wanted in loader:
+            optimizer.zero_grad()
+            ce_psed(*network(batch), wanted).backward()
+            optimizer.step()
+        with torch.no_grad():
+            network.eval()(validation)[1].argmax(1)
+
+
+def func_ensemble(width: int, members: int) -> None:
+    """vmap over stacked weights, with fused Adam and, in its favour, one learning rate."""
+    inputs, labels, validation = parts()
+    networks = [Plain(width) for _ in range(members)]
+    weights, _ = torch.func.stack_module_state(networks)
+    call = partial(torch.func.functional_call, base := copy.deepcopy(networks[0]).to("meta"))
+    losses = torch.vmap(lambda w, x, y: ce_psed(*call(w, x), y), randomness="different")
+    optimizer = torch.optim.Adam(weights.values(), fused=True)
+    for _ in range(EPOCHS):
+        base.train()
+        for rows in torch.rand(members, len(labels)).argsort(1).split(16, 1):
+            optimizer.zero_grad()
+            losses(weights, inputs[rows], labels[rows]).sum().backward()
+            optimizer.step()
+        base.eval()
+        with torch.no_grad():
+            torch.vmap(call, (0, None))(weights, validation)[1].argmax(-1)
+
+
+def quickest(works: dict[str, Callable[[], None]]) -> dict[str, float]:
+    """Each work's least CPU time over rounds in which they take turns."""
+    seconds = dict.fromkeys(works, float("inf"))
+    for _ in range(ROUNDS):
+        for name, work in works.items():
+            started = time.process_time()
+            work()
+            seconds[name] = min(seconds[name], time.process_time() - started)
+    return seconds
+
+
+def measure() -> list[tuple[str, float, float]]:
+    rows = []
+    with on_device("cpu"):
+        for width, rates in ((64, RATES), (64, RATES[1:2]), (256, RATES[1:2])):
+            members = 10 * len(rates)
+            seconds = quickest(
+                {
+                    "product": partial(product, width, rates),
+                    "plain": partial(plain_loop, width),
+                    "func": partial(func_ensemble, width, members),
+                }
+            )
+            work = f"{members} MLPs of width {width}"
+            rows.append(
+                (f"{work}, against a plain loop", seconds["product"], members * seconds["plain"])
+            )
+            rows.append((f"{work}, against torch.func", seconds["product"], seconds["func"]))
+        seconds = quickest(
+            {str(n): partial(product, 64, RATES[1:2], n) for n in (ROWS // 2, 5 * ROWS)}
+        )
+        rows.append(("Ten times the rows, against the rows", *reversed(seconds.values())))
+    return rows
+
+
+COMPOSER = Composer()

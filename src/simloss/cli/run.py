@@ -1,0 +1,93 @@
+"""`simloss run`: the Hydra app."""
+
+import os
+import re
+import signal
+import sys
+
+import hydra
+import yaml
+from hydra.core.config_store import ConfigStore
+from hydra.errors import HydraException
+from omegaconf.errors import OmegaConfBaseException
+
+from simloss.errors import ConfigError, require, suggest
+from simloss.locations import CONF, Locations
+from simloss.sweep.composing import GROUPS
+from simloss.sweep.launching import run_planned
+
+_FLAGS_WITH_VALUE = (
+    "--config-dir",
+    "-cd",
+    "--cfg",
+    "-c",
+    "--package",
+    "-p",
+    "--config-name",
+    "-cn",
+    "--config-path",
+    "-cp",
+)
+_SHOWING_FLAGS = {"--cfg", "-c", "--info", "-i", "--help", "-h", "--hydra-help"}
+
+
+def main(arguments: list[str]) -> int:
+    flags, overrides = _separate(arguments)
+    if any(re.match(r"hydra/launcher=(slurm|submitit)", text) for text in overrides):
+        require("submitit", extra="slurm")
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # errors are reported below, briefly
+    os.environ["SIMLOSS_RESULTS"] = str(Locations.from_environment().results)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if not _SHOWING_FLAGS & {flag.partition("=")[0] for flag in flags}:
+        # The sweeper applies settings cell by cell. Hydra would try them on the default cell first,
+        # and so refuse `loss=ce,ce_psed loss.kernel=rbf`.
+        settings = [text for text in overrides if not _for_hydra(text)]
+        ConfigStore.instance().store(
+            "command_line",
+            {"arguments": [text.replace("${", "\\${") for text in settings]},
+            "hydra/arguments",
+            "hydra.sweeper",
+        )
+        shared = [text for text in settings if text.startswith(("experiment=", "results_dir="))]
+        overrides = [*filter(_for_hydra, overrides), *shared, "+hydra/arguments=command_line"]
+    sys.argv = ["simloss run", *flags, *overrides]
+    try:
+        hydra.main(str(CONF), "config", version_base="1.3")(run_planned)()
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+        raise ConfigError(_explain(error)) from error
+    return 0
+
+
+def _separate(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Hydra cannot parse a flag between two overrides, and every run is a sweep here."""
+    flags, overrides = [], []
+    words = iter(arguments)
+    for word in words:
+        if word in _FLAGS_WITH_VALUE or word in ("--info", "-i"):
+            value = next(words, "")
+            is_override = "=" in value and word in ("--info", "-i")
+            flags += [word] + [value] * (bool(value) and not is_override)
+            overrides += [value] * is_override
+        elif word not in ("-m", "--multirun", "-r", "--run"):
+            (flags if word.startswith("-") else overrides).append(word)
+    return flags, overrides
+
+
+def _for_hydra(override: str) -> bool:
+    return override.lstrip("+~").startswith(("hydra.", "hydra/"))
+
+
+def _explain(error: Exception) -> str:
+    missing = re.search(r"Could not find '([^'/]+)/([^']+)'", str(error))
+    if missing and missing[1] in GROUPS:
+        options = getattr(error, "options", None) or []
+        return f"There is no {missing[1]} '{missing[2]}'. {suggest(missing[2], options)}"
+    text = str(error) or str(error.__cause__)
+    text = text.partition("Config search path:")[0].partition("    full_key:")[0].strip()
+    if type(error).__name__ == "OverrideParseException":
+        return (
+            f"Cannot read '{getattr(error, 'override', '')}': {text.splitlines()[0]}. "
+            "Write key=value, and quote a value with special characters: "
+            "'dataset.path=\"my file (1).csv\"'."
+        )
+    return text

@@ -1,0 +1,66 @@
+"""`simloss status`: done, running, failed, stale and missing runs, for each experiment."""
+
+import argparse
+import itertools
+from collections import Counter
+from pathlib import Path
+
+import yaml
+
+from simloss.locations import CONF, Locations
+from simloss.store.store import Store
+from simloss.sweep import ledger
+
+_LISTED = 5  # stale or missing runs of one experiment, without --all
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser("simloss status", description=__doc__)
+    parser.add_argument("--results", type=Path, default=Locations.from_environment().results)
+    parser.add_argument("--all", action="store_true", help="list every run that is not done")
+    options = parser.parse_args(arguments)
+    store, expected = Store(options.results), _built_in_experiments()
+    sweeps = {name: [] for name in expected} | dict(ledger.sweeps(store.root))
+    width = max(map(len, sweeps)) + 2
+    print("experiment".ljust(width) + "".join(f"{state:>9}" for state in ledger.STATES))
+    details = []
+    for name, entries in sorted(sweeps.items()):
+        states = [(entry, *entry.state(store)) for entry in entries]
+        counts = Counter(state for _, state, _ in states)
+        started = {tuple(entry.asked) for entry in entries}
+        counts["missing"] += sum(asked not in started for asked in expected.get(name, []))
+        print(name.ljust(width) + "".join(f"{counts[state]:>9}" for state in ledger.STATES))
+        for wanted in ledger.STATES[1:]:
+            lines = [
+                f"{wanted}: {e.cell}" + f": {why}" * bool(why)
+                for e, state, why in states
+                if state == wanted
+            ]
+            shown = lines if options.all or wanted in ("failed", "running") else lines[:_LISTED]
+            details += shown
+            if len(lines) > len(shown):
+                details.append(f"{wanted}: {len(lines) - len(shown)} more in {name}; see --all")
+    if details:
+        print("", *dict.fromkeys(details), sep="\n")
+    return 0
+
+
+def _built_in_experiments() -> dict[str, list[tuple[str, ...]]]:
+    """Each experiment's (dataset, model, loss) for every run, read without starting Hydra."""
+    suites = yaml.safe_load((CONF / "suites.yaml").read_text())["suites"]
+
+    def options(value: str | list[str]) -> list[str]:
+        if isinstance(value, list):
+            return value
+        return suites.get(value.removeprefix("${suites.").removesuffix("}"), [value])
+
+    experiments: dict[str, list[tuple[str, ...]]] = {}
+    for file in (CONF / "experiment").glob("*.yaml"):
+        for grid in yaml.safe_load(file.read_text())["grids"]:
+            points = [
+                dict(zip(grid, values, strict=True))
+                for values in itertools.product(*map(options, grid.values()))
+            ]
+            asked = [(point["dataset"], point["model"], point["loss"]) for point in points]
+            experiments.setdefault(file.stem, []).extend(asked)
+    return experiments

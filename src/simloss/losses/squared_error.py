@@ -1,0 +1,16 @@
+"""The mean squared error, the baseline for regression."""
+
+from torch import Tensor
+
+from simloss.losses.kernels import full_precision
+from simloss.losses.objective import Batch, Objective
+
+
+def residuals(outputs: Tensor, targets: Tensor) -> Tensor:
+    """(..., n, 1) and (..., n) to each sample's error, (..., n)."""
+    return full_precision(outputs).squeeze(-1) - targets
+
+
+class MeanSquaredError(Objective):
+    def forward(self, batch: Batch) -> Tensor:
+        return residuals(batch.head(batch.embeddings), batch.targets).square().mean(-1)

@@ -1,0 +1,113 @@
+"""Carrying out one job, under whichever launcher: lock, train, store, or record why not."""
+
+import errno
+import pkgutil
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+from filelock import Timeout
+
+from simloss.data.dataset import Dataset, load
+from simloss.errors import SimlossError
+from simloss.store.run import Run
+from simloss.sweep.job import Job
+from simloss.sweep.provenance import provenance
+from simloss.sweep.slots import claim_device
+from simloss.training.checkpoints import Checkpoints
+from simloss.training.contract import Resources
+
+
+@dataclass(frozen=True)
+class Ending:
+    state: Literal["done", "failed", "elsewhere"]  # elsewhere: another sweep is training it
+    cause: str = ""
+
+
+def execute(
+    job: Job, progress: Callable[[float], None] = lambda _: None, *, wait: bool = True
+) -> Ending:
+    sys.path += [path for path in job.import_paths if path not in sys.path]
+    try:
+        lock = job.store.lock(job.cell).acquire(blocking=wait)
+    except Timeout:
+        return Ending("elsewhere")
+    except OSError as error:
+        return fail(job, _cause(error))
+    with lock:
+        try:
+            if job.options.force or not job.is_whole_and_done():
+                _train_and_store(job, progress)
+        except (Exception, SystemExit) as error:
+            return fail(job, _cause(error), traceback.format_exc())
+    return Ending("done")
+
+
+def fail(job: Job, cause: str, details: str = "") -> Ending:
+    with suppress(OSError):  # on a full disk the sweep's own list still has the cause
+        job.store.record_failure(job.cell, job.key, cause, details)
+    return Ending("failed", cause)
+
+
+def _train_and_store(job: Job, progress: Callable[[float], None]) -> None:
+    from simloss.training.runner import Findings, train
+
+    store, spec = job.store, job.spec
+    store.remove_partial_files(job.cell)
+    folder = store.checkpoint_folder(job.key)
+    if job.options.force:
+        Checkpoints(folder).discard()
+    dataset = load(spec.dataset, job.view, job.locations)
+    with claim_device(job) as device:
+        checkpoints = Checkpoints(folder, seconds=job.options.checkpoint_seconds)
+        if "arrays" in spec.dataset:  # a study that computes its own data and trains nothing
+            findings = Findings(arrays=pkgutil.resolve_name(spec.dataset["arrays"])())
+        else:
+            findings = train(
+                spec, dataset, Resources(device, job.options.memory_mb, checkpoints, progress)
+            )
+    stored = vars(findings).copy()
+    made_by = provenance(stored.pop("device"))
+    store.put(
+        Run(
+            job.cell,
+            job.key,
+            asdict(spec),
+            _facts(job, dataset),
+            made_by,
+            checkpoints.elapsed,
+            **stored,
+        )
+    )
+    checkpoints.discard()
+
+
+def _facts(job: Job, dataset: Dataset) -> dict[str, Any]:
+    classifies = dataset.task == "classification"
+    return {
+        "checksum": job.source.checksum,
+        "origin": job.source.origin,
+        "note": job.source.note,
+        "task": dataset.task,
+        "rows": len(dataset.targets),
+        "shape": list(getattr(dataset.inputs, "shape", [0])[1:]),
+        "classes": dataset.classes,
+        "class_counts": np.bincount(dataset.targets).tolist() if classifies else [],
+        "schema": dataset.schema if job.spec.keep_model else None,
+    }
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, SimlossError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Free some space, or set SIMLOSS_RESULTS to another disk."
+    text = str(error).strip().partition("\n")[0][:300]
+    if isinstance(error, MemoryError) or "out of memory" in text or "allocate memory" in text:
+        return "Out of memory. Lower workers, jobs_per_device, memory_mb or trainer.batch_size."
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {text} ({place.filename}, line {place.lineno})"

@@ -1,0 +1,78 @@
+"""A planned run, as plain data that can cross to another process."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from simloss.data.dataset import Source, View
+from simloss.locations import Locations
+from simloss.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec, TrainerSpec
+from simloss.store.run import Cell, DamagedRunError
+from simloss.store.store import Store
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a sweep runs; conf/config.yaml explains each. None is part of a run's key."""
+
+    device: str
+    devices: list[int] | None
+    jobs_per_device: int
+    workers: int | None
+    isolation: str
+    memory_mb: float | None
+    checkpoint_seconds: float
+    force: bool
+    fail_fast: bool
+    strict: bool
+    dry_run: bool
+    summary: bool
+
+
+@dataclass(frozen=True)
+class Job:
+    cell: Cell
+    key: str
+    spec: RunSpec
+    source: Source
+    view: View
+    locations: Locations
+    options: Options
+    overrides: list[str] = field(default_factory=list)
+    import_paths: list[str] = field(default_factory=list)  # where a user's modules are
+
+    @property
+    def store(self) -> Store:
+        return Store(self.locations.results)
+
+    def is_done(self) -> bool:
+        """Whether the store has this run; raises DamagedRunError for a file that cannot be read."""
+        run = self.store.get(self.cell, arrays=False)
+        if run is None or run.key != self.key:
+            return False
+        return run.config["keep_model"] or not self.spec.keep_model
+
+    def is_whole_and_done(self) -> bool:
+        try:
+            return self.is_done()
+        except DamagedRunError:
+            return False
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), default=str)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Job":
+        job = json.loads(text)
+        places = {k: Path(v) if isinstance(v, str) else v for k, v in job["locations"].items()}
+        parts = {"cell": Cell, "source": Source, "view": View, "options": Options}
+        job |= {name: kind(**job[name]) for name, kind in parts.items()}
+        return cls(**job | {"spec": spec_from_dict(job["spec"]), "locations": Locations(**places)})
+
+
+def spec_from_dict(config: dict[str, Any]) -> RunSpec:
+    """Undo `dataclasses.asdict`, as for a stored run's config."""
+    parts = {"model": ModelSpec, "loss": LossSpec, "protocol": ProtocolSpec, "trainer": TrainerSpec}
+    typed = {name: kind(**config[name]) for name, kind in parts.items() if config[name]}
+    return RunSpec(**config | typed)

@@ -1,0 +1,90 @@
+"""What sweeps have asked for, kept beside the results so that `simloss status` need not plan."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+
+from simloss.errors import ConfigError
+from simloss.files import atomic_write, safe_name
+from simloss.numerics import NUMERICS_VERSION
+from simloss.store.run import Cell, DamagedRunError
+from simloss.store.store import Store
+from simloss.sweep.fingerprint import code_digest, yaml_digest
+
+STATES = ("done", "running", "failed", "stale", "missing")
+
+
+@dataclass(frozen=True)
+class Entry:
+    cell: Cell
+    asked: list[str]  # the dataset, model and loss options, as the sweep named them
+    key: str = ""
+    problem: str = ""  # why no job could be planned
+    corrupt: bool = False
+    code: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+    import_paths: list[str] = field(default_factory=list)
+    numerics_version: int = NUMERICS_VERSION
+
+    def state(self, store: Store) -> tuple[str, str]:
+        """One of STATES, and the reason."""
+        if self.problem:
+            return "failed" if self.corrupt else "missing", self.problem
+        if store.is_running(self.cell):
+            return "running", ""
+        failure = store.failure(self.cell)
+        if failure and failure["key"] == self.key:
+            return "failed", failure["cause"]
+        try:
+            run = store.get(self.cell, arrays=False)
+        except DamagedRunError as error:
+            return "failed", str(error)
+        if run is None:
+            return "missing", ""
+        change = self._change() if run.key == self.key else "its config, data or code has changed"
+        return ("stale", change) if change else ("done", "")
+
+    def _change(self) -> str:
+        if self.numerics_version != NUMERICS_VERSION:
+            return "simloss's shared numerics have changed"
+        for target, planned in self.code.items():
+            try:
+                if code_digest(target, tuple(self.import_paths)) != planned:
+                    return f"the code of {target} has changed"
+            except ConfigError as error:
+                return str(error)
+        for file, planned in self.files.items():
+            if yaml_digest(file) not in (planned, ""):  # "" is a file that has moved
+                return f"{file} has changed"
+        return ""
+
+
+def record(results: Path, name: str, entries: list[Entry]) -> None:
+    path = results / "sweeps" / f"{safe_name(name)}.json"
+    with FileLock(results / "locks" / f"{path.stem}.sweep.lock"):
+        fresh = {entry.cell for entry in entries}
+        asked = [entry.asked for entry in entries]
+        kept = [
+            entry
+            for entry in _read(path)[1]
+            if entry.cell not in fresh and not (entry.problem and entry.asked in asked)
+        ]
+        with atomic_write(path) as scratch:
+            scratch.write_text(
+                json.dumps({"name": name, "entries": list(map(asdict, kept + entries))})
+            )
+
+
+def sweeps(results: Path) -> Iterator[tuple[str, list[Entry]]]:
+    return map(_read, sorted((results / "sweeps").glob("*.json")))
+
+
+def _read(path: Path) -> tuple[str, list[Entry]]:
+    try:
+        sweep = json.loads(path.read_text())
+        return sweep["name"], [Entry(**e | {"cell": Cell(**e["cell"])}) for e in sweep["entries"]]
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return path.stem, []  # repeating the sweep writes it again

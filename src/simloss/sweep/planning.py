@@ -1,0 +1,224 @@
+"""From a command line to its jobs, before anything is trained."""
+
+import dataclasses
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from simloss.data.dataset import Source, View, locate
+from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
+from simloss.locations import Locations
+from simloss.numerics import NUMERICS_VERSION
+from simloss.spec import RunSpec
+from simloss.store.run import Cell
+from simloss.sweep.checks import typed, unknown_key
+from simloss.sweep.composing import Composed, Composer
+from simloss.sweep.fingerprint import code_digest, digest
+from simloss.sweep.job import Job, Options
+from simloss.sweep.specs import build_spec, check_fit, flatten, settings
+
+STANDARD_LOSS = {"classification": "ce", "regression": "mse"}
+
+
+@dataclass
+class Point:
+    """One combination of a sweep, and what became of it."""
+
+    asked: Composed
+    cell: Cell
+    job: Job | None = None
+    problem: IncompatibleError | DataUnavailableError | DataError | None = None
+    files: list[str] = field(default_factory=list)
+
+
+def grid_overrides(experiment: dict[str, Any]) -> list[list[str]]:
+    """An experiment's grids in Hydra's sweep syntax; without an experiment, one empty grid."""
+    wanted = {key: experiment[key] for key in ("suites", "grids")}
+    grids: Any = OmegaConf.to_container(OmegaConf.create(wanted).grids, resolve=True)
+    return [
+        [
+            f"{k}={','.join(map(_spell, v)) if isinstance(v, list) else _spell(v)}"
+            for k, v in grid.items()
+        ]
+        for grid in grids
+    ]
+
+
+def code_targets(spec: RunSpec) -> list[str]:
+    coupling = "simloss.losses.coupling" if spec.loss.coupling else ""
+    return [name for name in (spec.model.target, spec.loss.target, coupling, spec.study) if name]
+
+
+def locations_of(config: dict[str, Any]) -> Locations:
+    usual = Locations.from_environment()
+    paths = {
+        name: config[key]
+        for name, key in (("results", "results_dir"), ("data", "data_dir"), ("mirror", "mirror"))
+    }
+    given: dict[str, Any] = {
+        name: Path(str(path)).expanduser().absolute() for name, path in paths.items() if path
+    }
+    offline = usual.offline if config["offline"] is None else bool(config["offline"])
+    return dataclasses.replace(usual, offline=offline, **given)
+
+
+def options_of(config: dict[str, Any]) -> Options:
+    return typed(Options, {f.name: config[f.name] for f in dataclasses.fields(Options)}, "")
+
+
+class Planner:
+    def __init__(self, composer: Composer) -> None:
+        self.composer = composer
+        folders = [
+            folder
+            for root in composer.user_folders
+            for folder in (root, root / "loss", root / "model", root.parent)
+        ]
+        self.import_paths = [str(folder) for folder in dict.fromkeys([*folders, Path.cwd()])]
+        self._sources: dict[str, Source | DataError | DataUnavailableError] = {}
+        self._composed: dict[tuple[str, ...], Composed] = {}
+
+    def plan(self, arguments: list[str]) -> list[Point]:
+        combinations = self._combinations(arguments)
+        fitted = [self._applicable(combination) for combination in combinations]
+        self._check_all_applied(combinations, fitted)
+        points = [self._point(overrides) for overrides in fitted]
+        return list({point.cell: point for point in points}.values())
+
+    def _combinations(self, arguments: list[str]) -> list[list[str]]:
+        composer = self.composer
+        naming = [text for text in arguments if composer.parse(text).key_or_group == "experiment"]
+        rest = [text for text in arguments if text not in naming]
+        return [
+            combination
+            for experiment in composer.expand([text.lstrip("+") for text in naming])
+            for grid in grid_overrides(composer.compose(experiment, resolve=False).config)
+            for combination in composer.expand([*experiment, *grid, *rest])
+        ]
+
+    def _known_keys(self, overrides: list[str]) -> set[str]:
+        groups = [text for text in overrides if self.composer.is_group(text)]
+        flat = flatten(self.composer.compose(groups, resolve=False).config)
+        return {key.rsplit(".", cut)[0] for key in flat for cut in range(key.count(".") + 1)}
+
+    def _applicable(self, overrides: list[str]) -> list[str]:
+        """Leave out a setting that this cell lacks, as `loss=ce` lacks `loss.kernel`."""
+        values = [text for text in overrides if not self.composer.is_group(text)]
+        known = self._known_keys(overrides) if values else set()
+
+        def applies(text: str) -> bool:
+            key = self.composer.parse(text).key_or_group
+            adds_argument = text.startswith("+") and key.startswith(
+                ("model.", "loss.", "trainer.augment.")
+            )
+            return key in known or adds_argument or key.startswith("trainer.augment.")
+
+        return [text for text in overrides if text not in values or applies(text)]
+
+    def _check_all_applied(self, asked: list[list[str]], fitted: list[list[str]]) -> None:
+        applied = {text for overrides in fitted for text in overrides}
+        for overrides in asked:
+            for text in set(overrides) - applied:
+                known = self._known_keys(overrides) | {"experiment"}
+                raise unknown_key(self.composer.parse(text).key_or_group, sorted(known))
+
+    def _compose(self, overrides: list[str]) -> Composed:
+        if tuple(overrides) not in self._composed:
+            self._composed[tuple(overrides)] = self.composer.compose(overrides)
+        return self._composed[tuple(overrides)]
+
+    def _point(self, overrides: list[str]) -> Point:
+        asked = composed = self._compose(overrides)
+        config, choices = composed.config, composed.choices
+        names = [choices[group] for group in ("model", "loss", "protocol", "budget")]
+        cell = Cell(_dataset_name(config["dataset"], choices["dataset"]), *names)
+        try:
+            source = self._locate(composed)
+            if choices["loss"] == "standard" and config["model"]["trainer"] != "estimator":
+                kept = [text for text in overrides if not text.startswith("loss=")]
+                overrides = [*kept, f"loss={STANDARD_LOSS[source.task]}"]
+                composed = self._compose(overrides)
+            check_fit(composed, source.task)
+        except (IncompatibleError, DataUnavailableError, DataError) as problem:
+            return Point(asked, cell, problem=problem)
+        job = self._job(composed, overrides, cell, source)
+        return Point(asked, job.cell, job, files=composed.files)
+
+    def _locate(self, composed: Composed) -> Source:
+        dataset, view = composed.config["dataset"], _view(composed.config)
+        if view.kind not in dataset["inputs"]:
+            raise IncompatibleError(
+                f"model={composed.choices['model']} takes {view.kind}s, and "
+                f"dataset={composed.choices['dataset']} has {' or '.join(dataset['inputs'])}s. "
+                "Choose another model or data set."
+            )
+        locations = locations_of(composed.config)
+        identity = json.dumps([dataset, view.kind, repr(locations)])
+        if identity not in self._sources:
+            try:
+                self._sources[identity] = locate(dataset, view, locations)
+            except (DataError, DataUnavailableError) as problem:
+                self._sources[identity] = problem
+        found = self._sources[identity]
+        if isinstance(found, Exception):
+            raise found
+        return found
+
+    def _job(self, composed: Composed, overrides: list[str], cell: Cell, source: Source) -> Job:
+        explicit = frozenset(self.composer.parse(text).key_or_group for text in overrides)
+        spec = build_spec(composed, source.task, explicit)
+        groups = [
+            f"{g}={composed.choices[g]}" for g in ("dataset", "model", "loss", "protocol", "budget")
+        ]
+        usual = spec if composed.plain else build_spec(self._compose(groups), source.task)
+        cell = dataclasses.replace(cell, loss=spec.loss.name, variant=_variant(spec, usual))
+        code = [code_digest(target, tuple(self.import_paths)) for target in code_targets(spec)]
+        key = digest(
+            [dataclasses.astuple(cell), settings(spec), source.checksum, code, NUMERICS_VERSION]
+        )
+        view = dataclasses.replace(_view(composed.config), image_size=spec.model.image_size)
+        locations, options = locations_of(composed.config), options_of(composed.config)
+        return Job(cell, key, spec, source, view, locations, options, overrides, self.import_paths)
+
+
+def _view(config: dict[str, Any]) -> View:
+    model = config["model"]
+    return View(
+        model["inputs"],
+        model["image_size"],
+        config["loss"]["knob"] not in ("weight", "weight_decay"),
+    )
+
+
+def _dataset_name(dataset: dict[str, Any], option: str) -> str:
+    if unset := [key for key, value in dataset.items() if value == "???"]:
+        wanted = " ".join(f"dataset.{key}=..." for key in unset)
+        raise ConfigError(f"dataset={option} needs more: add {wanted}")
+    for key in ("provider", "inputs"):
+        if key not in dataset:
+            raise ConfigError(
+                f"dataset/{option}.yaml needs the key `{key}`; see docs/extending.md."
+            )
+    if dataset.get("name"):
+        return str(dataset["name"])
+    if dataset.get("path"):
+        return Path(str(dataset["path"])).absolute().stem
+    return f"{option}_{dataset['id']}" if "id" in dataset else option
+
+
+def _variant(spec: RunSpec, usual: RunSpec) -> str:
+    own, defaults = settings(spec), settings(usual)
+    changed = {key: value for key, value in own.items() if value != defaults.get(key)}
+    changed.pop("dataset.name", None)  # it names the cell
+    path = spec.dataset.get("path")
+    if path != usual.dataset.get("path"):
+        changed["dataset.path"] = os.path.normpath(str(path))
+    return ";".join(f"{key}={_spell(value)}" for key, value in sorted(changed.items()))
+
+
+def _spell(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

@@ -1,0 +1,23 @@
+"""The functions that the built-in configs call, as `${simloss.NAME:...}`."""
+
+from collections.abc import Iterable, Mapping
+
+from omegaconf import OmegaConf
+
+
+def times(value: float, factors: Iterable[float]) -> list[float]:
+    return [float(f"{value * factor:.12g}") for factor in factors]
+
+
+def log_steps(first: float, last: float, count: int) -> list[float]:
+    ratio = (last / first) ** (1 / (count - 1))
+    return [float(f"{first * ratio**step:.4g}") for step in range(count)]
+
+
+def tuned(table: Mapping[str, Mapping[str, float]], dataset: str, name: str, usual: float) -> float:
+    return table[dataset][name] if str(dataset) in table else usual
+
+
+def register_resolvers() -> None:
+    for function in (times, log_steps, tuned):
+        OmegaConf.register_new_resolver(f"simloss.{function.__name__}", function, replace=True)

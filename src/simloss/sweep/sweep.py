@@ -1,0 +1,132 @@
+"""A sweep from start to end: plan, leave out what is done, launch, and say how it went."""
+
+import sys
+from collections.abc import Callable, Iterable
+
+from simloss.errors import DataError, DataUnavailableError, IncompatibleError, SimlossError
+from simloss.store.run import Cell, DamagedRunError
+from simloss.sweep import ledger
+from simloss.sweep.execution import Ending
+from simloss.sweep.fingerprint import code_digest, yaml_digest
+from simloss.sweep.job import Job
+from simloss.sweep.planning import Point, code_targets, locations_of, options_of
+
+_NAMED_CELLS = 3  # for each reason
+
+
+def sweep(points: list[Point], launch: Callable[[list[Job]], dict[Cell, Ending]]) -> None:
+    jobs = [point.job for point in points if point.job]
+    if not jobs:
+        reasons = dict.fromkeys(str(point.problem) for point in points)
+        raise SimlossError("\n".join(reasons) or "The sweep has no job: a glob matched nothing.")
+    options = options_of(points[0].asked.config)
+    unavailable = _problems(points, DataUnavailableError)
+    if unavailable and options.strict:
+        raise SimlossError(f"strict=true, and some data is missing.\n{_by_reason(unavailable)}")
+    failures = _problems(points, DataError)
+    if failures and options.fail_fast:
+        raise SimlossError(_by_reason(failures))
+    pending = [job for job in jobs if options.force or not _is_done(job)]
+    _announce(points, jobs, pending)
+    if options.dry_run:
+        print("\n".join(f"would run: {job.cell}" for job in pending) or "Nothing would run.")
+        return
+    _record(points)
+    endings = launch(pending) if pending else {}
+    failures |= {cell: ending.cause for cell, ending in endings.items() if ending.state == "failed"}
+    for job in pending:
+        run = (
+            job.store.get(job.cell, arrays=False)
+            if endings.get(job.cell) == Ending("done")
+            else None
+        )
+        _say(f"warning: {job.cell}: {warning}" for warning in (run.warnings if run else []))
+    if options.summary:
+        _summarise(points, {cell.dataset: why for cell, why in unavailable.items()}, set(failures))
+    if failures:
+        raise SimlossError(
+            f"{len(failures)} of {len(points)} runs failed. Repeat the command to retry them.\n"
+            + _by_reason(failures, most=len(failures))
+        )
+
+
+def _problems(points: list[Point], kind: type[Exception]) -> dict[Cell, str]:
+    return {point.cell: str(point.problem) for point in points if isinstance(point.problem, kind)}
+
+
+def _by_reason(problems: dict[Cell, str], most: int = _NAMED_CELLS) -> str:
+    lines = []
+    for reason in dict.fromkeys(problems.values()):
+        cells = [cell for cell, why in problems.items() if why == reason]
+        lines += [f"  {cell}" for cell in cells[:most]]
+        lines += [f"  and {len(cells) - most} more"] * (len(cells) > most)
+        lines.append(f"    {reason}")
+    return "\n".join(lines)
+
+
+def _is_done(job: Job) -> bool:
+    try:
+        return job.is_done()
+    except DamagedRunError:
+        _say([f"warning: {job.store.path(job.cell)} is damaged, and will be trained again."])
+        return False
+
+
+def _announce(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
+    sources = {job.cell.dataset: job.source for job in jobs}
+    for name, source in sources.items():
+        _say(f"{name}: {remark}" for remark in source.remarks)
+        _say([f"{name} is a stand-in: {source.note}"] * (source.origin != "original"))
+    if skipped := _problems(points, IncompatibleError):
+        _say([f"Skipped:\n{_by_reason(skipped)}"])
+    missing = {cell.dataset: why for cell, why in _problems(points, DataUnavailableError).items()}
+    _say(f"{name} is missing: {why}" for name, why in missing.items())
+    _say([f"{len(jobs)} runs: {len(jobs) - len(pending)} already done, {len(pending)} to train."])
+
+
+def _record(points: list[Point]) -> None:
+    sweeps: dict[tuple, list[ledger.Entry]] = {}
+    for point in points:
+        if not isinstance(point.problem, IncompatibleError):
+            name, budget = point.asked.choices["experiment"] or "other runs", point.cell.budget
+            place = (
+                locations_of(point.asked.config).results,
+                name + f" ({budget})" * (budget != "full"),
+            )
+            sweeps.setdefault(place, []).append(_entry(point))
+    for (results, name), entries in sweeps.items():
+        ledger.record(results, name, entries)
+
+
+def _entry(point: Point) -> ledger.Entry:
+    asked = [point.asked.choices[group] for group in ("dataset", "model", "loss")]
+    if point.job is None:
+        corrupt = isinstance(point.problem, DataError)
+        return ledger.Entry(point.cell, asked, problem=str(point.problem), corrupt=corrupt)
+    job = point.job
+    return ledger.Entry(
+        point.cell,
+        asked,
+        job.key,
+        code={name: code_digest(name, tuple(job.import_paths)) for name in code_targets(job.spec)},
+        files={file: yaml_digest(file) for file in point.files},
+        import_paths=job.import_paths,
+    )
+
+
+def _summarise(points: list[Point], unavailable: dict[str, str], failed: set[Cell]) -> None:
+    from simloss.report.summary import summarise
+
+    shown = [point for point in points if not isinstance(point.problem, IncompatibleError)]
+    for experiment in dict.fromkeys(point.asked.choices["experiment"] for point in shown):
+        own = [point for point in shown if point.asked.choices["experiment"] == experiment]
+        # A failed cell may still hold a run of older code, which must not pass for this one.
+        cells = [point.cell for point in own if point.cell not in failed]
+        if cells:
+            results = locations_of(own[0].asked.config).results
+            print(summarise(results, cells, experiment=experiment, unavailable=unavailable))
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)

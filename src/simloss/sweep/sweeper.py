@@ -1,0 +1,38 @@
+"""simloss as Hydra's sweeper."""
+
+from functools import partial
+
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext, TaskFunction
+from omegaconf import DictConfig
+
+from simloss.errors import ConfigError
+from simloss.locations import CONF
+from simloss.sweep.composing import Composer
+from simloss.sweep.launching import run_here, run_with_launcher
+from simloss.sweep.planning import Planner
+from simloss.sweep.sweep import sweep
+
+
+def run_sweep(
+    arguments: list[str], context: HydraContext, task: TaskFunction, config: DictConfig
+) -> None:
+    composer = Composer(context.config_loader, list(config.hydra.overrides.hydra))
+    _refuse_clashes(composer)
+    points = Planner(composer).plan(arguments)
+    if config.hydra.runtime.choices["hydra/launcher"] == "basic":
+        return sweep(points, run_here)
+    launcher = Plugins.instance().instantiate_launcher(context, task, config)
+    return sweep(points, partial(run_with_launcher, launcher=launcher, config=config))
+
+
+def _refuse_clashes(composer: Composer) -> None:
+    """Hydra would silently prefer the built-in file."""
+    for folder in composer.user_folders:
+        for built_in in CONF.glob("*/*.yaml"):
+            own = folder / built_in.relative_to(CONF)
+            if own.exists() and not own.samefile(built_in):
+                raise ConfigError(
+                    f"{own} has the name of the built-in {own.parent.name} '{own.stem}', "
+                    f"which would hide it. Rename it, to my_{own.name} for example."
+                )

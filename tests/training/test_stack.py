@@ -1,0 +1,173 @@
+import numpy as np
+import pytest
+import torch
+from torch import nn
+from torch.nn.functional import cross_entropy
+
+from simloss.errors import ConfigError, DivergedError
+from simloss.losses import psed
+from simloss.protocols.schemes import make_splits
+from simloss.training.contract import Resources
+from simloss.training.runner import train
+from simloss.training.setup import SplitSetup
+from simloss.training.stacked import mlp, stack, trainer
+from simloss.training.stacked.gpu_kernels import GpuKernels
+
+SMALL = "model.width=12 protocol.splits=3 trainer.epochs=3"
+
+
+def setups_of(spec, dataset, device="cpu"):
+    splits = make_splits(spec.protocol, dataset, spec.seed)
+    return [SplitSetup(spec, dataset, split, torch.device(device)) for split in splits]
+
+
+@pytest.mark.parametrize("kernels", [mlp.KERNELS["cpu"], GpuKernels])
+@pytest.mark.parametrize("coupling", ["joint", "detached"])
+def test_a_member_follows_a_plain_loop(make_spec, make_table, monkeypatch, coupling, kernels):
+    monkeypatch.setitem(mlp.KERNELS, "cpu", kernels)
+    spec = make_spec(f"loss=ce_psed loss.coupling={coupling} trainer.weight_decay=0.01 {SMALL}")
+    setups = setups_of(spec, make_table())
+    split, candidate = 1, 5
+    settings, member = spec.candidates[candidate], candidate * 3 + split
+    stacked, masks = stack.Stack(setups, spec.candidates), []
+    encode = stacked.model.encode
+
+    def recording(inputs, drawn=()):
+        masks.extend(mask[split].clone() for mask in drawn)
+        return encode(inputs, drawn)
+
+    stacked.model.encode = recording
+    for _ in range(3):
+        stacked.epoch()
+    assert np.mean([(mask == 0).float().mean() for mask in masks]) == pytest.approx(0.1, abs=0.02)
+
+    class RecordedDropout(nn.Module):
+        def forward(self, hidden):
+            return hidden * masks.pop(0)
+
+    setup = setups[split]
+    network, _ = setup.initial(0)
+    layers = [RecordedDropout() if isinstance(m, nn.Dropout) else m for m in network.encoder]
+    encoder, head = nn.Sequential(*layers), network.head
+    optimizer = torch.optim.Adam(network.parameters(), settings["lr"], weight_decay=0.01)
+    for epoch in range(3):
+        for rows in torch.tensor(setup.order(0, epoch)).split(16):
+            hidden, labels = encoder(setup.feed.table[rows]), setup.targets[rows]
+            unit = nn.functional.normalize(hidden, dim=1)
+            loss = cross_entropy(
+                head(hidden.detach() if coupling == "detached" else hidden), labels
+            )
+            optimizer.zero_grad()
+            (loss + settings["weight"] * psed(unit @ unit.T, labels) / len(rows) ** 2).backward()
+            optimizer.step()
+    adam = stacked.model.adam
+    for plain, part in zip(mlp.flatten(network), adam.views(adam.parameters), strict=True):
+        torch.testing.assert_close(part[member], plain, atol=2e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "task"),
+    [
+        ("loss=ce_sed", "classification"),
+        ("loss=ce_frozen trainer.weight_decay=0.1", "classification"),
+        ("loss=gl_q loss.by_class=true", "classification"),
+        ("loss=gl_g protocol.repeats=2 trainer.batch_size=null", "regression"),
+    ],
+)
+def test_the_stack_and_the_loop_agree(make_spec, make_table, overrides, task):
+    common = f"{overrides} model.width=12 model.dropout=0 protocol.splits=2 trainer.epochs=2"
+    dataset = make_table(task=task)
+    stacked = train(make_spec(common, task), dataset, Resources())
+    looped = train(make_spec(f"{common} model.trainer=loop", task), dataset, Resources())
+    for name in ("held_out_scores", "curve_loss", "predictions_1"):
+        np.testing.assert_allclose(stacked.arrays[name], looped.arrays[name], rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "task"),
+    [
+        ("loss=ce_psed model.width=64", "classification"),
+        ("loss=ce_inform model.width=13", "classification"),
+        ("loss=gl_g model.width=13", "classification"),
+        ("loss=gl_m model=mlp_shallow protocol=gl_paper", "regression"),
+        ("loss=mse model=mlp_shallow", "regression"),
+    ],
+)
+def test_chunks_change_no_bit(make_spec, make_table, overrides, task):
+    spec = make_spec(f"{overrides} protocol.splits=3 trainer.epochs=3", task)
+    dataset = make_table(151, task)
+    whole, cut = (train(spec, dataset, Resources(memory_mb=size)) for size in (1000, 0.25))
+    assert whole.scores == cut.scores
+    for name in ("held_out_scores", "embeddings"):
+        np.testing.assert_array_equal(whole.arrays[name], cut.arrays[name])
+
+
+def test_a_stack_that_runs_out_of_memory_is_split(make_spec, make_table, monkeypatch):
+    spec, dataset = make_spec(SMALL), make_table()
+    expected = train(spec, dataset, Resources()).scores
+
+    def small_card(setups, candidates):
+        if len(setups) * len(candidates) > 4:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return stack.Stack(setups, candidates)
+
+    monkeypatch.setattr(trainer, "Stack", small_card)
+    assert train(spec, dataset, Resources()).scores == expected
+
+
+def test_a_diverging_member_harms_no_other_and_is_reported(make_spec, make_table):
+    common = f"loss=ce_psed loss.weight=1 {SMALL}"
+    alone = train(make_spec(f"{common} trainer.lr=0.01"), make_table(), Resources())
+    beside = train(make_spec(f"{common} trainer.lr=[1e30,0.01]"), make_table(), Resources())
+    assert beside.scores == alone.scores
+    (warning,) = beside.warnings
+    assert "1e+30" in warning and "split 0, 1, 2" in warning
+    with pytest.raises(DivergedError, match=r"Lower trainer\.lr"):
+        train(make_spec(f"{common} trainer.lr=1e30"), make_table(), Resources())
+
+
+def test_an_s_too_large_for_memory_is_refused(make_spec, make_table):
+    spec = make_spec("loss=gl_g model=mlp_shallow", "regression")
+    with pytest.raises(ConfigError, match=r"1,000 rows needs 15 MB.*trainer\.batch_size"):
+        train(spec, make_table(2000, "regression"), Resources(memory_mb=10))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("trainer_name", ["stacked", "loop"])
+@pytest.mark.parametrize("loss", ["ce", "ce_frozen", "ce_sed", "ce_inform", "ce_psed", "gl_g"])
+def test_cuda_follows_the_cpu(make_spec, make_table, loss, trainer_name):
+    # Dropout is off because a card draws other masks. Four epochs reach the replayed graphs.
+    spec = make_spec(
+        f"loss={loss} model.trainer={trainer_name} model.dropout=0 protocol.splits=2 "
+        "trainer.epochs=4 trainer.lr=0.001"
+    )
+    cpu, cuda = (train(spec, make_table(), Resources(device)) for device in ("cpu", "cuda"))
+    assert cuda.device == "cuda:0"
+    np.testing.assert_allclose(
+        cuda.arrays["held_out_scores"], cpu.arrays["held_out_scores"], atol=0.04
+    )
+    np.testing.assert_allclose(cuda.arrays["curve_loss"], cpu.arrays["curve_loss"], rtol=0.01)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("loss", ["ce", "ce_sed", "ce_inform", "ce_psed", "gl_m"])
+def test_a_step_never_waits_for_the_card(make_spec, make_table, loss):
+    spec = make_spec(f"loss={loss} {SMALL}")
+    stacked = stack.Stack(setups_of(spec, make_table(), "cuda"), spec.candidates)
+    stacked.epoch()
+    before = stacked.model.adam.parameters.clone()
+    rows = torch.arange(48, device="cuda").view(3, 16)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        stacked._train_on(rows)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert not torch.equal(before, stacked.model.adam.parameters)
+
+
+@pytest.mark.gpu
+def test_cuda_learns_with_dropout_and_repeats_itself(make_spec, make_table):
+    spec = make_spec("loss=ce_psed protocol.splits=2 trainer.epochs=10")
+    first, second = (train(spec, make_table(1200), Resources("cuda")) for _ in range(2))
+    assert first.scores == second.scores
+    assert min(s["value"] for s in first.scores if s["metric"] == "accuracy") > 0.9
