@@ -2,6 +2,7 @@ import csv
 
 from simloss.report.summary import summarise
 from simloss.store.run import Cell
+from simloss.store.store import Store
 
 MEANS = {"ce": 0.70, "ce_sed": 0.71, "ce_inform": 0.60, "ce_psed": 0.77}
 
@@ -94,3 +95,10 @@ def test_a_users_loss_is_compared_with_the_baseline(put, locations):
     (row,) = read_csv(locations, "sweep_fair_full_classification_gains")
     assert round(float(row["Accuracy own gain"]), 6) == 0.1
     assert row["Accuracy own outcome"] == "better"
+
+
+def test_an_old_score_is_not_shown_for_a_cell_that_has_just_failed(put, locations):
+    cells = table1(put, ["pima"])
+    Store(locations.results).record_failure(cells[0], "new key", "diverged")
+    assert "Not run: 1 cell" in summary(locations, cells)
+    assert read_csv(locations, "psed_table1")[0]["Accuracy CE"] == ""

@@ -8,6 +8,7 @@ from simloss.report.names import metric_in_text
 from simloss.stats.estimates import Estimate, estimate
 
 MARGIN = 0.01  # absolute for scores between 0 and 1, relative for the others
+FEWEST_DATASETS = 3  # for any statement about data sets in general
 RELATIVE = frozenset({"mse", "d_ed", "d_ie"})
 STAND_IN, REDUCED, CHANGED = "†", "‡", "§"
 

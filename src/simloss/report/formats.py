@@ -9,6 +9,7 @@ import shutil
 import textwrap
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 
 from simloss.report.table import Column, Entry, Table
 from simloss.text import spreadsheet_safe
@@ -55,14 +56,29 @@ def printable(text: str) -> str:
 def to_terminal(table: Table) -> str:
     """Too wide for the screen, it is printed one group of columns after the other."""
     screen = max(shutil.get_terminal_size((120, 0)).columns, 80)
-    blocks = [_terminal_block(table)]
-    if max(map(len, blocks[0])) > screen:
-        blocks = [_terminal_block(part) for part in table.by_group()]
+
+    def fits(part: Table) -> bool:
+        return max(map(len, _terminal_block(part))) <= screen
+
+    parts = [table] if fits(table) else table.by_group()
+    blocks = [_terminal_block(part if fits(part) else _details_below(part)) for part in parts]
     starred = any(entry.bold for row in table.rows for entry in row)
     notes = [*(["* The best in its row or block."] if starred else []), *table.notes]
     wrapped = [textwrap.fill(printable(n), min(screen, 100), subsequent_indent="  ") for n in notes]
     body = "\n\n".join("\n".join(block) for block in blocks)
     return "\n".join([printable(table.title), "", body, *([""] if notes else []), *wrapped])
+
+
+def _details_below(table: Table) -> Table:
+    def doubled(rows: list[list[Entry]]) -> list[list[Entry]]:
+        lines = []
+        for row in rows:
+            lines.append([replace(entry, detail="") for entry in row])
+            if any(entry.detail for entry in row):
+                lines.append([Entry(entry.detail) for entry in row])
+        return lines
+
+    return replace(table, rows=doubled(table.rows), footer=doubled(table.footer))
 
 
 def _terminal_block(table: Table) -> list[str]:
@@ -116,7 +132,7 @@ def _latex_text(text: str) -> str:
     def spell(character: str) -> str:
         if character in _LATEX or character.isascii():
             return _LATEX.get(character, character)
-        letter, *accents = unicodedata.normalize("NFD", character)
+        letter, *accents = list(unicodedata.normalize("NFD", character))
         if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
             return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
         return f"{{[}}U+{ord(character):04X}{{]}}"  # pdflatex would stop at it
@@ -139,7 +155,7 @@ def to_latex(table: Table) -> str:
     parts = [
         r"% Needs \usepackage{booktabs,graphicx}",
         r"\begin{table}",
-        r"\centering\small",
+        r"\centering" + (r"\scriptsize" if len(table.rows) > 40 else r"\small"),  # to fit a page
         rf"\caption{{{_latex_text(table.title)}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join('l' if c.left else 'r' for c in table.columns)}}}",
@@ -219,6 +235,8 @@ def _html_block(table: Table) -> str:
         spans = [f"<th colspan={n}>{html.escape(group)}" for group, n in _spans(table.columns)]
         head = f'<tr class="groups">{"".join(spans)}{head}'
     kind = "scroll stacked" if _pixels(table, stacked=False) > _PAGE_PIXELS else "scroll"
+    if table.side_by_side:
+        kind += " tight"
     foot = f"<tfoot>{lines(table.footer)}" if table.footer else ""
     return f'<div class="{kind}"><table><thead>{head}<tbody>{lines(table.rows)}{foot}</table></div>'
 

@@ -10,7 +10,8 @@ import jinja2
 from PIL import Image
 
 from simloss.report import names
-from simloss.report.claims.verdict import FAILS, FEWEST_DATASETS, HOLDS, Claim
+from simloss.report.claims.verdict import FAILS, HOLDS, Claim
+from simloss.report.effects import FEWEST_DATASETS
 from simloss.report.evidence import Evidence
 from simloss.report.exhibits import Exhibit
 from simloss.report.figures.style import DPI

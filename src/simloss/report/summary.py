@@ -30,16 +30,23 @@ def summarise(
     others = [r for r in evidence.results if r.cell.dataset in rest and not r.facts.study]
     grids += own_grids(others, {} if chosen else unavailable)
 
-    output, texts = Output(results / "report"), []
+    output = Output(results / "report")
+    texts: list[str] = []
+    said: set[str] = set()  # a note is printed once
     for grid in grids:
         items = exhibit(grid, evidence, _VIEWS).items
         tables = [item for item in items if isinstance(item, Table)]
         for item in items:
-            output.table(item) if isinstance(item, Table) else output.picture(item)
+            if isinstance(item, Table):
+                output.table(item)
+            else:
+                output.picture(item)
         # Several tables are long enough without their second views, which the files hold.
-        texts += map(
-            to_terminal, tables if len(grids) == 1 or grid.description.part == "own" else tables[:1]
-        )
+        for table in tables if len(grids) == 1 or grid.description.part == "own" else tables[:1]:
+            texts.append(
+                to_terminal(replace(table, notes=[n for n in table.notes if n not in said]))
+            )
+            said.update(table.notes)
 
     shown = {row.dataset for grid in grids if grid.filled_rows for row in grid.rows}
     if lacking := [name for name in unavailable if name not in shown]:
@@ -58,7 +65,7 @@ def _read(store: Store, cells: list[Cell]) -> Evidence:
             run = store.get(cell, arrays=False)
         except DamagedRunError:  # shown as not run; repeating the sweep trains it again
             continue
-        if run is not None:
+        if run is not None and not store.failure(cell):  # then what is stored is an older run
             found.append(digest(run))
     return Evidence(found)
 

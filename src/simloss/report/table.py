@@ -30,6 +30,7 @@ class Table:
     rows: list[list[Entry]]
     footer: list[list[Entry]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    side_by_side: bool = False  # its groups are read against each other, so it is never cut
 
     def by_group(self) -> list["Table"]:
         """Narrower tables: each group of columns with the columns that belong to none."""
@@ -44,7 +45,7 @@ class Table:
                     footer=[list(compress(row, kept)) for row in self.footer],
                 )
             )
-        return parts or [self]
+        return parts if parts and not self.side_by_side else [self]
 
 
 MISSING = Entry("–", tone="muted")

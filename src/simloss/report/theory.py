@@ -52,7 +52,8 @@ def theory_exhibits(evidence: Evidence) -> Iterator[Exhibit]:
 
 
 def _bound_table(title: str, runs: list[Result]) -> Table:
-    rows, marked = [], {}
+    rows = []
+    marked: dict[str, str] = {}
     for result in runs:
         caveats = effects.caveats(result, result.cell.variant)
         marked |= caveats

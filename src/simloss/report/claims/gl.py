@@ -7,15 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simloss.report import effects, theory
-from simloss.report.claims.verdict import (
-    FAILS,
-    FEWEST_DATASETS,
-    HOLDS,
-    INCONCLUSIVE,
-    NOT_RUN,
-    Claim,
-    Verdict,
-)
+from simloss.report.claims.verdict import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Claim, Verdict
 from simloss.report.grid import Grid
 from simloss.report.names import counted
 from simloss.stats.estimates import ALPHA, Estimate, estimate
@@ -115,7 +107,7 @@ def _never_worse(comparisons: list[Comparison]) -> Verdict:
     safe = sum(c.gain.interval[0] > -effects.MARGIN for c in comparisons)
     behind = sum(c.gain.mean < -effects.MARGIN for c in comparisons)
     datasets = len({comparison.dataset for comparison in comparisons})
-    shown = safe == len(comparisons) and datasets >= FEWEST_DATASETS
+    shown = safe == len(comparisons) and datasets >= effects.FEWEST_DATASETS
     worst = min(worse or comparisons, key=lambda comparison: comparison.gain.mean)
     return Verdict(
         FAILS if worse else HOLDS if shown else INCONCLUSIVE,
@@ -133,7 +125,7 @@ def _gains_up_to(everything: list[Comparison], metric: str, size: float) -> Verd
     for comparison in comparisons:
         by_dataset[comparison.dataset].append(comparison.gain.mean)
     overall = estimate([np.mean(gains) for gains in by_dataset.values()])
-    enough = overall.count >= FEWEST_DATASETS
+    enough = overall.count >= effects.FEWEST_DATASETS
     best = max(comparisons, key=lambda comparison: comparison.gain.mean)
     better = _significant(comparisons, "better")
     outcome = INCONCLUSIVE

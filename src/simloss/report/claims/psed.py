@@ -8,7 +8,6 @@ import numpy as np
 from simloss.report import effects, published
 from simloss.report.claims.verdict import (
     FAILS,
-    FEWEST_DATASETS,
     HOLDS,
     INCONCLUSIVE,
     NOT_RUN,
@@ -112,7 +111,7 @@ def _costs_little(pairs: Pairs) -> Verdict:
     outcome = HOLDS if high < LITTLE_TIME else FAILS if low > LITTLE_TIME else INCONCLUSIVE
     interval = f"[{low:.2f}, {high:.2f}]" if len(ratios) > 1 else "[no interval]"
     return Verdict(
-        outcome if len(ratios) >= FEWEST_DATASETS else INCONCLUSIVE,
+        outcome if len(ratios) >= effects.FEWEST_DATASETS else INCONCLUSIVE,
         f"{np.exp(logarithm.mean):.2f} {interval} times CE's time",
         f"From {min(ratios):.2f} to {max(ratios):.2f} on {counted(len(ratios), 'data set')}.",
     )

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from simloss.report.effects import MARGIN
+from simloss.report.effects import FEWEST_DATASETS, MARGIN
 from simloss.stats.estimates import Estimate
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"
-FEWEST_DATASETS = 3  # for any statement about data sets in general
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -79,7 +80,8 @@ def bar_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
 
     def draw() -> Figure:
         figure, (axes,) = style.panels(1, 1, max(7.5, 1.35 * len(rows)), 3.8)
-        width, colours, handles = 0.84 / len(columns), style.colours(columns), []
+        width, colours = 0.84 / len(columns), style.colours(columns)
+        handles: list[Any] = []
         marks = []
         for index, column in enumerate(columns):
             centres = np.arange(len(rows)) + (index - (len(columns) - 1) / 2) * width
@@ -96,7 +98,7 @@ def bar_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
                 ):
                     marks.append((centre, value))
         if marks:
-            look = {
+            look: dict[str, Any] = {
                 "marker": "D",
                 "s": 13,
                 "facecolor": "white",

@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Mapping
 
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -67,7 +68,7 @@ def cd_diagram(ranking: Ranking, title: str, colours: Mapping[str, str] | None =
         bottom = min(bottom, y)
 
     heading = textwrap.fill(printable(title), 64)
-    texts.append(axes.text(length / 2, 0.72, heading, ha="center", va="bottom", weight="bold"))
+    texts.append(axes.text(length / 2, 0.72, heading, ha="center", va="bottom", size=10))
     footnote = (
         f"Average rank over {counted(ranking.datasets, 'data set')}; 1 is best. "
         f"Friedman p = {spell_p(ranking.p_value)}"
@@ -88,5 +89,5 @@ def cd_diagram(ranking: Ranking, title: str, colours: Mapping[str, str] | None =
         left, right = min(left, start), max(right, start + width)
     limits = (left - 0.15, right + 0.15), (bottom - 0.3, 0.82 + _LINE * (heading.count("\n") + 1))
     axes.set(xlim=limits[0], ylim=limits[1])
-    figure.set_size_inches(*(high - low for low, high in limits))
+    figure.set_size_inches(np.ptp(limits[0]), np.ptp(limits[1]))
     return figure

@@ -46,7 +46,7 @@ _SETTINGS = {
     "grid.color": "#E4E4E4",
     "grid.linewidth": 0.6,
     "legend.frameon": False,
-    "pdf.fonttype": 42,
+    "pdf.fonttype": 42,  # publishers refuse Type 3; nothing is bold, as each face is slow to embed
     "text.parse_math": False,  # a dollar in a user's name is a dollar
     "text.usetex": False,
 }
@@ -85,7 +85,7 @@ def panels(rows: int, columns: int, width: float, height: float) -> tuple[Figure
 
 
 def title(figure: Figure, text: str) -> None:
-    figure.suptitle(wrapped(text, round(11 * figure.get_figwidth())), weight="bold", size=9)
+    figure.suptitle(wrapped(text, round(11 * figure.get_figwidth())), size=10)
 
 
 def legend(figure: Figure, handles: Mapping[str, Artist], heading: str) -> None:
@@ -99,7 +99,7 @@ def legend(figure: Figure, handles: Mapping[str, Artist], heading: str) -> None:
         loc="outside upper center",
         ncols=across,
         title=wrapped(heading, round(11 * figure.get_figwidth())),
-        title_fontproperties={"weight": "bold"},
+        title_fontsize=10,
     )
 
 

@@ -44,8 +44,8 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
         for axes, row in zip(panels, shown, strict=False):
             for index, column in enumerate(grid.contenders):
                 if (row, column) in curves:
-                    look = {"color": colours[column.label], "linestyle": _DASHES[index % 4]}
-                    (lines[column],) = axes.plot(*curves[row, column], linewidth=1.1, **look)
+                    colour, dashes = colours[column.label], _DASHES[index % len(_DASHES)]
+                    (lines[column],) = axes.plot(*curves[row, column], c=colour, ls=dashes, lw=1.1)
             axes.set_title(style.wrapped(grid.row_title(row) + grid.row_marks(row), 26), size=8)
             axes.tick_params(labelsize=7)
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))

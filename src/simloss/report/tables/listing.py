@@ -19,13 +19,17 @@ def listing_table(grid: Grid) -> Table:
         "where there is one split). γ_S is the value chosen most often, and f(S) the mean row sum "
         "of S. Time covers all splits, repeats and candidates.",
         wide.hardware_note(grid),
-        *([agreement.RULE] if agreement.tally(grid) else []),
+        *([agreement.RULE] if Column("Status", left=True) in shown else []),
         *wide.agreement_notes(grid),
         *wide.edge_notes(grid),
         *description.notes,
         *grid.notes(),
     ]
-    if Column("Converged", "Ours") in shown:
+    converged = Column("Converged", "Ours")
+    if converged in shown and all(line[converged].text in ("", "100%") for line in lines):
+        shown.remove(converged)
+        notes.insert(1, "Every chosen GL fit converged.")
+    elif converged in shown:
         notes.insert(1, "Converged is the share of the chosen fits that met their stopping rule.")
     alone = "scores" not in description.views
     title = description.full_title + ("" if alone else ", in detail")
@@ -35,6 +39,7 @@ def listing_table(grid: Grid) -> Table:
         shown,
         [[line[column] for column in shown] for line in lines],
         notes=notes,
+        side_by_side=True,
     )
 
 

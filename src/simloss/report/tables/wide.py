@@ -44,7 +44,7 @@ def scores_table(grid: Grid) -> Table:
         )
 
     notes = [
-        "Mean ± standard deviation over the splits (over the repeats, where there is one split)."
+        "Mean ± sample standard deviation over the splits (or over the repeats of a single one)."
     ]
     if champion:
         test = "paired" if description.protocol == "psed_paper" else "corrected paired"
@@ -105,7 +105,7 @@ def gains_table(grid: Grid) -> Table | None:
         means = [[g.mean for (_, c), g in gains.items() if c == column] for column in rivals]
         overall = [_gain_entry(estimate(each), metric) if each else MISSING for each in means]
         footer = [[*_footer_label(grid, "Mean over data sets"), *overall]]
-    counts = Counter(gain.outcome(effects.MARGIN) for gain in gains.values())
+    counts = Counter[str](gain.outcome(effects.MARGIN) for gain in gains.values())
     size = "1% of the baseline's" if metric in effects.RELATIVE else "0.01"
     notes = [
         "Positive is better. Brackets hold 95% intervals: the corrected resampled t-test in each "
