@@ -25,3 +25,11 @@ class Locations:
             mirror=Path(mirror).absolute() if mirror else None,
             offline=os.environ.get("SIMLOSS_OFFLINE", "").lower() not in ("", "0", "false", "no"),
         )
+
+
+def import_paths(config_folders: list[Path]) -> list[str]:
+    """Where a user's modules may be: in or beside their config folders, or the working folder."""
+    near = [
+        f for root in config_folders for f in (root, root / "loss", root / "model", root.parent)
+    ]
+    return [str(folder.absolute()) for folder in dict.fromkeys([*near, Path.cwd()])]

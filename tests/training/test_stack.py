@@ -169,5 +169,5 @@ def test_a_step_never_waits_for_the_card(make_spec, make_table, loss):
 def test_cuda_learns_with_dropout_and_repeats_itself(make_spec, make_table):
     spec = make_spec("loss=ce_psed protocol.splits=2 trainer.epochs=10")
     first, second = (train(spec, make_table(1200), Resources("cuda")) for _ in range(2))
-    assert first.scores == second.scores
+    np.testing.assert_array_equal(first.arrays["curve_loss"], second.arrays["curve_loss"])
     assert min(s["value"] for s in first.scores if s["metric"] == "accuracy") > 0.9

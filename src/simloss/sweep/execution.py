@@ -1,6 +1,7 @@
 """Carrying out one job, under whichever launcher: lock, train, store, or record why not."""
 
 import errno
+import os
 import pkgutil
 import sys
 import traceback
@@ -57,6 +58,8 @@ def _train_and_store(job: Job, progress: Callable[[float], None]) -> None:
     from simloss.training.runner import Findings, train
 
     store, spec = job.store, job.spec
+    if job.locations.offline:
+        os.environ["SIMLOSS_OFFLINE"] = "1"  # models that fetch their own weights read this
     store.remove_partial_files(job.cell)
     folder = store.checkpoint_folder(job.key)
     if job.options.force:

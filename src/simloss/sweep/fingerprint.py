@@ -119,3 +119,10 @@ def _parse(module: str, file: Path) -> tuple[str, list[str]]:
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = node.body[ast.get_docstring(node) is not None :]
     return ast.unparse(tree), imports
+
+
+def forget() -> None:
+    """Read the files again from now on, for a process that outlives one command."""
+    for cached in (yaml_digest, code_digest, _file_of, _parse):
+        cached.cache_clear()
+    importlib.invalidate_caches()

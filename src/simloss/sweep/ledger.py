@@ -12,7 +12,7 @@ from simloss.files import atomic_write, safe_name
 from simloss.numerics import NUMERICS_VERSION
 from simloss.store.run import Cell, DamagedRunError
 from simloss.store.store import Store
-from simloss.sweep.fingerprint import code_digest, yaml_digest
+from simloss.sweep.fingerprint import code_digest, forget, yaml_digest
 
 STATES = ("done", "running", "failed", "stale", "missing")
 
@@ -79,6 +79,7 @@ def record(results: Path, name: str, entries: list[Entry]) -> None:
 
 
 def sweeps(results: Path) -> Iterator[tuple[str, list[Entry]]]:
+    forget()
     return map(_read, sorted((results / "sweeps").glob("*.json")))
 
 

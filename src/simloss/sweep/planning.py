@@ -11,15 +11,16 @@ from omegaconf import OmegaConf
 
 from simloss.data.dataset import Source, View, locate
 from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
-from simloss.locations import Locations
+from simloss.locations import Locations, import_paths
 from simloss.numerics import NUMERICS_VERSION
 from simloss.spec import RunSpec
 from simloss.store.run import Cell
-from simloss.sweep.checks import typed, unknown_key
+from simloss.sweep.checks import typed
 from simloss.sweep.composing import Composed, Composer
-from simloss.sweep.fingerprint import code_digest, digest
+from simloss.sweep.fingerprint import code_digest, digest, forget
 from simloss.sweep.job import Job, Options
-from simloss.sweep.specs import build_spec, check_fit, flatten, settings
+from simloss.sweep.settings import fit_settings
+from simloss.sweep.specs import build_spec, check_fit, settings
 
 STANDARD_LOSS = {"classification": "ce", "regression": "mse"}
 
@@ -50,7 +51,8 @@ def grid_overrides(experiment: dict[str, Any]) -> list[list[str]]:
 
 def code_targets(spec: RunSpec) -> list[str]:
     coupling = "simloss.losses.coupling" if spec.loss.coupling else ""
-    return [name for name in (spec.model.target, spec.loss.target, coupling, spec.study) if name]
+    studies = (spec.study, spec.dataset.get("arrays"))
+    return [name for name in (spec.model.target, spec.loss.target, coupling, *studies) if name]
 
 
 def locations_of(config: dict[str, Any]) -> Locations:
@@ -72,20 +74,14 @@ def options_of(config: dict[str, Any]) -> Options:
 
 class Planner:
     def __init__(self, composer: Composer) -> None:
+        forget()
         self.composer = composer
-        folders = [
-            folder
-            for root in composer.user_folders
-            for folder in (root, root / "loss", root / "model", root.parent)
-        ]
-        self.import_paths = [str(folder) for folder in dict.fromkeys([*folders, Path.cwd()])]
+        self.import_paths = import_paths(composer.user_folders)
         self._sources: dict[str, Source | DataError | DataUnavailableError] = {}
         self._composed: dict[tuple[str, ...], Composed] = {}
 
     def plan(self, arguments: list[str]) -> list[Point]:
-        combinations = self._combinations(arguments)
-        fitted = [self._applicable(combination) for combination in combinations]
-        self._check_all_applied(combinations, fitted)
+        fitted = fit_settings(self.composer, self._combinations(arguments))
         points = [self._point(overrides) for overrides in fitted]
         return list({point.cell: point for point in points}.values())
 
@@ -99,32 +95,6 @@ class Planner:
             for grid in grid_overrides(composer.compose(experiment, resolve=False).config)
             for combination in composer.expand([*experiment, *grid, *rest])
         ]
-
-    def _known_keys(self, overrides: list[str]) -> set[str]:
-        groups = [text for text in overrides if self.composer.is_group(text)]
-        flat = flatten(self.composer.compose(groups, resolve=False).config)
-        return {key.rsplit(".", cut)[0] for key in flat for cut in range(key.count(".") + 1)}
-
-    def _applicable(self, overrides: list[str]) -> list[str]:
-        """Leave out a setting that this cell lacks, as `loss=ce` lacks `loss.kernel`."""
-        values = [text for text in overrides if not self.composer.is_group(text)]
-        known = self._known_keys(overrides) if values else set()
-
-        def applies(text: str) -> bool:
-            key = self.composer.parse(text).key_or_group
-            adds_argument = text.startswith("+") and key.startswith(
-                ("model.", "loss.", "trainer.augment.")
-            )
-            return key in known or adds_argument or key.startswith("trainer.augment.")
-
-        return [text for text in overrides if text not in values or applies(text)]
-
-    def _check_all_applied(self, asked: list[list[str]], fitted: list[list[str]]) -> None:
-        applied = {text for overrides in fitted for text in overrides}
-        for overrides in asked:
-            for text in set(overrides) - applied:
-                known = self._known_keys(overrides) | {"experiment"}
-                raise unknown_key(self.composer.parse(text).key_or_group, sorted(known))
 
     def _compose(self, overrides: list[str]) -> Composed:
         if tuple(overrides) not in self._composed:

@@ -42,13 +42,15 @@ def build_objective(loss: LossSpec, **known: Any) -> Objective:
     return module
 
 
+def build_encoder(model: ModelSpec, input_shape: tuple[int, ...]) -> nn.Module:
+    return _instantiate("model", model, {"input_shape": input_shape, "in_features": input_shape[0]})
+
+
 def build_network(
     model: ModelSpec, input_shape: tuple[int, ...], sample: Any, outputs: int
 ) -> Network:
     """A network on the CPU, whose embedding size is found by encoding `sample`."""
-    encoder = _instantiate(
-        "model", model, {"input_shape": input_shape, "in_features": input_shape[0]}
-    )
+    encoder = build_encoder(model, input_shape)
     with torch.no_grad():
         embeddings = encoder.eval()(sample)
     if not isinstance(embeddings, torch.Tensor) or embeddings.ndim != 2:

@@ -1,0 +1,103 @@
+# Thin wrappers over `simloss`. ARGS goes to every `simloss run`:
+#   make reproduce-table1 ARGS="budget=smoke"
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+ARGS ?=
+RUN = $(BIN)/simloss run
+SIMLOSS_MIRROR ?= $(abspath $(wildcard ../shared/data))
+export SIMLOSS_MIRROR
+# `make reproduce-table1 budget=smoke` works too.
+OVERRIDES = $(foreach key,budget protocol dataset device strict force workers model.width,\
+	$(if $(filter command line,$(origin $(key))),$(key)=$($(key)))) $(ARGS)
+
+CORE := $(VENV)/.installed
+FULL := $(VENV)/.installed-dev
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: $(shell sed -n 's/^\([a-z][a-z0-9-]*\):.*/\1/p' Makefile)
+
+help:  ## this list; times are rough, for two CPU cores
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-25s%s\n", $$1, $$2}' Makefile
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(CORE): pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
+	@touch $@
+
+$(FULL): pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
+	@touch $(CORE) $@
+
+install: $(FULL)  ## make .venv with every extra (minutes, 6 GB)
+
+install-karateclub: $(FULL)  ## add karateclub's Graph2Vec, without its stale pins (seconds)
+	$(BIN)/python -m pip install --quiet --no-deps karateclub==1.3.3 python-louvain pygsp six
+
+test: $(FULL)  ## the tests (4 min)
+	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not slow"
+
+test-slow: $(FULL)  ## the wheel, the notebooks, the manual's commands and the slowest checks (10 min)
+	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 -m slow
+
+lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(FULL)  ## the speed ratios of docs/speed.md; wants an idle machine (5 min)
+	$(BIN)/python scripts/bench.py $(ARGS)
+
+reproduce-table1: $(CORE)  ## PSED Table 1 and its CD diagrams (25 min)
+	$(RUN) experiment=psed_table1 $(OVERRIDES)
+
+tune-psed: $(FULL)  ## choose psed_paper's widths and rates on validation data, into conf/ (40 min)
+	$(RUN) experiment=psed_tune results_dir=$(TUNING) summary=false $(OVERRIDES)
+	SIMLOSS_RESULTS=$(TUNING) $(BIN)/python scripts/write_tuned.py
+TUNING = $(or $(SIMLOSS_RESULTS),results)/tuning
+
+reproduce-table2: $(FULL)  ## PSED Tables 2 and 11: MLPs on five image sets (45 min)
+	$(RUN) experiment=psed_table2 $(OVERRIDES)
+
+reproduce-depth: $(FULL)  ## PSED Tables 3 and 6 to 10: 5 and 8 layers (4 hours)
+	$(RUN) experiment=psed_depth $(OVERRIDES)
+
+reproduce-table12: $(FULL)  ## PSED Table 12: ViT and ConvNeXt (GPU hours; budget=cpu 15 min)
+	$(RUN) experiment=psed_table12 $(OVERRIDES)
+
+reproduce-theory: $(CORE)  ## PSED Figures 1 and 2 and Theorem 5.2 (1 min)
+	$(RUN) experiment=psed_properties,psed_bound $(OVERRIDES)
+
+reproduce-gl-svm: $(CORE)  ## GL Tables 3 to 9, as published and fairly, and its own solver (20 min)
+	$(RUN) experiment=gl_svm,gl_svm_fair,gl_svm_solver $(OVERRIDES)
+
+reproduce-gl-regression: $(CORE)  ## GL Tables 10 to 13 (3 hours; Tables 10 and 11 10 min each)
+	$(RUN) experiment=gl_regression $(OVERRIDES)
+
+reproduce-gl-graphs: $(FULL)  ## GL Tables 14 to 17 (4 hours; budget=cpu 10 min)
+	$(RUN) experiment=gl_graphs $(OVERRIDES)
+
+reproduce-gl-images: $(FULL)  ## GL Tables 18, 19 and 21 (GPU hours; budget=cpu 40 min)
+	$(RUN) experiment=gl_images $(OVERRIDES)
+
+audit: $(CORE)  ## the 20 tables at depths 3 and 8, compared fairly, with controls (2 hours)
+	$(RUN) experiment=audit $(OVERRIDES)
+
+reproduce-psed: reproduce-table1 reproduce-table2 reproduce-depth reproduce-theory reproduce-table12  ## the whole PSED paper (wants a GPU)
+
+reproduce-gl: reproduce-gl-svm reproduce-gl-regression reproduce-gl-graphs reproduce-gl-images  ## the whole GL paper (wants a GPU)
+
+reproduce-all: reproduce-psed reproduce-gl audit report  ## both papers, the audit and the report (wants a GPU)
+
+report: $(CORE)  ## index.html from your own stored runs (1 min)
+	$(BIN)/simloss report
+
+figures: $(CORE)  ## index.html and every figure from results/reference, without training (1 min)
+	$(BIN)/simloss report --from results/reference
+
+reference: $(CORE)  ## merge your stored runs into results/reference (2 min)
+	$(BIN)/simloss report --write-reference results/reference

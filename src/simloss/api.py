@@ -1,0 +1,102 @@
+"""A comparison of losses in one Python call."""
+
+import json
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from simloss.data.table import from_frame
+from simloss.errors import ConfigError
+from simloss.spec import RunSpec, Task
+from simloss.sweep.composing import Composer
+from simloss.sweep.planning import STANDARD_LOSS
+from simloss.sweep.settings import fit_settings
+from simloss.sweep.specs import build_spec, check_fit
+from simloss.training.contract import Resources
+from simloss.training.runner import train
+
+
+def compare(
+    features: Any,
+    targets: Any,
+    losses: Iterable[Any] | Mapping[str, Any] = ("standard", "gl_g"),
+    *,
+    model: str = "mlp3",
+    protocol: str = "fair",
+    budget: str = "full",
+    task: Task | None = None,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """Train each loss on the same splits; return a row of test scores for each loss and split.
+
+    `features` is an array or a data frame, and `targets` one value a row or a column's name. A loss
+    is a built-in's name or an `nn.Module` with `forward(embeddings, labels)`; a mapping names them.
+    `settings` has keys of `simloss run`, as in `{"trainer.epochs": 20}`. Nothing is stored.
+    """
+    if isinstance(targets, str):
+        if targets not in getattr(features, "columns", []):
+            raise ConfigError(f"features has no column '{targets}'. Pass the targets themselves.")
+        features, targets = features.drop(columns=targets), features[targets]
+    dataset = from_frame(features, targets, task)
+    named = _named(losses)
+    composer = Composer()
+    standard = "standard" if _is_estimator(composer, model) else STANDARD_LOSS[dataset.task]
+    # A module takes the place of a built-in similarity loss, whose candidates it then has.
+    options = [loss if isinstance(loss, str) else "ce_psed" for loss in named.values()]
+    values = [f"{key}={json.dumps(value)}" for key, value in (settings or {}).items()]
+    shared = [f"model={model}", f"protocol={protocol}", f"budget={budget}", *values]
+    cells = [
+        [f"loss={standard if option == 'standard' else option}", *shared] for option in options
+    ]
+    specs = {}
+    for (name, loss), overrides in zip(named.items(), fit_settings(composer, cells), strict=True):
+        composed = composer.compose(overrides)
+        check_fit(composed, dataset.task)
+        spec = build_spec(composed, dataset.task, frozenset(settings or ()))
+        if spec.model.inputs != "table":
+            raise ConfigError(
+                f"model={model} takes {spec.model.inputs}s: use `simloss run` for it."
+            )
+        specs[name] = spec if isinstance(loss, str) else _with_module(spec, name, loss)
+    return pd.concat(
+        [_scores(name, spec, dataset, device) for name, spec in specs.items()], ignore_index=True
+    )
+
+
+def _named(losses: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(losses, Mapping):
+        pairs = list(losses.items())
+    else:
+        listed = [losses] if isinstance(losses, str) else losses
+        pairs = [(loss if isinstance(loss, str) else type(loss).__name__, loss) for loss in listed]
+    if not pairs or len(dict(pairs)) < len(pairs):
+        raise ConfigError("losses needs one or more, each with its own name: pass {name: loss}.")
+    return dict(pairs)
+
+
+def _is_estimator(composer: Composer, model: str) -> bool:
+    return (
+        composer.compose([f"model={model}"], resolve=False).config["model"]["trainer"]
+        == "estimator"
+    )
+
+
+def _with_module(spec: RunSpec, name: str, module: Any) -> RunSpec:
+    loss = replace(spec.loss, name=name, target="copy.deepcopy", arguments={"x": module})
+    return replace(spec, loss=loss)
+
+
+def _scores(name: str, spec: RunSpec, dataset: Any, device: str) -> pd.DataFrame:
+    findings = train(spec, dataset, Resources(device))
+    for warning in findings.warnings:
+        warnings.warn(f"{name}: {warning}", stacklevel=3)
+    long = pd.DataFrame(findings.scores)
+    wide = long.pivot_table("value", ["split", "repeat"], "metric", sort=False)
+    wide = wide.rename_axis(columns=None).reset_index()
+    wide.insert(0, "loss", name)
+    wide["settings"] = [findings.choices[split]["settings"] for split in wide["split"]]
+    return wide

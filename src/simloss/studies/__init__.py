@@ -1,0 +1,1 @@
+"""Measurements behind the papers' theory, stored as runs so that the report only reads."""

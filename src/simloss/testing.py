@@ -1,0 +1,136 @@
+"""The contract that every loss must keep, as a check that a user's tests can call."""
+
+import copy
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from simloss.losses import Batch, Objective
+from simloss.training.building import seeded
+
+_ROWS = 12
+
+
+def check_loss(
+    loss: nn.Module, *, embedding_size: int = 5, classes: int = 3, task: str = "classification"
+) -> None:
+    """Raise AssertionError, naming every broken rule, unless `loss` is fit to train with.
+
+    `loss` has `forward(embeddings, labels)`, or is an Objective. Give the sizes if it has weights.
+    """
+    if isinstance(loss, type):
+        raise TypeError(f"Pass an instance: check_loss({loss.__name__}()).")
+    failures = []
+    for rule, check in _Contract(loss, embedding_size, classes, task).checks():
+        try:
+            check()
+        except Exception as error:
+            failures.append(f"- {rule}: {' '.join(str(error).split())[:200]}")
+    if failures:
+        raise AssertionError("\n".join([f"{type(loss).__name__} breaks the contract:", *failures]))
+
+
+class _Contract:
+    def __init__(self, loss: nn.Module, embedding_size: int, classes: int, task: str) -> None:
+        self.loss, self.classes = loss, classes
+        generator = torch.Generator().manual_seed(0)
+        self.embeddings = torch.randn(_ROWS, embedding_size, generator=generator).double()
+        self.features = torch.randn(_ROWS, 4, generator=generator).double()
+        self.regression = task == "regression"
+        self.head = torch.randn(
+            embedding_size, 1 if self.regression else classes, generator=generator
+        )
+        self.labels = torch.arange(_ROWS) % classes
+        self.order = torch.randperm(_ROWS, generator=generator)
+
+    def value(self, embeddings: Tensor, labels: Tensor, features: Tensor | None = None) -> Tensor:
+        loss = copy.deepcopy(self.loss).to(
+            embeddings.dtype if embeddings.itemsize > 2 else torch.float32
+        )
+        with seeded(0):
+            if not isinstance(loss, Objective):
+                return loss(embeddings, labels)
+            features = self.features[: labels.shape[-1]] if features is None else features
+            head = self.head.to(embeddings.dtype)
+            targets = labels.to(embeddings.dtype) if self.regression else labels
+            return loss(
+                Batch(embeddings, lambda z: z @ head, targets, features.to(embeddings.dtype), 0.5)
+            )
+
+    def checks(self) -> Iterator[tuple[str, Callable[[], Any]]]:
+        z, y, few = self.embeddings.float(), self.labels, min(self.classes, _ROWS)
+        batches = {
+            "an ordinary batch": (z, y),
+            "a batch of one row": (z[:1], y[:1]),
+            "a batch of one class": (z, torch.zeros_like(y)),
+            "a batch of all-distinct classes": (z[:few], y[:few]),
+            "identical rows": (z[:1].expand_as(z), y),
+            "all-zero embeddings": (torch.zeros_like(z), y),
+            "one zero row": (torch.cat([z[:-1], torch.zeros_like(z[:1])]), y),
+        }
+        for name, batch in batches.items():
+            yield f"one finite number and gradient for {name}", partial(self.finite, *batch)
+        yield "the gradient matches finite differences", self.gradient
+        yield "float32 agrees with float64", self.precisions
+        yield "it works under autocast", self.autocast
+        yield "the order of the rows does not matter", self.permutation
+        if getattr(self.loss, "stackable", False):
+            yield "a stack's members do not mix", self.stack
+
+    def finite(self, embeddings: Tensor, labels: Tensor) -> None:
+        given = embeddings.clone().requires_grad_()
+        value = self.value(given, labels.clone())
+        _require(isinstance(value, Tensor) and value.numel() == 1, "it is not a one-number tensor")
+        _require(value.isfinite().all(), f"the value is {value.item()}")
+        if value.requires_grad:
+            value.sum().backward()
+        _require(given.grad is None or given.grad.isfinite().all(), "the gradient is not finite")
+
+    def gradient(self) -> None:
+        embeddings = self.embeddings.clone().requires_grad_()
+        if not self.value(embeddings, self.labels).requires_grad:
+            _require(isinstance(self.loss, Objective), "no gradient reaches the embeddings")
+            return  # an objective may train the head alone
+        torch.autograd.gradcheck(lambda z: self.value(z, self.labels), embeddings)
+
+    def precisions(self) -> None:
+        single, double = (
+            self.value(self.embeddings.to(t), self.labels) for t in (torch.float32, torch.float64)
+        )
+        _require(
+            (single.dtype, double.dtype) == (torch.float32, torch.float64),
+            "the value's dtype is not the embeddings'",
+        )
+        _close(single, double, 1e-4)
+
+    def autocast(self) -> None:
+        with torch.autocast("cpu", torch.bfloat16):
+            self.finite(self.embeddings.bfloat16(), self.labels)
+            mixed = self.value(self.embeddings.bfloat16(), self.labels)
+        _close(mixed, self.value(self.embeddings, self.labels), 0.05)
+
+    def permutation(self) -> None:
+        shuffled = self.value(
+            *(part[self.order] for part in (self.embeddings, self.labels, self.features))
+        )
+        _close(shuffled, self.value(self.embeddings, self.labels), 1e-8)
+
+    def stack(self) -> None:
+        members = [
+            (self.embeddings, self.labels, self.features),
+            (self.embeddings.flip(0) * 2, self.labels[self.order], self.features * 3),
+        ]
+        together = self.value(*map(torch.stack, zip(*members, strict=True)))
+        _close(together, torch.stack([self.value(*member) for member in members]), 1e-8)
+
+
+def _require(condition: Any, problem: str) -> None:
+    if not condition:
+        raise AssertionError(problem)
+
+
+def _close(actual: Tensor, expected: Tensor, tolerance: float) -> None:
+    torch.testing.assert_close(actual.double(), expected.double(), rtol=tolerance, atol=tolerance)

@@ -1,0 +1,101 @@
+"""A user's loss, encoder and data, from the command line and from Python."""
+
+import io
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from torch import nn
+
+import simloss
+from simloss.errors import ConfigError
+from simloss.losses import PSEDLoss
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SHORT = {"protocol.splits": 2, "trainer.epochs": 3}
+
+
+def test_the_examples_train(project):
+    pytest.importorskip("pytorch_metric_learning")
+    for example in ("supcon", "own_loss"):
+        shutil.copytree(EXAMPLES / example, "conf", dirs_exist_ok=True)
+    assert project.run("model=mlp3,gated", "loss=ce,supcon,centre", "protocol.splits=1").code == 0
+    assert project.export().query("metric == 'd_ed'")["value"].nunique() == 6
+
+
+class OneAtATime(nn.Module):
+    def forward(self, embeddings, labels):
+        assert embeddings.ndim == 2
+        return PSEDLoss()(embeddings, labels)
+
+
+def test_a_loss_that_knows_nothing_of_stacks_trains_alike(make_table):
+    table = make_table()
+    scores = simloss.compare(table.inputs, table.targets, ["ce_psed", OneAtATime()], settings=SHORT)
+    distances = scores.pivot(index="split", columns="loss", values="d_ed")
+    np.testing.assert_allclose(distances["OneAtATime"], distances["ce_psed"], rtol=1e-3)
+
+
+def test_a_losss_own_weights_are_trained_for_each_network(make_table):
+    seen = []
+
+    class Proxies(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.centres = nn.Parameter(torch.zeros(3, 64))
+
+        def forward(self, embeddings, labels):
+            seen.append(self.centres.abs().sum().item())
+            return (embeddings - self.centres[labels]).square().mean()
+
+    table, loss = make_table(), Proxies()
+    simloss.compare(table.inputs, table.targets, [loss], settings=SHORT | {"loss.weight": 1})
+    assert seen.count(0) == 4 and max(seen) > 0  # two splits times two rates start afresh
+    assert not loss.centres.any()
+
+
+def test_compare_takes_a_frame_and_regression(make_table):
+    table = make_table(300, "regression")
+    frame = pd.DataFrame(table.inputs, columns=list("abcde")).assign(price=table.targets)
+    scores = simloss.compare(frame, "price", settings=SHORT | {"trainer.epochs": 15})
+    assert list(scores["loss"]) == ["standard"] * 2 + ["gl_g"] * 2
+    assert scores["mse"].max() < 0.1 * table.targets.var()
+    with pytest.raises(ConfigError, match=r"Did you mean 'trainer\.epochs'"):
+        simloss.compare(frame, "price", settings={"trainer.epoch": 1})
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [["loss=ce_psed"], ["dataset.target=a"], ["model=svc,mlp3", "loss=gl_g", "budget=smoke"]],
+)
+def test_a_kept_model_repeats_its_test_predictions_on_a_new_file(project, overrides):
+    assert "keep_model=true" in project.call("predict", "mine.csv").err
+    project.run(*overrides)
+    assert "0 already done" in project.run(*overrides, "keep_model=true").err
+    for run in project.store.runs():
+        frame = pd.read_csv("mine.csv").iloc[run.arrays["test_rows_0"], ::-1]
+        frame = frame.drop(columns=run.config["dataset"]["target"])
+        frame.to_csv("new.csv", sep=";", decimal=",", index=False)
+        printed = project.call("predict", "new.csv", "--model", run.cell.model).out
+        found, (stored,) = (
+            pd.read_csv(io.StringIO(printed))["prediction"],
+            run.arrays["predictions_0"],
+        )
+        expected = [run.data["classes"][n] for n in stored] if run.data["classes"] else stored
+        assert list(found) == pytest.approx(list(expected), abs=1e-5)
+        assert list(simloss.load_model(run.key).predict(frame)) == pytest.approx(list(found))
+
+
+def test_the_studies_are_stored(project):
+    quick = ["isolation=thread", "summary=false"]
+    project.call("run", "experiment=psed_properties", *quick)
+    project.call("run", "experiment=psed_bound", "dataset=yeast", "budget=smoke", *quick)
+    properties, bound = project.store.runs()
+    assert properties.arrays["convexity_primal"][[0, 10, 20]] == pytest.approx([2, 3, 2], abs=0.01)
+    assert properties.arrays["figure2_psed"][[1, -1]] == pytest.approx(0, abs=1e-9)
+    assert np.ptp(properties.arrays["figure1_informativeness"][2:5]) == pytest.approx(0)
+    scores = {score["metric"]: score["value"] for score in bound.scores}
+    assert 0 < abs(scores["psed_train"] - scores["psed_test"]) < scores["psed_bound"]

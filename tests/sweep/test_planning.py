@@ -1,0 +1,136 @@
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from simloss.locations import CONF
+from simloss.sweep.composing import Composer
+from simloss.sweep.fingerprint import code_digest
+from simloss.sweep.planning import Planner
+from simloss.sweep.slots import claim_device, worker_count
+
+
+def jobs(*arguments):
+    return [point.job for point in Planner(Composer()).plan(list(arguments)) if point.job]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["trainer.epoch=3"], "Did you mean 'trainer.epochs'?"),
+        (["+typo=1"], "There is no setting 'typo'"),
+        (["+protocol.split=1"], "Did you mean 'protocol.splits'?"),
+        (["+model.widht=1"], "unexpected keyword argument 'widht'"),
+        (["loss=ce_pesd"], "Did you mean 'ce_psed'?"),
+        (["experiment=psed_tabel1"], "Did you mean 'psed_table1'?"),
+        (["trainer.epochs=many"], "trainer.epochs must be a whole number, not 'many'"),
+        (["trainer.lr=-1"], "trainer.lr must be above 0"),
+        (["protocol.epoch=first"], "must be best or last"),
+        (["loss=ce_psed", "loss.kernel=cos"], "kernel must be one of cosine, linear, rbf"),
+        (["loss=ce_psed", "loss.coupling=loose"], "joint or detached"),
+        (["model.width=0"], "width must be a whole number above 0"),
+        (["loss=mse"], "loss=mse is for regression"),
+        (["dataset.target=a", "loss=ce"], "loss=ce is for classification"),
+        (["model=gin"], "model=gin takes graphs"),
+        (["loss=glob(nothing*)"], "no job"),
+        (["device=cuda:99"], "Use device=cpu"),
+        (["dataset.path=a (1).csv"], "quote a value"),
+        (["dataset.path=absent.csv"], "absent.csv"),
+    ],
+)
+def test_a_mistake_gets_a_short_message(project, overrides, message):
+    ended = project.run(*overrides)
+    assert ended.code == 1 and message in ended.err
+    assert "Traceback" not in ended.err and len(ended.err.splitlines()) < 12
+
+
+def test_a_name_that_clashes_with_a_built_in_is_reported(project):
+    project.add_loss("ce_psed")
+    assert "has the name of the built-in loss 'ce_psed'" in project.run("loss=ce").err
+
+
+def test_a_misfit_is_skipped_with_its_reason(project):
+    ended = project.run("model=gin,mlp3")
+    assert ended.code == 0 and "takes graphs" in ended.err
+    assert [run.cell.model for run in project.store.runs()] == ["mlp3"]
+
+
+def test_missing_data_leaves_a_gap_unless_strict(project):
+    sweep = [
+        "run",
+        "experiment=psed_table1",
+        "budget=smoke",
+        "dataset=yeast,ozone",
+        "isolation=thread",
+    ]
+    assert project.call(*sweep, "strict=true").code == 1
+    ended = project.call(*sweep, "workers=1")
+    assert ended.code == 0 and "ozone is missing" in ended.err and "onehr.data" in ended.err
+    assert "Yeast" in ended.out and "missing" in ended.out
+
+
+def test_a_corrupt_data_file_is_named(project, locations):
+    corrupt = locations.data / "tabular" / "yeast" / "yeast.data"
+    corrupt.parent.mkdir(parents=True)
+    corrupt.write_text("not yeast")
+    ended = project.call("run", "dataset=yeast")
+    assert ended.code == 1 and str(corrupt) in ended.err
+
+
+def test_precedence_and_variants():
+    (tuning,) = jobs("experiment=psed_tune", "dataset=yeast", "model.width=7", "budget=smoke")
+    assert (tuning.spec.protocol.splits, tuning.spec.grid["lr"]) == (2, [0.001, 0.003])
+    assert tuning.cell.variant == "model.width=7;trainer.lr=[0.001,0.003]"
+    (longer,) = jobs("dataset=yeast", "budget=smoke", "trainer.epochs=9")
+    assert (longer.spec.trainer.epochs, longer.cell.variant) == (9, "trainer.epochs=9")
+    plain, spelled = (
+        jobs("dataset=yeast", *extra)[0] for extra in ([], ["loss=ce", "model.width=64"])
+    )
+    assert (plain.cell, plain.key, plain.cell.variant) == (spelled.cell, spelled.key, "")
+    variants = [
+        job.cell.variant for job in jobs("dataset=yeast", "loss=ce,ce_sed", "loss.kernel=rbf")
+    ]
+    assert variants == ["", "loss.kernel=rbf"]
+
+
+@pytest.mark.parametrize("experiment", sorted(file.stem for file in CONF.glob("experiment/*.yaml")))
+def test_every_experiment_plans(experiment):
+    dataset = "haberman" if experiment.startswith("gl_svm") else "yeast"
+    points = Planner(Composer()).plan([f"experiment={experiment}", f"dataset={dataset}"])
+    assert points and all(
+        point.job or "Choose another model" in str(point.problem) for point in points
+    )
+
+
+def test_a_digest_follows_the_users_own_imports(tmp_path):
+    digests = set()
+    for number, helper in enumerate(["SCALE = 1", "SCALE = 1  # the same", "SCALE = 2"]):
+        package = Path(tmp_path, str(number), "theirs")
+        package.mkdir(parents=True)
+        (package / "__init__.py").write_text("from .loss import Loss")
+        (package / "loss.py").write_text("import torch\nfrom . import helper\nclass Loss: ...")
+        (package / "helper.py").write_text(helper)
+        digests.add(code_digest("theirs.Loss", (str(package.parent),)))
+    assert len(digests) == 2
+
+
+def test_jobs_take_free_slots_on_the_cards():
+    planned = jobs("dataset=yeast", "seed=range(5)", "devices=[0,3]", "jobs_per_device=2")
+    assert worker_count(planned) == 4
+    with ExitStack() as held:
+        assert held.enter_context(claim_device(planned[0])) == "cuda:0"
+        with claim_device(planned[1]) as second:
+            later = [held.enter_context(claim_device(job)) for job in planned[2:4]]
+        assert [second, *later] == ["cuda:3", "cuda:0", "cuda:3"]
+        assert held.enter_context(claim_device(planned[4])) == "cuda:3"
+
+
+@pytest.mark.parametrize("command", ["--help", "status"])
+def test_quick_commands_import_nothing_heavy(command):
+    script = f"import sys, simloss.cli.main as cli; cli.main(['{command}']); print(*sys.modules)"
+    printed = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert not {"torch", "pandas", "sklearn", "matplotlib", "hydra"} & set(printed.stdout.split())

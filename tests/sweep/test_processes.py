@@ -1,0 +1,83 @@
+"""Sweeps as real processes: signals, several workers, and Hydra's launchers."""
+
+import signal
+import time
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+WAITS_FOR_A_FILE = (
+    "pathlib.Path('in').touch()\n        while not os.path.exists('go'): time.sleep(0.05)"
+)
+
+
+def wait_for(condition):
+    for _ in range(2400):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("the sweep did not get there")
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_killed_worker_costs_one_job(project):
+    project.add_loss("fatal", "os.kill(os.getpid(), signal.SIGKILL)")
+    sweep = project.start("loss=fatal,ce,ce_psed", "workers=2")
+    printed = sweep.communicate()[1]
+    assert sweep.returncode == 1 and "killed by SIGKILL" in printed
+    project.run("loss=ce,ce_psed", "results_dir=alone")
+    pd.testing.assert_frame_equal(project.export(), project.export("--results", "alone"))
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_sweep_leaves_no_process_and_loses_nothing(project, how):
+    project.add_loss("slow", WAITS_FOR_A_FILE)
+    sweep = project.start("loss=ce,slow", "workers=1")
+    wait_for(Path("in").exists)
+    assert "running: mine mlp3 slow" in project.call("status").out
+    workers = psutil.Process(sweep.pid).children(recursive=True)
+    sweep.send_signal(how)
+    lines = sweep.communicate()[1].splitlines()
+    assert workers
+    wait_for(lambda: all(map(is_gone, workers)))
+    if how == signal.SIGINT:
+        assert (sweep.returncode, lines[-2][:10], lines[-1][:11]) == (
+            130,
+            "[1/2] done",
+            "Interrupted",
+        )
+    Path("go").touch()
+    assert "1 already done, 1 to train" in project.run("loss=ce,slow").err
+
+
+def test_two_sweeps_share_a_folder(project):
+    note = "open('trainers', 'a').write(f'{os.getpid()} ')\n        "
+    project.add_loss("slow", note + WAITS_FOR_A_FILE)
+    first = project.start("loss=slow")
+    wait_for(Path("in").exists)
+    second = project.start("loss=slow,ce", "workers=1")
+    wait_for(lambda: any(project.store.runs()))
+    Path("go").touch()
+    assert (first.wait(), second.wait()) == (0, 0)
+    assert len(set(Path("trainers").read_text().split())) == 1
+    assert sorted(run.cell.loss for run in project.store.runs()) == ["ce", "slow"]
+
+
+@pytest.mark.parametrize("launcher", ["submitit_local", "joblib"])
+def test_hydras_launchers_give_the_same_scores(project, launcher):
+    pytest.importorskip(f"hydra_plugins.hydra_{launcher.partition('_')[0]}_launcher")
+    project.add_loss("own")
+    project.add_loss("bad", "raise RuntimeError('it broke')")
+    sweep = project.start("loss=own,bad", f"hydra/launcher={launcher}")
+    printed = sweep.communicate()[1]
+    assert sweep.returncode == 1 and "1 of 2 runs failed" in printed and "it broke" in printed
+    project.run("loss=own", "results_dir=alone")
+    pd.testing.assert_frame_equal(project.export(), project.export("--results", "alone"))

@@ -1,0 +1,97 @@
+import errno
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from simloss.sweep import ledger
+
+
+def counts(project):
+    line = re.search(r"other runs(.*)", project.call("status").out)[1]
+    return {state: int(n) for state, n in zip(ledger.STATES, line.split(), strict=True) if int(n)}
+
+
+def test_a_repeat_trains_only_what_is_missing(project):
+    assert "0 already done, 1 to train" in project.run("loss=ce").err
+    assert "1 already done, 1 to train" in project.run("-m", "loss=ce,ce_psed").err
+    assert "0 already done, 1 to train" in project.run("loss=ce", "force=true").err
+    planned = project.run("loss=ce,ce_sed", "dry_run=true").out
+    assert re.findall(r"would run: mine mlp3 (\w+)", planned) == ["ce_sed"]
+    assert counts(project) == {"done": 2}
+
+
+def test_order_folder_and_chunks_change_no_key_or_score(project):
+    project.run("loss=ce,gl_g", "seed=1", "trainer.batch_size=8")
+    project.run(
+        "trainer.batch_size=8", "seed=1", "loss=gl_g,ce", "results_dir=other", "memory_mb=0.1"
+    )
+    pd.testing.assert_frame_equal(project.export(), project.export("--results", "other"))
+
+
+def test_editing_a_loss_reruns_that_loss_alone(project):
+    source = project.add_loss("own")
+    project.run("loss=ce,own")
+    source.write_text(f'"""A docstring."""\n# and a comment\n{source.read_text()}')
+    assert "2 already done" in project.run("loss=ce,own").err
+    source.write_text(source.read_text().replace("square()", "abs()"))
+    assert counts(project) == {"done": 1, "stale": 1}
+    assert re.findall(r"done: mine mlp3 (\w+)", project.run("loss=ce,own").err) == ["own"]
+    assert len(list((project.store.root / "superseded").iterdir())) == 1
+
+
+def test_changed_data_is_trained_again(project):
+    project.run()
+    pd.read_csv("mine.csv").iloc[1:].to_csv("mine.csv", index=False)
+    assert "1 to train" in project.run().err
+
+
+def test_a_damaged_result_is_named_and_rerun(project):
+    project.run()
+    before, (path,) = project.export(), (project.store.root / "runs").iterdir()
+    damaged = bytearray(path.read_bytes())
+    damaged[damaged.find(b"embeddings.npy") + 300] ^= 1
+    path.write_bytes(damaged)
+    assert path.name in project.call("status").out
+    assert path.name in project.call("export").err
+    assert f"{path.name} is damaged" in project.run().err
+    pd.testing.assert_frame_equal(project.export(), before)
+
+
+def test_a_full_disk_leaves_only_whole_results(project, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    project.run("loss=ce")
+    before = project.export()
+    monkeypatch.setattr(np.lib.format, "write_array", full)
+    ended = project.run("loss=ce,ce_sed", "force=true")
+    assert (ended.code, "disk is full" in ended.err) == (1, True)
+    assert len(list((project.store.root / "runs").iterdir())) == 1
+    pd.testing.assert_frame_equal(project.export(), before)
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("raise RuntimeError('it broke')", "RuntimeError: it broke"),
+        ("raise MemoryError", "Out of memory"),
+        ("embeddings = embeddings * float('nan')", "diverged"),
+        ("return embeddings", "must return one number"),
+    ],
+)
+def test_a_failure_is_recorded_and_the_others_go_on(project, statement, cause):
+    project.add_loss("bad", statement)
+    ended = project.run("loss=bad,ce")
+    assert ended.code == 1
+    assert "1 of 2 runs failed" in ended.err and cause in ended.err
+    assert "Traceback" not in ended.err
+    assert counts(project) == {"done": 1, "failed": 1}
+    assert cause in project.call("status").out
+
+
+def test_fail_fast_stops_at_the_first(project):
+    project.add_loss("bad", "raise RuntimeError")
+    assert project.run("loss=bad,ce", "fail_fast=true").code == 1
+    assert counts(project) == {"failed": 1, "missing": 1}
