@@ -65,8 +65,8 @@ def test_two_runs_for_one_cell_become_separate_methods(put, locations):
     ]  # fmt: skip
     assert "PSED Table 1" not in summary(locations, cells)
     for row in read_csv(locations, "sweep_psed_paper_full_classification"):
-        means = [float(v) for key, v in row.items() if key.startswith("Accuracy") and "mean" in key]
-        assert means == [0.32, 0.64]
+        means = [row[f"Accuracy CE (model.width={width}) mean"] for width in (64, 128)]
+        assert means == ["0.32", "0.64"]
 
 
 def test_another_protocol_gets_its_own_files_and_is_not_held_against_the_paper(put, locations):

@@ -1,5 +1,6 @@
 """Grids for runs that no description covers: a user's own losses, data and settings."""
 
+import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -53,7 +54,7 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
         )
         for result in results
     }
-    ordered = sorted(dict.fromkeys(methods.values()), key=lambda m: m[1] not in _BASELINES)
+    ordered = dict.fromkeys(methods[result] for result in _baseline_first(results))
     columns: dict[tuple[str, str, str], Heading] = {}
     for model, loss, variant in ordered:
         label = loss_label(loss, model)
@@ -97,6 +98,18 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
         notes=[shared] if fixed else [],
     )
     return Grid(description, placed, unavailable)
+
+
+def _baseline_first(results: list[Result]) -> list[Result]:
+    """The usual loss of the most used model leads, and width 64 comes before width 128."""
+    uses = Counter(result.cell.model for result in results)
+
+    def order(result: Result) -> tuple[object, ...]:
+        cell = result.cell
+        variant = re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(12), cell.variant)
+        return cell.loss not in _BASELINES, -uses[cell.model], cell.model, cell.loss, variant
+
+    return sorted(results, key=order)
 
 
 def _data_variant(result: Result) -> str:

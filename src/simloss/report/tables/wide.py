@@ -31,7 +31,7 @@ def scores_table(grid: Grid) -> Table:
         result = grid.get(row, column)
         sample = result.sample(column.prefix + metric) if result else None
         if sample is None:
-            return MISSING
+            return BLANK if result else MISSING
         spec, mean = _FORMATS.get(metric, ".4f"), float(sample.mean())
         spread = float(sample.std(ddof=1)) if len(sample) > 1 else math.nan
         beaten = champion is not None and ranking.beats(grid, row, champion, column, metric)
