@@ -102,3 +102,10 @@ def test_an_old_score_is_not_shown_for_a_cell_that_has_just_failed(put, location
     Store(locations.results).record_failure(cells[0], "new key", "diverged")
     assert "Not run: 1 cell" in summary(locations, cells)
     assert read_csv(locations, "psed_table1")[0]["Accuracy CE"] == ""
+
+
+def test_a_study_ends_with_its_table(put, locations):
+    bound = {"psed_train": -0.3, "psed_test": -0.2, "psed_bound": 50.0}
+    cell = put("pima", "ce_psed", variant="loss.kernel=rbf", study="bound", extra=bound)
+    assert "Theorem 5.2" in summary(locations, [cell], "psed_bound")
+    assert read_csv(locations, "psed_bound")[0]["Bound / gap"] == "500"

@@ -74,7 +74,7 @@ def reasons(grid: Grid) -> str:
 
 
 def spell_tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
+    return ", ".join(f"{status} {counts[status]:,}" for status in STATUSES if counts[status])
 
 
 def _printed(grid: Grid, row: Heading, column: Heading, metric: str) -> published.Published | None:

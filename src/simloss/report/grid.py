@@ -85,6 +85,11 @@ class Grid:
     def row_title(self, row: Heading) -> str:
         return ", ".join(filter(None, (dataset_title(row.dataset), row.label)))
 
+    def marked_title(self, row: Heading) -> str:
+        """For a figure, which cannot mark single runs: the title with any run's marks."""
+        marks = (mark for column in self.contenders for mark in self.caveats(row, column))
+        return self.row_title(row) + "".join(dict.fromkeys(marks))
+
     @property
     def warning(self) -> str:
         """For a title: the caveats of the runs that take part, in a few words."""

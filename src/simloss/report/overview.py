@@ -105,7 +105,7 @@ def verdicts_table(claims: Iterable[Claim]) -> Table:
     rows, notes = [], []
     for claim in claims:
         verdicts = (claim.as_published, claim.fair)
-        texts = [text for v in verdicts for text in (v.outcome, v.effect or "not run")]
+        texts = [text for v in verdicts for text in (v.outcome, v.effect or "untested")]
         rows.append([Entry(claim.text), *map(Entry, texts)])
         bases = f"The paper's protocol: {claim.as_published.basis} Fair: {claim.fair.basis}"
         notes.append(f"{claim.text}. {claim.rule} {bases}")

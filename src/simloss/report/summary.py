@@ -12,6 +12,7 @@ from simloss.report.grid import fill, places
 from simloss.report.output import Output
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Table
+from simloss.report.theory import theory_exhibits
 from simloss.store.run import Cell, DamagedRunError
 from simloss.store.store import Store
 
@@ -23,6 +24,7 @@ def summarise(
 ) -> str:
     """Write the tables and diagrams of exactly these cells, and return them as terminal text."""
     evidence = _read(Store(results), cells)
+    unavailable = {c.dataset: unavailable[c.dataset] for c in cells if c.dataset in unavailable}
     chosen = _descriptions(experiment, cells)
     grids = [fill(description, evidence.results, unavailable) for description in chosen]
     covered = {result.cell for grid in grids for result in grid.results.values()}
@@ -30,23 +32,23 @@ def summarise(
     others = [r for r in evidence.results if r.cell.dataset in rest and not r.facts.study]
     grids += own_grids(others, {} if chosen else unavailable)
 
+    # Several tables are long enough without their second views, which the files hold.
+    exhibits = [exhibit(grid, evidence, _VIEWS) for grid in grids]
+    brief = len(exhibits) > 1
     output = Output(results / "report")
     texts: list[str] = []
     said: set[str] = set()  # a note is printed once
-    for grid in grids:
-        items = exhibit(grid, evidence, _VIEWS).items
-        tables = [item for item in items if isinstance(item, Table)]
-        for item in items:
+    for each in [*exhibits, *theory_exhibits(evidence)]:
+        tables = [item for item in each.items if isinstance(item, Table)]
+        for item in each.items:
             if isinstance(item, Table):
                 output.table(item)
             else:
                 output.picture(item)
-        # Several tables are long enough without their second views, which the files hold.
-        for table in tables if len(grids) == 1 or grid.description.part == "own" else tables[:1]:
-            texts.append(
-                to_terminal(replace(table, notes=[n for n in table.notes if n not in said]))
-            )
-            said.update(table.notes)
+        for table in tables[:1] if brief and each.part != "own" else tables:
+            new_notes = [note for note in table.notes if note not in said]
+            texts.append(to_terminal(replace(table, notes=new_notes)))
+            said.update(new_notes)
 
     shown = {row.dataset for grid in grids if grid.filled_rows for row in grid.rows}
     if lacking := [name for name in unavailable if name not in shown]:
@@ -63,6 +65,8 @@ def _read(store: Store, cells: list[Cell]) -> Evidence:
     for cell in dict.fromkeys(cells):
         try:
             run = store.get(cell, arrays=False)
+            if run is not None and not run.scores:  # a study, whose arrays are its result
+                run = store.get(cell)
         except DamagedRunError:  # shown as not run; repeating the sweep trains it again
             continue
         if run is not None and not store.failure(cell):  # then what is stored is an older run

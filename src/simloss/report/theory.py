@@ -7,7 +7,7 @@ import numpy as np
 from simloss.report import effects
 from simloss.report.evidence import Evidence, Result
 from simloss.report.exhibits import Exhibit
-from simloss.report.figures.properties import property_pictures
+from simloss.report.figures.properties import convexity_picture, property_pictures
 from simloss.report.names import dataset_title, listed
 from simloss.report.table import Column, Entry, Table, number
 
@@ -46,9 +46,9 @@ def theory_exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     tables = [_bound_table(title, runs)] if runs else []
     yield Exhibit("psed_bound", title, "psed", "psed_paper", origin, COMMAND, [*tables])
 
-    title = "GL's primal along a line"
-    tables = [_convexity_table(title, study)] if "convexity_primal" in study else []
-    yield Exhibit("gl_convexity", title, "gl", "", made_up, COMMAND, [*tables])
+    title = "Is GL convex?"
+    curves = [convexity_picture(study, above_chord(study))] if "convexity_primal" in study else []
+    yield Exhibit("gl_convexity", title, "gl", "", made_up, COMMAND, [*curves])
 
 
 def _bound_table(title: str, runs: list[Result]) -> Table:
@@ -73,19 +73,10 @@ def _bound_table(title: str, runs: list[Result]) -> Table:
     notes = [
         "A 3-layer MLP trained with CE-PSED and an RBF kernel. PSED is divided by n². The gap is "
         "the mean absolute difference over the splits, and the bound their median.",
-        "The theorem leaves its norms and constants open; our reading is an inference, and "
-        "docs/losses.md states it.",
+        "The theorem leaves its norms open, so our reading is an inference: the trained weights' "
+        "spectral norms and the training data's diameter are taken as constants, and the bound "
+        "holds with probability 0.95. docs/losses.md has the details.",
         *(f"{mark} {text}." for mark, text in marked.items()),
     ]
     columns = [Column("Data set", left=True), *map(Column, labels)]
     return Table("psed_bound", title, columns, rows, notes=notes)
-
-
-def _convexity_table(title: str, study: dict[str, np.ndarray]) -> Table:
-    points = zip(study["convexity_offsets"], study["convexity_primal"], strict=True)
-    rows = [[number(float(b), ".2f"), number(float(primal))] for b, primal in points]
-    note = (
-        "Two samples x = y = (+1, -1), a linear kernel, S_12 = 1/2, C = 1 and w = 0. The primal "
-        f"rises {above_chord(study):.3g} above a chord; for a convex function that is 0."
-    )
-    return Table("gl_convexity", title, [Column("Offset b"), Column("Primal")], rows, notes=[note])

@@ -96,7 +96,7 @@ def _convex(study: dict[str, np.ndarray]) -> Verdict:
     excess = theory.above_chord(study)
     if excess > _ROUNDING:
         basis = "An exact counter-example with two samples, so there is no interval."
-        return Verdict(FAILS, f"the primal rises {excess:.3g} above a chord", basis)
+        return Verdict(FAILS, f"the primal rises {excess:.2f} above a chord", basis)
     return Verdict(INCONCLUSIVE, "no point above a chord", "An example cannot prove convexity.")
 
 

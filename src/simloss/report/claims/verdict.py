@@ -12,7 +12,7 @@ HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"
 class Verdict:
     outcome: str
     effect: str = ""  # its size and interval; empty if no run bears on the claim
-    basis: str = "No full-budget runs on the original data yet."
+    basis: str = "No runs with the original data, full budget and default settings yet."
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ def bar_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             handles.append(
                 axes.scatter(*zip(*marks, strict=True), label="Published", zorder=3, **look)
             )
-        titles = [grid.row_title(row) + grid.row_marks(row) for row in rows]
+        titles = [grid.marked_title(row) for row in rows]
         axes.set_xticks(range(len(rows)), [style.wrapped(title, 14) for title in titles])
         axes.set(
             ylabel=f"Mean {metric_in_text(metric)}", ylim=(0, 1.03), xlim=(-0.55, len(rows) - 0.45)
@@ -152,9 +152,7 @@ def interval_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             axes.set_title(column.label)
             axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             axes.tick_params(axis="y", length=0)
-        panels[0].set_yticks(
-            range(len(rows)), [grid.row_title(r) + grid.row_marks(r) for r in rows]
-        )
+        panels[0].set_yticks(range(len(rows)), [grid.marked_title(r) for r in rows])
         panels[0].set_ylim(len(rows) - 0.4, -0.6)
         figure.supxlabel(f"Gain in {metric_in_text(metric)} over {baseline.label}", size=9)
         style.title(figure, setting(grid))

@@ -1,9 +1,10 @@
-"""The PSED paper's Figures 1 and 2, from the stored study of the measures' properties."""
+"""Figures of the stored examples: the PSED paper's Figures 1 and 2, and GL's primal."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from simloss.report.figures import style
 from simloss.report.figures.style import Picture
@@ -46,6 +47,25 @@ def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:
     )
 
 
+def convexity_picture(study: dict[str, np.ndarray], excess: float) -> Picture:
+    def draw() -> Figure:
+        figure, (axes,) = style.panels(1, 1, 4.6, 2.8)
+        order = np.argsort(study["convexity_offsets"])
+        offsets, primal = study["convexity_offsets"][order], study["convexity_primal"][order]
+        axes.plot(offsets, primal, "o-", c=style.COLOURS["gl_g"], markersize=3, label="GL's primal")
+        axes.plot(offsets[[0, -1]], primal[[0, -1]], "--", color=style.GREY, label="Chord")
+        axes.set(xlabel="Offset b", ylabel="Primal objective")
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.legend(loc="center")
+        return figure
+
+    caption = (
+        "Two samples x = y = (+1, -1), a linear kernel, S_12 = 1/2, C = 1 and w = 0. A convex "
+        f"function never rises above a chord; this one does so by {excess:.2f}."
+    )
+    return Picture("gl_convexity", "GL's primal along a line", caption, draw)
+
+
 def _matrices_and_measures(
     matrices: np.ndarray, names: list[str], measures: dict[str, tuple[np.ndarray, str]], label: str
 ) -> Figure:
@@ -54,7 +74,7 @@ def _matrices_and_measures(
     width = max(6.5, 0.72 * count + 1)
     side = (width - 1) / count
     figure = Figure(figsize=(width, side + 3.6), layout="constrained")
-    top, *panels = figure.subplots(3, 1, sharex=True, height_ratios=[side, 1.4, 1.4])
+    top, *panels = figure.subplots(3, 1, sharex=True, height_ratios=[1.07 * side, 1.4, 1.4])
     for x, matrix in enumerate(matrices):
         extent = (x - 0.44, x + 0.44, 0, 0.88)
         top.imshow(
@@ -72,7 +92,7 @@ def _matrices_and_measures(
         )
         axes.axhline(0, color=style.GREY, linewidth=0.8)
         axes.use_sticky_edges = False
-        axes.margins(y=0.2)
+        axes.margins(y=0.25)
         axes.set_ylabel(name)
     panels[-1].set_xticks(range(count), names, size=8)
     panels[-1].set_xlabel(label)

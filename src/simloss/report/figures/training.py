@@ -46,7 +46,7 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
                 if (row, column) in curves:
                     colour, dashes = colours[column.label], _DASHES[index % len(_DASHES)]
                     (lines[column],) = axes.plot(*curves[row, column], c=colour, ls=dashes, lw=1.1)
-            axes.set_title(style.wrapped(grid.row_title(row) + grid.row_marks(row), 26), size=8)
+            axes.set_title(style.wrapped(grid.marked_title(row), 26), size=8)
             axes.tick_params(labelsize=7)
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
@@ -85,7 +85,7 @@ def tsne_pictures(grid: Grid, evidence: Evidence) -> Iterator[Picture]:
             _draw_map(axes, maps.get((row, column)))
             axes.set_title(column.label if row == rows[0] else "")
             if column == grid.columns[0]:
-                axes.set_ylabel(style.wrapped(grid.row_title(row) + grid.row_marks(row), 24))
+                axes.set_ylabel(style.wrapped(grid.marked_title(row), 24))
         style.title(figure, setting(grid))
         return figure
 
@@ -170,7 +170,7 @@ def sample_pictures(grid: Grid, evidence: Evidence) -> Iterator[Picture]:
             padding = ((0, 0), (0, 4), (0, 0))
             images = [np.pad(i, padding, constant_values=255) for i in evidence.images[row.dataset]]
             axes.imshow(np.hstack(images))
-            axes.set_title(grid.row_title(row) + grid.row_marks(row), loc="left", pad=3)
+            axes.set_title(grid.marked_title(row), loc="left", pad=3)
             axes.set_axis_off()
         return figure
 

@@ -133,7 +133,7 @@ def agreement_notes(grid: Grid) -> list[str]:
         return []
     reasons = agreement.reasons(grid)
     why = f" Not comparable because of: {reasons}." if reasons else ""
-    return [f"Against the paper: {agreement.spell_tally(counts)}.{why}"]
+    return [f"Cells against the paper: {agreement.spell_tally(counts)}.{why}"]
 
 
 def hardware_note(grid: Grid) -> str:
