@@ -40,7 +40,7 @@ install-karateclub: $(FULL)  ## add karateclub's Graph2Vec, without its stale pi
 test: $(FULL)  ## the tests (4 min)
 	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not slow"
 
-test-slow: $(FULL)  ## the wheel, the notebooks, the manual's commands and the slowest checks (10 min)
+test-slow: $(FULL)  ## whole sweeps, the wheel, the notebooks and the manual's commands (10 min)
 	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 -m slow
 
 lint: $(FULL)  ## ruff, mypy and import-linter (2 min)

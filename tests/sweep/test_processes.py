@@ -8,6 +8,8 @@ import pandas as pd
 import psutil
 import pytest
 
+pytestmark = pytest.mark.slow
+
 WAITS_FOR_A_FILE = (
     "pathlib.Path('in').touch()\n        while not os.path.exists('go'): time.sleep(0.05)"
 )

@@ -12,11 +12,11 @@ from simloss.training.runner import train
 SHORT = "protocol.splits=2 trainer.epochs=3"
 CASES = [
     (f"loss=ce_psed {SHORT}", "classification", "d_ed"),
-    (f"loss=ce {SHORT} model.trainer=loop trainer.weight_decay=0", "classification", "d_ed"),
+    (f"loss=ce {SHORT} model.trainer=loop model.dropout=0", "classification", "d_ed"),
     (f"loss=gl_g model=mlp_shallow {SHORT}", "regression", "mse"),
     ("loss=gl_q model=svr protocol.splits=1 model.C=[0.3,3] model.gamma=0.1", "regression", "mse"),
 ]
-GOLDEN = {1: [0, 0, 0, 0]}
+GOLDEN = {1: [52.8055, 0, 195.982, 2.68602]}
 
 
 @pytest.mark.parametrize("case", range(len(CASES)))

@@ -33,7 +33,7 @@ def test_a_member_follows_a_plain_loop(make_spec, make_table, monkeypatch, coupl
     encode = stacked.model.encode
 
     def recording(inputs, drawn=()):
-        masks.extend(mask[split].clone() for mask in drawn)
+        masks.extend(mask[split, :, :12].clone() for mask in drawn)
         return encode(inputs, drawn)
 
     stacked.model.encode = recording
@@ -62,7 +62,7 @@ def test_a_member_follows_a_plain_loop(make_spec, make_table, monkeypatch, coupl
             optimizer.step()
     adam = stacked.model.adam
     for plain, part in zip(mlp.flatten(network), adam.views(adam.parameters), strict=True):
-        torch.testing.assert_close(part[member], plain, atol=2e-5, rtol=1e-4)
+        torch.testing.assert_close(part[member, : len(plain), : plain.shape[1]], plain, atol=2e-5, rtol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,13 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from simloss.cli.reading_flags import add_reading_flags, reading_options
 from simloss.errors import ConfigError, DataError, suggest
 from simloss.files import safe_name
 from simloss.locations import Locations
 
 if TYPE_CHECKING:
     from simloss.stats.shaping import Scores
-
-_READ_OPTIONS = ("separator", "decimal", "encoding", "sheet", "header_row")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -42,9 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--where", action="append", default=[], metavar="COLUMN=A,B", help="keep only these rows")
     for role in ("dataset", "method", "score"):
         add(f"--{role}-column", metavar="NAME")
-    for option in _READ_OPTIONS:
-        add(f"--{option.replace('_', '-')}", type=int if option == "header_row" else str)
-    add("--missing", action="append", default=[], metavar="WORD", help="a word that marks a gap")
+    add_reading_flags(parser)
     return parser
 
 
@@ -57,9 +54,7 @@ def _read(options: argparse.Namespace) -> "Scores":
         options.file,
         expect=named or DATASET_NAMES[:1],
         text=[*named, "dataset", "method", "run", "variant"],
-        prefix="--",
-        missing=options.missing,
-        **{option: getattr(options, option) for option in _READ_OPTIONS},
+        **reading_options(options),
     )
     notes = frame.attrs.get("notes", [])
     for condition in options.where:

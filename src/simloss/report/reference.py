@@ -74,9 +74,7 @@ def _without_paths(result: Result) -> Result:
 
 
 def _by_cell(scores: pd.DataFrame) -> dict[Cell, pd.DataFrame]:
-    # pandas reads an empty variant as a gap.
-    named = scores.assign(variant=scores["variant"].astype(object).fillna(""))
-    return {Cell(*cell): frame for cell, frame in named.groupby(_CELL, sort=False)}
+    return {Cell(*cell): frame for cell, frame in scores.groupby(_CELL, sort=False)}
 
 
 def _write(frame: pd.DataFrame, path: Path) -> None:

@@ -28,5 +28,7 @@ def write_scores(scores: pd.DataFrame, file: Path | TextIO) -> None:
 
 
 def read_scores(file: Path | TextIO) -> pd.DataFrame:
-    converters = dict.fromkeys([*_RUN_COLUMNS, "metric"], from_spreadsheet_safe)
-    return pd.read_csv(file, converters=converters, float_precision="round_trip")
+    table = pd.read_csv(file, dtype=str, na_filter=False)  # a data set may be called "NA"
+    texts = {name: table[name].map(from_spreadsheet_safe) for name in [*_RUN_COLUMNS, "metric"]}
+    values = table["value"].map(lambda text: float(text or "nan")).astype(float)
+    return table.assign(**texts, value=values).astype({"split": int, "repeat": int})

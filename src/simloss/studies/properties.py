@@ -36,9 +36,9 @@ def _heterogeneity() -> dict[str, np.ndarray]:
     labels = np.repeat([0, 1, 2], 4)
     generator = np.random.default_rng(0)
     matrices = [_adjacency(labels), np.eye(12)]
-    for sizes in ([4, 4, 4], [8, 4], [2] * 6):
+    for sizes in ([4, 3, 5], [8, 4], [2] * 6):
         groups = np.repeat(np.arange(len(sizes)), sizes)
-        orders = (np.roll(groups, 2), groups, generator.permutation(groups))
+        orders = (np.roll(groups, 3), groups, generator.permutation(groups))
         matrices += [_adjacency(order) for order in orders]
     K, classes = _tensors(np.stack(matrices), labels)
     return {

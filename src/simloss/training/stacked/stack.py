@@ -17,7 +17,7 @@ from simloss.training.checkpoints import State
 from simloss.training.history import History
 from simloss.training.setup import SplitSetup
 from simloss.training.stacked.dropout import Dropout
-from simloss.training.stacked.mlp import StackedMLP
+from simloss.training.stacked.mlp import StackedMLP, padded
 from simloss.training.stacked.replay import Replay
 from simloss.training.states import tensors_state
 from simloss.training.table_feed import TableFeed
@@ -62,7 +62,7 @@ class Stack:
 
     def _load_data(self) -> None:
         tables = [s.feed.table for s in self._setups if isinstance(s.feed, TableFeed)]
-        self._table = torch.cat(tables)
+        self._table = padded(torch.cat(tables))
         self._targets = torch.cat([setup.targets for setup in self._setups])
         starts = np.arange(len(tables)) * len(tables[0])
         self._unit_starts = np.repeat(starts, len(self._units) // len(tables))[:, None]
@@ -133,15 +133,15 @@ class Stack:
     def _step(self, inputs: Tensor, targets: Tensor, *masks: Tensor) -> None:
         model = self.model
         outputs = model.encode(inputs, masks)
-        features, embeddings, targets = outputs[0], outputs[-1], model.for_all_members(targets)
+        embeddings = model.embeddings(outputs[-1].requires_grad_())
+        features, targets = outputs[0], model.for_all_members(targets)
         if self._memo is not None:
             embeddings, targets = (t.unflatten(0, self._shape) for t in (embeddings, targets))
             features = features.unflatten(0, self._shape)[:1, :, :1]
-        embeddings = embeddings.detach().requires_grad_()
         loss = self.objective(
             Batch(embeddings, model.head, targets, features, self._knob, self._memo)
         )
-        model.learn(loss, embeddings, outputs)
+        model.learn(loss, outputs)
         self._loss_sum += loss.detach()
 
     @torch.no_grad()
@@ -149,7 +149,7 @@ class Stack:
         """(candidates, units, rows)."""
         pieces = self._held_out_inputs.split(BLOCK_ROWS * (1 if self.best.is_cpu else 16), 1)
         encoded = (self.model.encode(piece)[-1] for piece in pieces)
-        outputs = torch.cat([self.model.head(embeddings) for embeddings in encoded], 1)
+        outputs = torch.cat([self.model.head(self.model.embeddings(last)) for last in encoded], 1)
         by_unit = outputs.cpu().unflatten(0, (self._copies, -1)).unbind(1)
         pairs = zip(self._units, by_unit, strict=True)
         return np.stack([setup.decode(outputs) for (setup, _), outputs in pairs], axis=1)

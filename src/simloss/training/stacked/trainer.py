@@ -57,7 +57,8 @@ class StackedTrainer:
         setup = self._setups[split]
         network, objective = setup.initial(repeat)
         for number, part in enumerate(flatten(network)):
-            part.copy_(torch.tensor(result[f"kept.{number}"][member]))
+            rows, columns = part.shape  # without the stack's padding
+            part.copy_(torch.tensor(result[f"kept.{number}"][member, :rows, :columns]))
         settings, epoch = self.spec.candidates[candidate], int(history.kept[member]) + 1
         return setup.outcome(network, objective, settings, epoch, history.curves(member))
 
