@@ -15,3 +15,5 @@ training:
   betas: [0.9, 0.995]
   weight_decay: 5.0e-4
   augment: {flip: 0.5, rotation: 10.0, brightness: 0.5}
+small:
+  channels: [8, 16, 32, 64, 128]

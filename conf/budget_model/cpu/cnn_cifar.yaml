@@ -4,3 +4,6 @@ budget:
   max_epochs: 12
 knobs:
   paper_gamma_s: [1.0, 0.01]
+model:
+  training:
+    lr: 0.001  # the paper's rate is meant for twenty times as many steps
