@@ -42,6 +42,7 @@ class Facts:
     study: str
     warnings: int
     hardware: str
+    device: str
     commit: str
 
 
@@ -141,6 +142,7 @@ def _facts(run: Run, epochs: int) -> Facts:
         study=config.get("study") or "",
         warnings=len(run.warnings),
         hardware=run.provenance.get("hardware") or "",
+        device=run.provenance.get("device") or "cpu",
         commit=run.provenance.get("commit") or "",
     )
 

@@ -102,6 +102,7 @@ def _costs_little(pairs: Pairs) -> Verdict:
         psed.mean("seconds") / ce.mean("seconds")
         for psed, ce in pairs.values()
         if psed.facts.hardware == ce.facts.hardware
+        and psed.facts.device == "cpu"  # a run's time on a card depends on who shares it
         and min(psed.facts.seconds, ce.facts.seconds) > 0
     ]
     if not ratios:

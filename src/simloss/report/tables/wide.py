@@ -138,7 +138,9 @@ def agreement_notes(grid: Grid) -> list[str]:
 
 def hardware_note(grid: Grid) -> str:
     hardware = listed(result.facts.hardware or "unknown" for result in grid.results.values())
-    return f"Our times are from: {hardware or 'no run yet'}. Compare times within one machine only."
+    note = f"Our times are from: {hardware or 'no run yet'}. Compare times within one machine only."
+    on_cards = any(result.facts.device != "cpu" for result in grid.results.values())
+    return note + " A time on a GPU includes waiting for the jobs that shared it." * on_cards
 
 
 def edge_notes(grid: Grid) -> list[str]:
