@@ -7,9 +7,10 @@ ARGS ?=
 RUN = $(BIN)/simloss run
 SIMLOSS_MIRROR ?= $(abspath $(wildcard ../shared/data))
 export SIMLOSS_MIRROR
-# `make reproduce-table1 budget=smoke` works too.
-OVERRIDES = $(foreach key,budget protocol dataset device strict force workers model.width,\
-	$(if $(filter command line,$(origin $(key))),$(key)=$($(key)))) $(ARGS)
+# `make reproduce-table1 budget=smoke` works too: variables in lower case are passed on.
+LOWER_CASE := $(addsuffix %,a b c d e f g h i j k l m n o p q r s t u v w x y z)
+OVERRIDES = $(strip $(foreach key,$(filter $(LOWER_CASE),$(.VARIABLES)),\
+	$(if $(filter command,$(origin $(key))),'$(key)=$($(key))')) $(ARGS))
 
 CORE := $(VENV)/.installed
 FULL := $(VENV)/.installed-dev

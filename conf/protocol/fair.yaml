@@ -9,4 +9,5 @@ knobs:
   gamma_s: [1.0, 10.0, 100.0]
   relative: true
   decay_for:
-    weight_decay: [0.0, 1.0e-4, 1.0e-3]  # a loss with no knob of its own searches this instead
+    # A loss with no knob of its own searches this instead.
+    weight_decay: ${simloss.decays:${model.training.weight_decay}}

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from torch import nn
 
 from simloss.data.table import from_frame
 from simloss.errors import ConfigError
+from simloss.losses import Objective
 from simloss.spec import RunSpec, Task
 from simloss.sweep.composing import Composer
 from simloss.sweep.planning import STANDARD_LOSS
@@ -47,7 +50,9 @@ def compare(
     standard = "standard" if _is_estimator(composer, model) else STANDARD_LOSS[dataset.task]
     # A module takes the place of a built-in similarity loss, whose candidates it then has.
     options = [loss if isinstance(loss, str) else "ce_psed" for loss in named.values()]
-    values = [f"{key}={json.dumps(value)}" for key, value in (settings or {}).items()]
+    values = [
+        f"{key}={json.dumps(np.asarray(value).tolist())}" for key, value in (settings or {}).items()
+    ]
     shared = [f"model={model}", f"protocol={protocol}", f"budget={budget}", *values]
     cells = [
         [f"loss={standard if option == 'standard' else option}", *shared] for option in options
@@ -71,10 +76,16 @@ def _named(losses: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(losses, Mapping):
         pairs = list(losses.items())
     else:
-        listed = [losses] if isinstance(losses, str) else losses
+        listed = [losses] if isinstance(losses, str | nn.Module | type) else losses
         pairs = [(loss if isinstance(loss, str) else type(loss).__name__, loss) for loss in listed]
     if not pairs or len(dict(pairs)) < len(pairs):
         raise ConfigError("losses needs one or more, each with its own name: pass {name: loss}.")
+    for name, loss in pairs:
+        if not isinstance(loss, str | nn.Module) or isinstance(loss, Objective):
+            raise ConfigError(
+                f"The loss '{name}' must be a built-in's name, or an instance of a module with "
+                "forward(embeddings, labels). An Objective needs a YAML file and `simloss run`."
+            )
     return dict(pairs)
 
 

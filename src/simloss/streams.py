@@ -13,6 +13,7 @@ class Stream(enum.IntEnum):
     ORDER = 4
     DROPOUT = 5
     AUGMENT = 6
+    LOSS = 7
 
     def generator(
         self, seed: int, split: int = 0, repeat: int = 0, epoch: int = 0

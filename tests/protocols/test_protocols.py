@@ -67,6 +67,11 @@ def test_fair_gives_every_loss_as_many_candidates(make_spec, model, losses, coun
         assert len({tuple(candidate.values()) for candidate in candidates}) == count
 
 
+def test_the_baseline_may_have_the_weight_decay_that_its_rivals_get(make_spec):
+    (usual,) = make_spec("model=convnext loss=ce_psed").grid["weight_decay"]
+    assert make_spec("model=convnext").grid["weight_decay"] == [usual / 10, usual, usual * 10]
+
+
 def test_fair_reads_nothing_tuned_for_the_papers_protocol(make_spec):
     fair = [make_spec(f"dataset={name}") for name in ("semeion", "pima", "pendigits")]
     assert all((spec.model, spec.grid) == (fair[0].model, fair[0].grid) for spec in fair)

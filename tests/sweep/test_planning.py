@@ -31,6 +31,9 @@ def jobs(*arguments):
         (["loss=ce_psed", "loss.kernel=cos"], "kernel must be one of cosine, linear, rbf"),
         (["loss=ce_psed", "loss.coupling=loose"], "joint or detached"),
         (["model.width=0"], "width must be a whole number above 0"),
+        (["~trainer.lr"], "settings that a run needs"),
+        (["trainer=3"], "settings that a run needs"),
+        (["model=null"], "model"),
         (["loss=mse"], "loss=mse is for regression"),
         (["dataset.target=a", "loss=ce"], "loss=ce is for classification"),
         (["model=gin"], "model=gin takes graphs"),
@@ -134,3 +137,22 @@ def test_quick_commands_import_nothing_heavy(command):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not {"torch", "pandas", "sklearn", "matplotlib", "hydra"} & set(printed.stdout.split())
+
+
+def test_a_setting_without_effect_is_pointed_out(project):
+    assert (
+        "loss.weight has no effect" in project.run("loss=ce", "loss.weight=5", "dry_run=true").err
+    )
+    assert "no effect" not in project.run("loss=ce,ce_sed", "loss.weight=5", "dry_run=true").err
+
+
+def test_a_removed_argument_makes_a_variant():
+    assert jobs("dataset=yeast", "~model.dropout")[0].cell.variant == "model.dropout=null"
+
+
+def test_two_data_sets_of_one_name_are_refused(project):
+    recipe = (CONF / "dataset" / "yeast.yaml").read_text()
+    Path("conf/dataset").mkdir()
+    Path("conf/dataset/copy.yaml").write_text(recipe + "edition: 2\n")
+    ended = project.call("run", "--config-dir", "conf", "dataset=yeast,copy")
+    assert "would both be stored as yeast" in ended.err

@@ -95,3 +95,31 @@ def test_fail_fast_stops_at_the_first(project):
     project.add_loss("bad", "raise RuntimeError")
     assert project.run("loss=bad,ce", "fail_fast=true").code == 1
     assert counts(project) == {"failed": 1, "missing": 1}
+
+
+def test_a_loss_edited_during_the_sweep_stores_nothing(project):
+    victim = project.add_loss("victim")
+    edit = f"p = pathlib.Path(r'{victim}'); p.write_text(p.read_text().replace('square', 'abs'))"
+    project.add_loss("editor", edit)
+    assert "Edited since the sweep started" in project.run("loss=editor,victim").err
+    assert [run.cell.loss for run in project.store.runs()] == ["editor"]
+
+
+def test_a_loss_with_state_and_noise_is_apart_for_each_member(project):
+    statement = (
+        "self.last = getattr(self, 'last', 0) / 2 + embeddings.detach().mean(0)\n"
+        "        embeddings = embeddings - self.last + embeddings.new_empty(8).normal_()"
+    )
+    project.add_loss("noisy", statement)
+    assert project.run("loss=noisy").code == 0
+    project.run("loss=noisy", "results_dir=other", "memory_mb=0.1")
+    pd.testing.assert_frame_equal(project.export(), project.export("--results", "other"))
+
+
+def test_forcing_keeps_a_kept_model_and_a_failed_force_clears(project):
+    project.run("loss=gl_g", "keep_model=true")
+    project.run("loss=gl_g", "force=true")
+    assert project.call("predict", "mine.csv").code == 0
+    assert project.run("loss=gl_g", "force=true", "memory_mb=0.001").code == 1
+    project.run("loss=gl_g")
+    assert counts(project) == {"done": 1}

@@ -62,7 +62,9 @@ def test_a_member_follows_a_plain_loop(make_spec, make_table, monkeypatch, coupl
             optimizer.step()
     adam = stacked.model.adam
     for plain, part in zip(mlp.flatten(network), adam.views(adam.parameters), strict=True):
-        torch.testing.assert_close(part[member, : len(plain), : plain.shape[1]], plain, atol=2e-5, rtol=1e-4)
+        torch.testing.assert_close(
+            part[member, : len(plain), : plain.shape[1]], plain, atol=2e-5, rtol=1e-4
+        )
 
 
 @pytest.mark.parametrize(

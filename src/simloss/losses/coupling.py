@@ -1,6 +1,5 @@
 """Joining a loss on embeddings to cross-entropy."""
 
-import torch
 from torch import Tensor, nn
 
 from simloss.losses.cross_entropy import cross_entropies
@@ -25,19 +24,17 @@ class Coupled(Objective):
     def forward(self, batch: Batch) -> Tensor:
         embeddings, labels = batch.embeddings, batch.targets
         logits = batch.head(embeddings.detach() if self.detached else embeddings)
-        similarity = (self.loss if self.stackable else self._one_by_one)(embeddings, labels)
+        if self.stackable:
+            similarity = self.loss(embeddings, labels)
+        else:
+            similarity = one_number(self.loss, embeddings, labels)
         return cross_entropies(logits, labels).mean(-1) + batch.knob * similarity
 
-    def _one_by_one(self, embeddings: Tensor, labels: Tensor) -> Tensor:
-        members = zip(
-            embeddings.reshape(-1, *embeddings.shape[-2:]),
-            labels.reshape(-1, labels.shape[-1]),
-            strict=True,
-        )
-        values = [self.loss(*member) for member in members]
-        if not isinstance(values[0], Tensor) or values[0].numel() != 1:
-            found = tuple(values[0].shape) if isinstance(values[0], Tensor) else type(values[0])
-            raise ValueError(
-                f"{type(self.loss).__name__} must return one number as a tensor, not {found}."
-            )
-        return torch.stack([value.reshape(()) for value in values]).view(labels.shape[:-1])
+
+def one_number(loss: nn.Module, embeddings: Tensor, labels: Tensor) -> Tensor:
+    """A user's loss on one network's (n, d) embeddings."""
+    value = loss(embeddings, labels)
+    if not isinstance(value, Tensor) or value.numel() != 1:
+        found = tuple(value.shape) if isinstance(value, Tensor) else type(value)
+        raise ValueError(f"{type(loss).__name__} must return one number as a tensor, not {found}.")
+    return value.reshape(())

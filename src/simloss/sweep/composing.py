@@ -138,6 +138,8 @@ class Composer:
 
     def _check_option(self, override: Override) -> None:
         group, option = override.key_or_group, override.value()
+        if group in GROUPS and group != "experiment" and not isinstance(option, str):
+            raise ConfigError(f"'{override.input_line}' names no {group}. Write {group}=NAME.")
         if (
             group in GROUPS
             and isinstance(option, str)

@@ -7,15 +7,16 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 from filelock import Timeout
 
-from simloss.data.dataset import Dataset, load
+from simloss.data.dataset import Dataset, load, locate
 from simloss.errors import SimlossError
 from simloss.store.run import Run
+from simloss.sweep.fingerprint import code_digest, forget
 from simloss.sweep.job import Job
 from simloss.sweep.provenance import provenance
 from simloss.sweep.slots import claim_device
@@ -57,16 +58,15 @@ def fail(job: Job, cause: str, details: str = "") -> Ending:
 def _train_and_store(job: Job, progress: Callable[[float], None]) -> None:
     from simloss.training.runner import Findings, train
 
+    job = _keeping_its_model(job)
     store, spec = job.store, job.spec
     if job.locations.offline:
         os.environ["SIMLOSS_OFFLINE"] = "1"  # models that fetch their own weights read this
     store.remove_partial_files(job.cell)
-    folder = store.checkpoint_folder(job.key)
-    if job.options.force:
-        Checkpoints(folder).discard()
     dataset = load(spec.dataset, job.view, job.locations)
     with claim_device(job) as device:
-        checkpoints = Checkpoints(folder, seconds=job.options.checkpoint_seconds)
+        _check_unchanged(job)
+        checkpoints = Checkpoints(job.checkpoint_folder, seconds=job.options.checkpoint_seconds)
         if "arrays" in spec.dataset:  # a study that computes its own data and trains nothing
             findings = Findings(arrays=pkgutil.resolve_name(spec.dataset["arrays"])())
         else:
@@ -87,6 +87,23 @@ def _train_and_store(job: Job, progress: Callable[[float], None]) -> None:
         )
     )
     checkpoints.discard()
+
+
+def _keeping_its_model(job: Job) -> Job:
+    """Forcing a run must not lose the model that it kept."""
+    keeping = replace(job, spec=replace(job.spec, keep_model=True))
+    return keeping if keeping.is_whole_and_done() else job
+
+
+def _check_unchanged(job: Job) -> None:
+    """Scores of edited code or data must not be stored under the key of the old."""
+    forget()
+    paths = tuple(job.import_paths)
+    changed = [name for name, planned in job.code.items() if code_digest(name, paths) != planned]
+    if locate(job.spec.dataset, job.view, job.locations).checksum != job.source.checksum:
+        changed.append("the data")
+    if changed:
+        raise SimlossError(f"Edited since the sweep started: {', '.join(changed)}.")
 
 
 def _facts(job: Job, dataset: Dataset) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def yaml_digest(path: str) -> str:
 def code_digest(target: str, import_paths: tuple[str, ...] = ()) -> str:
     """Of the module that holds `target`, and of the project's modules that it imports in turn."""
     paths = (*sys.path, *import_paths)
-    start = _module_of(target, paths)
+    start = _module_of(target.replace(":", "."), paths)
     if start is None:
         raise ConfigError(
             f"There is no module for _target_: {target}. Write it as module.Class, and put the "

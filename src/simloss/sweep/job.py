@@ -39,12 +39,17 @@ class Job:
     view: View
     locations: Locations
     options: Options
+    code: dict[str, str]  # each target's digest when the key was made
     overrides: list[str] = field(default_factory=list)
     import_paths: list[str] = field(default_factory=list)  # where a user's modules are
 
     @property
     def store(self) -> Store:
         return Store(self.locations.results)
+
+    @property
+    def checkpoint_folder(self) -> Path:
+        return self.store.checkpoint_folder(self.key + "-kept" * self.spec.keep_model)
 
     def is_done(self) -> bool:
         """Whether the store has this run; raises DamagedRunError for a file that cannot be read."""

@@ -49,7 +49,7 @@ def grid_overrides(experiment: dict[str, Any]) -> list[list[str]]:
     ]
 
 
-def code_targets(spec: RunSpec) -> list[str]:
+def _code_targets(spec: RunSpec) -> list[str]:
     coupling = "simloss.losses.coupling" if spec.loss.coupling else ""
     studies = (spec.study, spec.dataset.get("arrays"))
     return [name for name in (spec.model.target, spec.loss.target, coupling, *studies) if name]
@@ -81,9 +81,12 @@ class Planner:
         self._composed: dict[tuple[str, ...], Composed] = {}
 
     def plan(self, arguments: list[str]) -> list[Point]:
+        keys = [self.composer.parse(text).key_or_group for text in arguments]
+        self._explicit = frozenset(key.replace("model.training.", "trainer.") for key in keys)
         fitted = fit_settings(self.composer, self._combinations(arguments))
         points = [self._point(overrides) for overrides in fitted]
-        return list({point.cell: point for point in points}.values())
+        _refuse_collisions(points)
+        return list({(p.asked.choices["experiment"], p.cell): p for p in points}.values())
 
     def _combinations(self, arguments: list[str]) -> list[list[str]]:
         composer = self.composer
@@ -139,20 +142,30 @@ class Planner:
         return found
 
     def _job(self, composed: Composed, overrides: list[str], cell: Cell, source: Source) -> Job:
-        explicit = frozenset(self.composer.parse(text).key_or_group for text in overrides)
-        spec = build_spec(composed, source.task, explicit)
+        spec = build_spec(composed, source.task, self._explicit)
         groups = [
             f"{g}={composed.choices[g]}" for g in ("dataset", "model", "loss", "protocol", "budget")
         ]
         usual = spec if composed.plain else build_spec(self._compose(groups), source.task)
         cell = dataclasses.replace(cell, loss=spec.loss.name, variant=_variant(spec, usual))
-        code = [code_digest(target, tuple(self.import_paths)) for target in code_targets(spec)]
-        key = digest(
-            [dataclasses.astuple(cell), settings(spec), source.checksum, code, NUMERICS_VERSION]
-        )
+        code = {name: code_digest(name, tuple(self.import_paths)) for name in _code_targets(spec)}
+        parts = [settings(spec), source.checksum, list(code.values()), NUMERICS_VERSION]
+        key = digest([dataclasses.astuple(cell), *parts])
         view = dataclasses.replace(_view(composed.config), image_size=spec.model.image_size)
         locations, options = locations_of(composed.config), options_of(composed.config)
-        return Job(cell, key, spec, source, view, locations, options, overrides, self.import_paths)
+        return Job(
+            cell, key, spec, source, view, locations, options, code, overrides, self.import_paths
+        )
+
+
+def _refuse_collisions(points: list[Point]) -> None:
+    jobs: dict[Cell, Job] = {}
+    for job in (point.job for point in points if point.job):
+        if (other := jobs.setdefault(job.cell, job)).key != job.key:
+            raise ConfigError(
+                f"'{' '.join(other.overrides)}' and '{' '.join(job.overrides)}' would both be "
+                f"stored as {job.cell}. Give each data set its own `name`."
+            )
 
 
 def _view(config: dict[str, Any]) -> View:
@@ -182,7 +195,7 @@ def _dataset_name(dataset: dict[str, Any], option: str) -> str:
 
 def _variant(spec: RunSpec, usual: RunSpec) -> str:
     own, defaults = settings(spec), settings(usual)
-    changed = {key: value for key, value in own.items() if value != defaults.get(key)}
+    changed = {key: own.get(key) for key in own | defaults if own.get(key) != defaults.get(key)}
     changed.pop("dataset.name", None)  # it names the cell
     path = spec.dataset.get("path")
     if path != usual.dataset.get("path"):

@@ -9,6 +9,11 @@ def times(value: float, factors: Iterable[float]) -> list[float]:
     return [float(f"{value * factor:.12g}") for factor in factors]
 
 
+def decays(usual: float) -> list[float]:
+    """Three weight decays, one of them the model's usual one, which the other losses get."""
+    return times(usual, [0.1, 1, 10]) if usual else [0.0, 1e-4, 1e-3]
+
+
 def log_steps(first: float, last: float, count: int) -> list[float]:
     ratio = (last / first) ** (1 / (count - 1))
     return [float(f"{first * ratio**step:.4g}") for step in range(count)]
@@ -19,5 +24,5 @@ def tuned(table: Mapping[str, Mapping[str, float]], dataset: str, name: str, usu
 
 
 def register_resolvers() -> None:
-    for function in (times, log_steps, tuned):
+    for function in (times, decays, log_steps, tuned):
         OmegaConf.register_new_resolver(f"simloss.{function.__name__}", function, replace=True)

@@ -7,15 +7,17 @@ from simloss.errors import DataError, DataUnavailableError, IncompatibleError, S
 from simloss.store.run import Cell, DamagedRunError
 from simloss.sweep import ledger
 from simloss.sweep.execution import Ending
-from simloss.sweep.fingerprint import code_digest, yaml_digest
+from simloss.sweep.fingerprint import yaml_digest
 from simloss.sweep.job import Job
-from simloss.sweep.planning import Point, code_targets, locations_of, options_of
+from simloss.sweep.planning import Point, locations_of, options_of
+from simloss.sweep.settings import without_effect
+from simloss.training.checkpoints import Checkpoints
 
 _NAMED_CELLS = 3  # for each reason
 
 
 def sweep(points: list[Point], launch: Callable[[list[Job]], dict[Cell, Ending]]) -> None:
-    jobs = [point.job for point in points if point.job]
+    jobs = list({point.cell: point.job for point in points if point.job}.values())
     if not jobs:
         reasons = dict.fromkeys(str(point.problem) for point in points)
         raise SimlossError("\n".join(reasons) or "The sweep has no job: a glob matched nothing.")
@@ -32,6 +34,12 @@ def sweep(points: list[Point], launch: Callable[[list[Job]], dict[Cell, Ending]]
         print("\n".join(f"would run: {job.cell}" for job in pending) or "Nothing would run.")
         return
     _record(points)
+    to_train = {job.cell for job in pending}
+    for job in jobs:
+        if job.cell not in to_train:
+            job.store.clear_failure(job.cell)  # of a forced run, whose earlier result stands
+        elif options.force:  # here, so that a job that is queued again keeps its progress
+            Checkpoints(job.checkpoint_folder).discard()
     endings = launch(pending) if pending else {}
     failures |= {cell: ending.cause for cell, ending in endings.items() if ending.state == "failed"}
     for job in pending:
@@ -77,6 +85,7 @@ def _announce(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
     for name, source in sources.items():
         _say(f"{name}: {remark}" for remark in source.remarks)
         _say([f"{name} is a stand-in: {source.note}"] * (source.origin != "original"))
+    _say(f"warning: {key} has no effect on these runs." for key in without_effect(jobs))
     if skipped := _problems(points, IncompatibleError):
         _say([f"Skipped:\n{_by_reason(skipped)}"])
     missing = {cell.dataset: why for cell, why in _problems(points, DataUnavailableError).items()}
@@ -108,7 +117,7 @@ def _entry(point: Point) -> ledger.Entry:
         point.cell,
         asked,
         job.key,
-        code={name: code_digest(name, tuple(job.import_paths)) for name in code_targets(job.spec)},
+        code=job.code,
         files={file: yaml_digest(file) for file in point.files},
         import_paths=job.import_paths,
     )

@@ -4,6 +4,7 @@ import torch
 
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
+from simloss.losses import Coupled
 from simloss.models.mlp import MLP
 from simloss.protocols.split import Split
 from simloss.spec import RunSpec
@@ -31,6 +32,7 @@ def network_trainer(
         spec.model.trainer == "stacked"
         and type(network.encoder) is MLP
         and (setup.trainer.optimizer, setup.trainer.precision) == ("adam", "float32")
+        and (objective.stackable or isinstance(objective, Coupled))
         and not objective.state_dict()  # a loss with weights needs a copy for each network
     )
     return (StackedTrainer if stacks else LoopTrainer)(spec, dataset, splits, resources)

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from simloss.losses import Batch
+from simloss.losses import Batch, Coupled
 from simloss.spec import Candidate
 from simloss.streams import Stream
 from simloss.training.building import seeded
@@ -18,6 +18,7 @@ from simloss.training.history import History
 from simloss.training.setup import SplitSetup
 from simloss.training.stacked.dropout import Dropout
 from simloss.training.stacked.mlp import StackedMLP, padded
+from simloss.training.stacked.per_member import PerMember
 from simloss.training.stacked.replay import Replay
 from simloss.training.states import tensors_state
 from simloss.training.table_feed import TableFeed
@@ -44,7 +45,10 @@ class Stack:
         self._first, self._setups, self._copies = first, setups, len(candidates)
         self._units = [(setup, repeat) for setup in setups for repeat in repeats]
         initial = [setup.initial(repeat) for setup, repeat in self._units]
-        self.objective = initial[0][1]
+        self.objective, self._per_member = initial[0][1], None
+        if isinstance(self.objective, Coupled) and not self.objective.stackable:
+            self._per_member = PerMember(self.objective.loss, len(initial) * self._copies)
+            self.objective = Coupled(self._per_member, spec.loss.coupling or "joint")
         self._dropout_rate = spec.model.arguments.get("dropout", 0.0)
         networks = [network for network, _ in initial]
         members = [candidate for candidate in candidates for _ in self._units]
@@ -87,9 +91,10 @@ class Stack:
         if self._dropout_rate:
             self._dropout.start_epoch(epoch)
         self._loss_sum.zero_()
-        # A user's loss may draw random numbers of its own.
-        own_seed = Stream.DROPOUT.seed(first.spec.seed, epoch=epoch)
-        with nullcontext() if self.objective.stackable else seeded(own_seed, first.device):
+        if self._per_member:
+            places = [(first.spec.seed, s.split.index, repeat, epoch) for s, repeat in self._units]
+            self._per_member.seeds = [Stream.LOSS.seed(*place) for place in places] * self._copies
+        with seeded(0, first.device) if self._per_member else nullcontext():
             for rows in order.split(max(BLOCK_ROWS // first.batch_size, 1) * first.batch_size, 1):
                 self._train_on(rows)
         loss = self._loss_sum.flatten().cpu().numpy() / -(-order.shape[1] // first.batch_size)
@@ -127,7 +132,7 @@ class Stack:
             for step in steps:
                 self._step(*step)
 
-        replayable = inputs.is_cuda and self.objective.stackable
+        replayable = inputs.is_cuda and not self._per_member
         return _Block(inputs, targets, masks, Replay(work) if replayable else work)
 
     def _step(self, inputs: Tensor, targets: Tensor, *masks: Tensor) -> None:
