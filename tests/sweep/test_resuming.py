@@ -123,3 +123,10 @@ def test_forcing_keeps_a_kept_model_and_a_failed_force_clears(project):
     assert project.run("loss=gl_g", "force=true", "memory_mb=0.001").code == 1
     project.run("loss=gl_g")
     assert counts(project) == {"done": 1}
+
+
+def test_a_pre_empted_job_is_no_failure(project):
+    project.add_loss("leaving", "raise SystemExit(-1)")  # as submitit's signal handler does
+    with pytest.raises(SystemExit):
+        project.run("loss=leaving")
+    assert counts(project) == {"missing": 1}

@@ -44,7 +44,7 @@ def execute(
         try:
             if job.options.force or not job.is_whole_and_done():
                 _train_and_store(job, progress)
-        except (Exception, SystemExit) as error:
+        except Exception as error:  # SystemExit is how submitit leaves a pre-empted job
             return fail(job, _cause(error), traceback.format_exc())
     return Ending("done")
 
