@@ -20,7 +20,8 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--all", action="store_true", help="list every run that is not done")
     options = parser.parse_args(arguments)
     store, expected = Store(options.results), _built_in_experiments()
-    sweeps = {name: [] for name in expected} | dict(ledger.sweeps(store.root))
+    sweeps = dict(ledger.sweeps(store.root))
+    sweeps |= {name: [] for name in expected if name not in sweeps}
     width = max(map(len, sweeps)) + 2
     print("experiment".ljust(width) + "".join(f"{state:>9}" for state in ledger.STATES))
     details = []

@@ -70,7 +70,9 @@ class Job:
     @classmethod
     def from_json(cls, text: str) -> "Job":
         job = json.loads(text)
-        places = {k: Path(v) if isinstance(v, str) else v for k, v in job["locations"].items()}
+        places: dict[str, Any] = {
+            k: Path(v) if isinstance(v, str) else v for k, v in job["locations"].items()
+        }
         parts = {"cell": Cell, "source": Source, "view": View, "options": Options}
         job |= {name: kind(**job[name]) for name, kind in parts.items()}
         return cls(**job | {"spec": spec_from_dict(job["spec"]), "locations": Locations(**places)})

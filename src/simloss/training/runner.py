@@ -64,7 +64,9 @@ def train(
                     "test_rows": len(split.test),
                 }
             )
-    findings.arrays |= {f"curve_{name}": np.float32(values) for name, values in curves.items()}
+    findings.arrays |= {
+        f"curve_{name}": np.array(values, np.float32) for name, values in curves.items()
+    }
     return findings
 
 

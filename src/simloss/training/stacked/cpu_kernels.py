@@ -4,6 +4,7 @@ Without fast-math a vector lane and the scalar tail round alike, so chunking cha
 """
 
 import math
+from typing import Any
 
 import numba
 import numpy as np
@@ -26,7 +27,7 @@ class CpuKernels:
             np.array(adam.decays, np.float32),
             *map(float, adam.betas),
         )
-        self._adam = (*(buffer.numpy() for buffer in buffers), *settings)
+        self._adam: tuple[Any, ...] = (*(buffer.numpy() for buffer in buffers), *settings)
         self._starts = np.array([adam.start_of(part) for part in range(len(adam.shapes) + 1)])
 
     def activate(self, products: Tensor, bias: int, mask: Tensor | None) -> None:
