@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from PIL import Image
 from torch import nn
 
 import simloss
@@ -99,3 +100,15 @@ def test_the_studies_are_stored(project):
     assert np.ptp(properties.arrays["figure1_informativeness"][2:5]) == pytest.approx(0)
     scores = {score["metric"]: score["value"] for score in bound.scores}
     assert 0 < abs(scores["psed_train"] - scores["psed_test"]) < scores["psed_bound"]
+
+
+def test_a_folder_of_images_trains_at_the_budgets_size(project):
+    pytest.importorskip("torchvision")
+    for number in range(20):
+        (folder := Path("pets", "ab"[number % 2])).mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (9, 7), (number % 2 * 200, number, 0)).save(folder / f"{number}.png")
+    images = ["dataset=image_folder", "dataset.path=pets", "model=vit", "protocol=psed_paper"]
+    quick = ["budget=smoke", "isolation=thread", "summary=false"]
+    assert project.call("run", *images, *quick).code == 0
+    (run,) = project.store.runs()
+    assert run.data["shape"] == [3, 32, 32]

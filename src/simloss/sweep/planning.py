@@ -9,7 +9,7 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from simloss.data.dataset import Source, View, locate
+from simloss.data.dataset import Source, locate
 from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
 from simloss.locations import Locations, import_paths
 from simloss.numerics import NUMERICS_VERSION
@@ -20,7 +20,7 @@ from simloss.sweep.composing import Composed, Composer
 from simloss.sweep.fingerprint import code_digest, digest, forget
 from simloss.sweep.job import Job, Options
 from simloss.sweep.settings import fit_settings
-from simloss.sweep.specs import build_spec, check_fit, settings
+from simloss.sweep.specs import build_spec, check_fit, data_view, settings
 
 STANDARD_LOSS = {"classification": "ce", "regression": "mse"}
 
@@ -78,6 +78,7 @@ class Planner:
         self.composer = composer
         self.import_paths = import_paths(composer.user_folders)
         self._sources: dict[str, Source | DataError | DataUnavailableError] = {}
+        self._explicit: frozenset[str] = frozenset()  # the keys on the command line
         self._composed: dict[tuple[str, ...], Composed] = {}
 
     def plan(self, arguments: list[str]) -> list[Point]:
@@ -122,7 +123,7 @@ class Planner:
         return Point(asked, job.cell, job, files=composed.files)
 
     def _locate(self, composed: Composed) -> Source:
-        dataset, view = composed.config["dataset"], _view(composed.config)
+        dataset, view = composed.config["dataset"], data_view(composed, self._explicit)
         if view.kind not in dataset["inputs"]:
             raise IncompatibleError(
                 f"model={composed.choices['model']} takes {view.kind}s, and "
@@ -130,7 +131,7 @@ class Planner:
                 "Choose another model or data set."
             )
         locations = locations_of(composed.config)
-        identity = json.dumps([dataset, view.kind, repr(locations)])
+        identity = json.dumps([dataset, view.kind, view.image_size, repr(locations)])
         if identity not in self._sources:
             try:
                 self._sources[identity] = locate(dataset, view, locations)
@@ -151,7 +152,7 @@ class Planner:
         code = {name: code_digest(name, tuple(self.import_paths)) for name in _code_targets(spec)}
         parts = [settings(spec), source.checksum, list(code.values()), NUMERICS_VERSION]
         key = digest([dataclasses.astuple(cell), *parts])
-        view = dataclasses.replace(_view(composed.config), image_size=spec.model.image_size)
+        view = data_view(composed, self._explicit)
         locations, options = locations_of(composed.config), options_of(composed.config)
         return Job(
             cell, key, spec, source, view, locations, options, code, overrides, self.import_paths
@@ -166,15 +167,6 @@ def _refuse_collisions(points: list[Point]) -> None:
                 f"'{' '.join(other.overrides)}' and '{' '.join(job.overrides)}' would both be "
                 f"stored as {job.cell}. Give each data set its own `name`."
             )
-
-
-def _view(config: dict[str, Any]) -> View:
-    model = config["model"]
-    return View(
-        model["inputs"],
-        model["image_size"],
-        config["loss"]["knob"] not in ("weight", "weight_decay"),
-    )
 
 
 def _dataset_name(dataset: dict[str, Any], option: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from simloss.data.dataset import View
 from simloss.errors import ConfigError, IncompatibleError, suggest
 from simloss.metrics import METRICS
 from simloss.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec, Task, TrainerSpec
@@ -61,6 +62,13 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
         keep_model=config["keep_model"],
         study=config["study"],
     )
+
+
+def data_view(composed: Composed, explicit: frozenset[str]) -> View:
+    """The form in which this cell wants its samples."""
+    model, _ = _model(composed, typed(Budget, composed.config["budget"], "budget."), explicit)
+    builds_s = composed.config["loss"]["knob"] not in ("weight", "weight_decay")
+    return View(model.inputs, model.image_size, builds_s)
 
 
 def check_fit(composed: Composed, task: Task) -> None:
