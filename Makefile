@@ -53,7 +53,7 @@ lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
 bench: $(FULL)  ## the speed ratios of docs/speed.md; wants an idle machine (5 min)
 	$(BIN)/python scripts/bench.py $(ARGS)
 
-reproduce-table1: $(CORE)  ## PSED Table 1 and its CD diagrams (25 min)
+reproduce-table1: $(CORE)  ## PSED Table 1 and its CD diagrams (15 min)
 	$(RUN) experiment=psed_table1 $(OVERRIDES)
 
 tune-psed: $(FULL)  ## choose psed_paper's widths and rates on validation data, into conf/ (40 min)
@@ -64,7 +64,7 @@ TUNING = $(or $(SIMLOSS_RESULTS),results)/tuning
 reproduce-table2: $(FULL)  ## PSED Tables 2 and 11: MLPs on five image sets (45 min)
 	$(RUN) experiment=psed_table2 $(OVERRIDES)
 
-reproduce-depth: $(FULL)  ## PSED Tables 3 and 6 to 10: 5 and 8 layers (4 hours)
+reproduce-depth: $(FULL)  ## PSED Tables 3 and 6 to 10: 5 and 8 layers (2 hours)
 	$(RUN) experiment=psed_depth $(OVERRIDES)
 
 reproduce-table12: $(FULL)  ## PSED Table 12: ViT and ConvNeXt (GPU hours; budget=cpu 15 min)
@@ -73,7 +73,7 @@ reproduce-table12: $(FULL)  ## PSED Table 12: ViT and ConvNeXt (GPU hours; budge
 reproduce-theory: $(CORE)  ## PSED Figures 1 and 2 and Theorem 5.2 (1 min)
 	$(RUN) experiment=psed_properties,psed_bound $(OVERRIDES)
 
-reproduce-gl-svm: $(CORE)  ## GL Tables 3 to 9, as published and fairly, and its own solver (20 min)
+reproduce-gl-svm: $(CORE)  ## GL Tables 3 to 9, as published and fairly, and its own solver (25 min)
 	$(RUN) experiment=gl_svm,gl_svm_fair,gl_svm_solver $(OVERRIDES)
 
 reproduce-gl-regression: $(CORE)  ## GL Tables 10 to 13 (3 hours; Tables 10 and 11 10 min each)
@@ -82,10 +82,10 @@ reproduce-gl-regression: $(CORE)  ## GL Tables 10 to 13 (3 hours; Tables 10 and 
 reproduce-gl-graphs: $(FULL)  ## GL Tables 14 to 17 (4 hours; budget=cpu 10 min)
 	$(RUN) experiment=gl_graphs $(OVERRIDES)
 
-reproduce-gl-images: $(FULL)  ## GL Tables 18, 19 and 21 (GPU hours; budget=cpu 40 min)
+reproduce-gl-images: $(FULL)  ## GL Tables 18, 19 and 21 (GPU hours; budget=cpu 20 min)
 	$(RUN) experiment=gl_images $(OVERRIDES)
 
-audit: $(CORE)  ## the 20 tables at depths 3 and 8, compared fairly, with controls (2 hours)
+audit: $(CORE)  ## the 20 tables at depths 3 and 8, compared fairly, with controls (3 hours)
 	$(RUN) experiment=audit $(OVERRIDES)
 
 reproduce-psed: reproduce-table1 reproduce-table2 reproduce-depth reproduce-theory reproduce-table12  ## the whole PSED paper (wants a GPU)

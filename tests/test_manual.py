@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
+
+from simloss.store.scores import read_scores
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -61,3 +64,15 @@ def test_a_notebook_runs(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     assert notebook.cells[-1].outputs
+
+
+def test_the_readme_says_what_the_report_found():
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    reference = ROOT / "results" / "reference"
+    assert " ".join((reference / "findings.md").read_text("utf-8").split()) in readme
+    scores = read_scores(reference / "scores.csv").query(
+        "model == 'mlp3' and protocol == 'psed_paper' and variant == '' and metric == 'accuracy'"
+    )
+    tables = yaml.safe_load((ROOT / "conf" / "suites.yaml").read_text())["suites"]
+    means = scores[scores["dataset"].isin(tables["psed_tables"])].groupby("loss")["value"].mean()
+    assert " | ".join(f"{means[loss]:.4f}" for loss in tables["psed_losses"]) in readme
