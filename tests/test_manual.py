@@ -27,7 +27,7 @@ def run(command, folder):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_a_pages_commands_work(page, tmp_path, make_table):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     table = make_table()

@@ -16,7 +16,7 @@ CASES = [
     (f"loss=gl_g model=mlp_shallow {SHORT}", "regression", "mse"),
     ("loss=gl_q model=svr protocol.splits=1 model.C=[0.3,3] model.gamma=0.1", "regression", "mse"),
 ]
-GOLDEN = {1: [52.8055, 0, 195.982, 2.68602]}
+GOLDEN = {1: [52.8055, 54.1164, 195.982, 2.68602]}
 
 
 @pytest.mark.parametrize("case", range(len(CASES)))

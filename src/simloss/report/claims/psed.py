@@ -34,7 +34,8 @@ def psed_claims(grids: Mapping[str, Grid]) -> dict[str, Claim]:
             "PSED beats CE",
             "CE-PSED's accuracy minus CE's at 3 layers, averaged over data sets. It holds if the "
             "interval lies above 0, and does not hold if it ends below 0.01. CE is "
-            "ordinary end-to-end training under both protocols.",
+            "ordinary end-to-end training under both protocols. The cosine kernel is our "
+            "inference; another may do better under the paper's protocol.",
             _beats(shallow),
             _beats(fair_shallow),
         ),
