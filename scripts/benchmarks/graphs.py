@@ -1,6 +1,5 @@
 """GIN's step with GL against cross-entropy, and its epoch against stock torch-geometric."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from types import SimpleNamespace
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 import yaml
+from benchmarks.timing import take_turns
 from torch import Tensor, nn
 
 from simloss.data.dataset import Dataset, View, load
@@ -98,16 +98,9 @@ def _epochs(dataset: Dataset, config: dict[str, Any]) -> tuple[float, float]:
 
 
 def _interleaved(subject: Callable, baseline: Callable, calls: list[tuple]) -> tuple[float, float]:
-    """Each one's mean seconds a call, after a first call that warms up; they swap who leads."""
-    seconds = {subject: 0.0, baseline: 0.0}
-    for work in seconds:
-        work(*calls[0])
-    for turn, arguments in enumerate(calls):
-        for work in (subject, baseline) if turn % 2 else (baseline, subject):
-            start = time.process_time()
-            work(*arguments)
-            seconds[work] += time.process_time() - start
-    return seconds[subject] / len(calls), seconds[baseline] / len(calls)
+    """Each one's mean seconds a call, after a first call that warms up."""
+    seconds = take_turns([subject, baseline], [calls[0], *calls])[1:].mean(0)
+    return seconds[0], seconds[1]
 
 
 def _feed(dataset: Dataset, config: dict[str, Any]) -> GraphFeed:

@@ -1,9 +1,7 @@
 """What GL and PSED add to a training step of the CIFAR-10 network."""
 
-import time
-
-import numpy as np
 import torch
+from benchmarks.timing import take_turns
 
 from simloss.losses import Coupled, CrossEntropy, GeneralisedLoss, Objective, PSEDLoss
 from simloss.models.cnn import CifarCNN
@@ -23,14 +21,12 @@ def measure() -> list[tuple[str, float, float]]:
         "GL_G": GeneralisedLoss("gaussian"),
         "CE-PSED": Coupled(PSEDLoss(), "joint"),
     }
-    learners = [_learner(objective) for objective in objectives.values()]
-    seconds = np.zeros((ROUNDS, len(learners)))
-    for turn, times in enumerate(seconds):
-        images, targets = torch.rand(BATCH_SIZE, *SHAPE), torch.randint(CLASSES, (BATCH_SIZE,))
-        for index in np.roll(np.arange(len(learners)), turn):  # each takes its turn to go first
-            start = time.process_time()
-            learners[index].step(images, targets, images.flatten(1))
-            times[index] = time.process_time() - start
+    steps = [_learner(objective).step for objective in objectives.values()]
+    batches = [
+        (images, torch.randint(CLASSES, (BATCH_SIZE,)), images.flatten(1))
+        for images in torch.rand(ROUNDS, BATCH_SIZE, *SHAPE)
+    ]
+    seconds = take_turns(steps, batches)
     quickest = dict(zip(objectives, seconds.min(axis=0).tolist(), strict=True))
     baseline = quickest.pop("CE")
     return [

@@ -1,12 +1,12 @@
 """The stacked trainer against a plain PyTorch loop and `torch.func`, on the same work."""
 
 import copy
-import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import torch
+from benchmarks.timing import take_turns
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 from torch.utils.data import DataLoader, TensorDataset
@@ -29,12 +29,14 @@ def table(rows: int) -> Dataset:
     return Dataset(inputs, labels, "classification", ["no", "yes"])
 
 
-def product(width: int, rates: list[float], rows: int = ROWS) -> None:
-    """Preprocess, build, train and validate every epoch: 10 splits for each rate."""
+def product(width: int, rates: list[float], rows: int = ROWS) -> Callable[[], object]:
+    """The work: split, preprocess, build, train and validate, on 10 splits for each rate."""
     settings = [f"model.width={width}", f"trainer.lr={rates}", f"trainer.epochs={EPOCHS}"]
-    composed = COMPOSER.compose(["loss=ce_psed", "loss.weight=1", *settings])
+    composed = Composer().compose(["loss=ce_psed", "loss.weight=1", *settings])
     spec, dataset = build_spec(composed, "classification"), table(rows)
-    network_trainer(spec, dataset, make_splits(spec.protocol, dataset, 0), Resources()).search()
+    return lambda: network_trainer(
+        spec, dataset, make_splits(spec.protocol, dataset, 0), Resources()
+    ).search()
 
 
 class Plain(nn.Module):
@@ -102,15 +104,8 @@ def func_ensemble(width: int, members: int) -> None:
             torch.vmap(call, (0, None))(weights, validation)[1].argmax(-1)
 
 
-def quickest(works: dict[str, Callable[[], None]]) -> dict[str, float]:
-    """Each work's least CPU time over rounds in which they take turns."""
-    seconds = dict.fromkeys(works, float("inf"))
-    for _ in range(ROUNDS):
-        for name, work in works.items():
-            started = time.process_time()
-            work()
-            seconds[name] = min(seconds[name], time.process_time() - started)
-    return seconds
+def quickest(*works: Callable[[], object]) -> np.ndarray:
+    return take_turns(works, [()] * ROUNDS).min(0)
 
 
 def measure() -> list[tuple[str, float, float]]:
@@ -118,23 +113,14 @@ def measure() -> list[tuple[str, float, float]]:
     with on_device("cpu"):
         for width, rates in ((64, RATES), (64, RATES[1:2]), (256, RATES[1:2])):
             members = 10 * len(rates)
-            seconds = quickest(
-                {
-                    "product": partial(product, width, rates),
-                    "plain": partial(plain_loop, width),
-                    "func": partial(func_ensemble, width, members),
-                }
+            stacked, plain, func = quickest(
+                product(width, rates),
+                partial(plain_loop, width),
+                partial(func_ensemble, width, members),
             )
             work = f"{members} MLPs of width {width}"
-            rows.append(
-                (f"{work}, against a plain loop", seconds["product"], members * seconds["plain"])
-            )
-            rows.append((f"{work}, against torch.func", seconds["product"], seconds["func"]))
-        seconds = quickest(
-            {str(n): partial(product, 64, RATES[1:2], n) for n in (ROWS // 2, 5 * ROWS)}
-        )
-        rows.append(("Ten times the rows, against the rows", *reversed(seconds.values())))
+            rows.append((f"{work}, against a plain loop", stacked, members * plain))
+            rows.append((f"{work}, against torch.func", stacked, func))
+        many, few = quickest(*(product(64, RATES[1:2], n) for n in (5 * ROWS, ROWS // 2)))
+        rows.append(("Ten times the rows, against the rows", many, few))
     return rows
-
-
-COMPOSER = Composer()

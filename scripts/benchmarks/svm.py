@@ -1,13 +1,12 @@
 """The SVM grids beside scikit-learn's SVC, on the same folds and one thread."""
 
 import itertools
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import yaml
+from benchmarks.timing import take_turns
 from sklearn.datasets import make_classification
 from sklearn.model_selection import KFold
 from sklearn.svm import SVC
@@ -15,19 +14,17 @@ from threadpoolctl import threadpool_limits
 
 from simloss.data.dataset import View, load
 from simloss.errors import DataUnavailableError
-from simloss.locations import Locations
+from simloss.locations import CONF, Locations
 from simloss.similarity import gaussian
 from simloss.spec import Candidate
 from simloss.svm import GLSVC
 from simloss.svm.machine import Queries, squared_distances
 from simloss.svm.majorise import DELTA
 
-CONF = Path(__file__).parents[2] / "conf"
 SHAPES = {"sonar": (205, 60), "haberman": (285, 3), "iono": (350, 34)}
 GAMMAS_S = [10.0**power for power in range(-4, 3)]
 
 FoldData = tuple[np.ndarray, np.ndarray, np.ndarray]  # training rows, their signs, test rows
-Search = Callable[[FoldData, list[Candidate]], list[np.ndarray]]
 
 
 def folds_of(name: str) -> tuple[str, list[FoldData]]:
@@ -85,13 +82,6 @@ def reweighted_svc(fold: FoldData, grid: list[Candidate]) -> list[np.ndarray]:
     return [model.predict(queries) for pair in pairs for model in descend(*pair)]
 
 
-def seconds(search: Search, folds: list[FoldData], grid: list[Candidate]) -> float:
-    start = time.process_time()
-    for fold in folds:
-        search(fold, grid)
-    return time.process_time() - start
-
-
 def measure() -> list[tuple[str, float, float]]:
     """(what was timed, our seconds, the rival's seconds), compiling left out."""
     model = yaml.safe_load((CONF / "model" / "svc.yaml").read_text())
@@ -110,14 +100,7 @@ def measure() -> list[tuple[str, float, float]]:
         ours("gaussian", data["sonar"][1][0], coupled[:1])
         for text, similarity, rival, grid, name, count in cases:
             title, folds = data[name][0], data[name][1][:count]
-            times = [seconds(search, folds, grid) for search in (partial(ours, similarity), rival)]
+            rounds = [(fold, grid) for fold in folds]
+            times = take_turns([partial(ours, similarity), rival], rounds).sum(0)
             results.append((f"{text}, {title}, {count} of 5 folds", times[0], times[1]))
     return results
-
-
-if __name__ == "__main__":
-    for description, our_seconds, rival_seconds in measure():
-        ratio = rival_seconds / our_seconds
-        print(
-            f"{description}: {our_seconds:.3f} s against {rival_seconds:.2f} s, {ratio:.0f} times"
-        )
