@@ -207,3 +207,39 @@ def test_bad_arrays_are_named():
         table.from_frame(np.ones(20), np.ones(20))
     with pytest.raises(ConfigError, match="no option dorp"):
         table.from_frame(np.eye(20), np.ones(20), dorp=[])
+
+
+@pytest.mark.parametrize(
+    "footers",
+    [
+        [("sum", "Total")],
+        [("sum", None)],
+        [("mean", "Average")],
+        [("sum", "Summe"), ("mean", "Mittel")],
+    ],
+)
+def test_final_sums_and_means_are_not_trained_on(people, provide, footers):
+    rows = [
+        {**people[["age", "height"]].agg(how).round(2), "colour": label} for how, label in footers
+    ]
+    source, _ = provide(pd.concat([people, pd.DataFrame(rows)]), target="height")
+    assert source.checksum == provide(people, target="height")[0].checksum
+    assert "row 32" in " ".join(source.remarks)
+
+
+def test_a_last_row_of_data_stays_where_numbers_vary_little(people, provide):
+    near = people.assign(age=people.age + 1e6, height=people.height + 1e6)
+    assert len(provide(near.assign(colour=["Total", "red", "Total"] * 10))[1].targets) == 30
+
+
+def test_targets_in_another_order_than_the_features_are_refused(people):
+    with pytest.raises(DataError, match="another order"):
+        table.from_frame(people[["age", "height"]], people.outcome[::-1])
+
+
+def test_a_row_without_a_prediction_is_named(people, provide, tmp_path, caplog):
+    schema = provide(people)[1].schema
+    path = tmp_path / "new.csv"
+    path.write_text('age,colour,height\n1,"dark\ngreen",2\n3,red,4\n,,\n5,red,6\n')
+    assert len(table.encode(path, schema)) == 3
+    assert "the first is row 5" in caplog.text

@@ -42,6 +42,7 @@ def encode_new(data: Any, schema: dict[str, Any], options: ReadOptions) -> np.nd
     options = replace(options, missing=[*options.missing, *schema.get("missing", [])])
     if isinstance(data, str | Path):
         frame = read_cells(Path(data), options, needed)
+        _warn_of_holes(frame)
     else:
         frame = as_frame(data)
     order = schema.get("order", needed)
@@ -68,6 +69,17 @@ def encode_new(data: Any, schema: dict[str, Any], options: ReadOptions) -> np.nd
                     listing(unseen.unique()),
                 )
     return features(frame, schema)
+
+
+def _warn_of_holes(cells: pd.DataFrame) -> None:
+    """Predictions that are pasted beside such a file would slip by a row."""
+    for place in np.flatnonzero(np.diff(cells.index) > 1):
+        after = cells.index[place] + 1 + sum(str(cell).count("\n") for cell in cells.iloc[place])
+        if after < cells.index[place + 1]:
+            _log.warning(
+                "Warning: rows without data get no prediction; the first is row %d.", after
+            )
+            return
 
 
 def features(frame: pd.DataFrame, schema: dict[str, Any]) -> np.ndarray:

@@ -46,6 +46,13 @@ def from_frame(features: Any, targets: Any, task: Task | None = None, **options:
         raise DataError(
             f"{len(frame)} rows need targets of shape ({len(frame)},), not {np.shape(targets)}."
         )
+    if isinstance(features, pd.DataFrame) and isinstance(targets, pd.Series | pd.DataFrame):
+        ours, theirs = features.index, targets.index
+        if not ours.equals(theirs) and ours.is_unique and set(ours) == set(theirs):
+            raise DataError(
+                "The targets have the features' index in another order. Pass "
+                "targets.loc[features.index] to pair them by index, or an array to go by position."
+            )
     target = "target"
     while target in frame:
         target += "_"

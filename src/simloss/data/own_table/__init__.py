@@ -9,6 +9,7 @@ import pandas as pd
 from simloss.data import schema as schemas
 from simloss.data.dataset import Dataset
 from simloss.data.limits import check_cells
+from simloss.data.own_table.footers import summary_rows
 from simloss.data.own_table.labels import guess_task, levels, number_classes
 from simloss.data.own_table.options import TableOptions
 from simloss.data.own_table.remarks import summary, suspicions
@@ -30,6 +31,9 @@ def understand(cells: pd.DataFrame, options: TableOptions) -> tuple[Dataset, lis
     dropped |= dict.fromkeys(cells.attrs.get("row_numbers", []), "row numbers")
     frame = parse_columns(cells, options, [*dropped, *categorical])
     remarks = list(frame.attrs["notes"])
+    if footers := summary_rows(frame):
+        remarks.append(f"Skipped the sums or means in row {listing(map(str, footers))}.")
+        frame = frame.drop(index=footers)
     if gaps := frame[target].isna().sum():
         remarks.append(f"Rows left out for want of a target: {gaps:,}.")
         frame = frame[frame[target].notna()]

@@ -1,6 +1,7 @@
 """Telling the user what was understood of a table, and what looks wrong in it."""
 
 import re
+import shlex
 from collections import defaultdict
 from typing import Any
 
@@ -39,8 +40,17 @@ def suspicions(
         finding = "looks like an ID, which can give the target away"
     else:
         return []
-    remedy = options.spell("drop", f"[{name}]" if options.prefix else [name])
-    return [f"Warning: '{name}' {finding}. Leave it out with {remedy}."]
+    return [f"Warning: '{name}' {finding}. {_how_to_drop(name, options)}"]
+
+
+def _how_to_drop(name: str, options: TableOptions) -> str:
+    if not options.prefix:
+        return "Leave it out of the features."
+    if name.isascii() and name.isidentifier():
+        return f"Leave it out with {options.spell('drop', f'[{name}]')}."
+    quoted = name.replace('"', r"\"")  # for Hydra, and then for the shell
+    override = options.spell("drop", f'["{quoted}"]')
+    return f"Leave it out with {shlex.quote(override)}."
 
 
 def summary(dataset: Dataset, frame: pd.DataFrame, schema: dict[str, Any]) -> list[str]:

@@ -1,6 +1,6 @@
 """Reading CSV, TSV, Excel and Parquet files as people save them."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,20 @@ __all__ = ["ReadOptions", "read_table"]
 
 
 def read_table(
-    path: str | Path, *, expect: Collection[str] = (), text: Collection[str] = (), **options: Any
+    path: str | Path,
+    *,
+    expect: Collection[str] = (),
+    text: Collection[str] = (),
+    clean: Callable[[object], object] | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """A file's table as float64, date and text columns, with NaN for gaps.
 
     `expect` lists column names that help to find the header and the sheet, the columns in `text`
-    stay text whatever they hold, and `options` are the fields of ReadOptions. The index holds the
-    file's row numbers, and `attrs["notes"]` says what was skipped or assumed.
+    stay text whatever they hold, `clean` is applied to each cell first, and `options` are the
+    fields of ReadOptions. The index holds the file's row numbers, and `attrs["notes"]` says what
+    was skipped or assumed.
     """
     settings = ReadOptions(**options)
-    return parse_columns(read_cells(Path(path), settings, expect), settings, text)
+    cells = read_cells(Path(path), settings, expect)
+    return parse_columns(cells.map(clean) if clean else cells, settings, text)

@@ -14,6 +14,7 @@ from simloss.errors import DataError
 Rows = dict[int, Sequence[Cell]]  # by their number in the file
 
 _SEARCHED_ROWS = 100
+_TOTALS = ("total", "totals", "grand total")
 
 
 def filled_rows(rows: Iterable[tuple[int, Sequence[Cell]]]) -> Rows:
@@ -110,13 +111,22 @@ def _not_data(body: Rows, header: Sequence[Cell]) -> set[int]:
         row = body[number]
         first = next(cell for cell in row if cell != "")
         remark = _filled(row) == 1 and not is_number(first) and first == row[0]
-        totals = key(first) in ("total", "totals", "grand total")
+        totals = key(first) in _TOTALS or _names_a_total(number, body)
         if not (totals or (remark and (len(row) == 1 < len(header) or len(header) > 2))):
             break
         found.add(number)
         if totals:
             break
     return found
+
+
+def _names_a_total(number: int, body: Rows) -> bool:
+    """Whether a cell says Total, in a column where that is no category."""
+    return any(
+        [key(row[place]) for row in body.values() if place < len(row)].count(key(cell)) == 1
+        for place, cell in enumerate(body[number])
+        if key(cell) in _TOTALS
+    )
 
 
 def _is_units(row: Sequence[Cell], below: list[Sequence[Cell]]) -> bool:

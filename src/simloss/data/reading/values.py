@@ -106,7 +106,7 @@ def parse_columns(frame: pd.DataFrame, options: ReadOptions, text: Collection[st
         if values.dtype.kind == "f":
             parsed[name] = np.where(np.isin(values, gap_numbers), np.nan, values)
     result = pd.DataFrame({name: parsed[name] for name in frame}, index=frame.index)
-    result.attrs = {"notes": frame.attrs.get("notes", [])}
+    result.attrs = {"notes": [], **frame.attrs}
     return result
 
 
