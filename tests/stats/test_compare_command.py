@@ -118,3 +118,25 @@ def test_without_json_it_prints_tables_and_writes_the_diagram(demsar, tmp_path, 
     assert main(["compare", str(tmp_path / "trees.csv")]) == 0
     assert "Nemenyi CD = 1.25" in capsys.readouterr().out
     assert (locations.results / "compare/figures/trees_cd.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_table_laid_out_as_in_a_paper_gives_the_same_ranks(compare, demsar):
+    footed = pd.concat([demsar, pd.DataFrame({"Average": demsar.mean(), "Avg. rank": RANKS}).T])
+    for scores in (
+        demsar.reset_index().to_csv(),
+        footed.to_csv(),
+        footed.T.rename_axis("Method").to_csv(),
+        demsar.assign(n=range(100, 114), **{"C4.5_std": 0.01}).to_csv(),
+        demsar.map(lambda score: f"{score} ± 0.01").to_csv(),
+    ):
+        found = compare(scores)
+        assert (found["ranks"], found["datasets"]) == (pytest.approx(RANKS), 14)
+    assert "Average, Avg. rank" in compare(footed.to_csv())["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("metric", "higher"),
+    [("RMSE", False), ("test_error", False), ("neg_log_loss", True), ("AUC", True)],
+)
+def test_a_metrics_name_gives_its_direction(compare, long, metric, higher):
+    assert compare(long.rename(columns={"score": metric}))["higher_is_better"] is higher

@@ -34,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--margin", type=float, help="the largest mean difference that counts as equivalent")
     add("--drop-incomplete", action="store_true", help="leave out, and name, data sets with gaps")
     direction = parser.add_mutually_exclusive_group().add_argument
-    direction("--lower-is-better", action="store_true", help="the default for a metric named mse")
+    direction("--lower-is-better", action="store_true", help="the default for an error or a time")
     direction("--higher-is-better", action="store_true", help="the default otherwise")
     add = parser.add_argument_group("what to read, where the file leaves it open").add_argument
     add("--metric", help="a value of the `metric` column; default: accuracy, else mse")
@@ -47,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _read(options: argparse.Namespace) -> "Scores":
     from simloss.data.reading import read_table
+    from simloss.stats.names import without_deviation
     from simloss.stats.shaping import DATASET_NAMES, check_column, labels, shape_scores
 
     named = [name for name in (options.dataset_column, options.method_column) if name]
@@ -54,6 +55,7 @@ def _read(options: argparse.Namespace) -> "Scores":
         options.file,
         expect=named or DATASET_NAMES[:1],
         text=[*named, "dataset", "method", "run", "variant"],
+        clean=without_deviation,
         **reading_options(options),
     )
     notes = frame.attrs.get("notes", [])
@@ -85,16 +87,16 @@ def main(arguments: list[str]) -> int:
     scores = _read(options)
     import numpy as np
 
-    from simloss.metrics import LOWER_IS_BETTER
     from simloss.report.comparison import Comparison
     from simloss.report.formats import to_terminal
     from simloss.report.output import Output
+    from simloss.stats.names import is_cost
 
     table, complete = scores.table, np.isfinite(scores.table).all(axis=1)
     if options.drop_incomplete and not complete.all():
         scores.notes.append(f"Left out for their gaps: {', '.join(table.index[~complete])}.")
         table = table[complete]
-    lower = options.lower_is_better or scores.metric.lower() in LOWER_IS_BETTER
+    lower = options.lower_is_better or is_cost(scores.metric)
     comparison = Comparison.of(
         table,
         safe_name(options.file.stem),

@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from simloss.errors import DataError, suggest
+from simloss.stats.names import is_no_score, is_summary
 from simloss.text import from_spreadsheet_safe
 
 DATASET_NAMES = ("dataset", "datasetname", "datasetid", "data", "problem", "task", "id", "row")
@@ -49,6 +50,8 @@ def shape_scores(
         frame, dataset, method, score = _from_export(frame, notes), "dataset", "method", "value"
     else:
         frame, metric = _one_metric(frame, metric, notes)
+    numbering = frame.attrs.get("row_numbers", [])
+    frame = frame.drop(columns=[name for name in numbering if name not in (dataset, method, score)])
     words = [name for name in frame if not is_numeric_dtype(frame[name])]
     dataset = dataset or _named(frame, DATASET_NAMES)
     method = method or _named([name for name in words if name != dataset], _METHOD_NAMES)
@@ -60,17 +63,18 @@ def shape_scores(
             raise DataError(
                 "--metric needs a long table, and this one has a column for each method."
             )
-        return Scores(
-            _from_wide(frame.drop(columns="metric", errors="ignore"), dataset, notes),
-            metric or "",
-            notes,
-        )
+        table = _from_wide(frame.drop(columns="metric", errors="ignore"), dataset, notes)
+        return Scores(_scores_only(table, notes), metric or "", notes)
+    if dataset is None and not score and labels(frame[method]).is_unique:
+        notes.append("Each row is taken for a method, and each column for a data set.")
+        table = _from_wide(frame.drop(columns="metric", errors="ignore"), method, notes)
+        return Scores(_scores_only(table.T, notes), metric or "", notes)
     if dataset is None:
         raise DataError("No column names the data sets. Choose one with --dataset-column.")
     if metric and "metric" not in frame:  # then it names a column
         score = check_column(frame, metric)
     score = score or _score_column(frame.drop(columns=[dataset, method]))
-    table = _from_long(frame, dataset, method, score, notes)
+    table = _scores_only(_from_long(frame, dataset, method, score, notes), notes)
     return Scores(table, metric or ("" if _key(score) in _SCORE_NAMES else score), notes)
 
 
@@ -89,6 +93,15 @@ def labels(column: pd.Series) -> pd.Series:
             else from_spreadsheet_safe(f"{cell:.15g}" if isinstance(cell, float) else str(cell))
         )
     )
+
+
+def _scores_only(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A method may well be called Mean or Median, so only data sets' names can mark a summary."""
+    rows = [name for name in table.index if is_summary(name) or is_no_score(name)]
+    columns = [name for name in table if is_no_score(name)]
+    if rows or columns:
+        notes.append(f"Left out as summaries, sizes or deviations: {', '.join(rows + columns)}.")
+    return table.drop(index=rows, columns=columns)
 
 
 def _key(name: str) -> str:
