@@ -139,6 +139,8 @@ def test_a_damaged_cache_file_is_named(folder, locations):
     [
         (["train", "test"], {"test": 0, "train": 5}),
         (["train", "val"], {"train": 0, "test": 5}),
+        (["Training", "Testing"], {"test": 0, "train": 5}),
+        (["seg_train", "valid", "test_set"], {"train": 0, "test": 5, "validation": 10}),
         (["train", "val", "test"], {"test": 0, "train": 5, "validation": 10}),
     ],
 )

@@ -14,6 +14,7 @@ from simloss.data.fetch import checksum, fetch, find, unpack
 from simloss.data.images import layouts
 from simloss.data.images.collection import Collection, Labels
 from simloss.data.images.folders import content_digest
+from simloss.data.reading.words import listing
 from simloss.errors import ConfigError, DataError, DataUnavailableError, suggest
 from simloss.locations import Locations
 
@@ -93,7 +94,8 @@ def _in_folder(config: dict[str, Any], locations: Locations) -> Copy:
         raise DataError(f"dataset.path must be a folder of images, and {root} is no folder.")
     collection = layouts.READERS[config["layout"]](root, config, locations)
     labels, skipped = collection.labels, collection.skipped
-    remarks = [f"{len(labels.targets):,} images in {len(labels.classes)} classes."]
+    classes = f"{len(labels.classes)} classes: {listing(labels.classes)}"
+    remarks = [f"{len(labels.targets):,} images in {classes}."]
     if labels.parts:
         remarks.append(f"The parts {', '.join(labels.parts)} serve protocol.scheme=predefined.")
     if skipped:

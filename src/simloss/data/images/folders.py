@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
 from simloss.data.images.collection import Collection, Labels
@@ -10,26 +11,51 @@ from simloss.errors import DataError
 from simloss.files import atomic_write
 from simloss.locations import Locations
 
-_PARTS = {"train": "train", "val": "validation", "validation": "validation", "test": "test"}
+# As in train, Training, seg_train, valid or test_set.
+_PARTS = {
+    part: re.compile(rf"(^|[\W_])({words})(set|data)?($|[\W_])", re.IGNORECASE)
+    for part, words in (
+        ("train", "train|training"),
+        ("validation", "val|valid|validation|dev"),
+        ("test", "test|testing"),
+    )
+}
 
 
 def read_folders(root: Path) -> Collection:
-    """root/<class>/..., or root/train/<class>/... beside test and maybe val or validation."""
+    """root/<class>/..., or root/train/<class>/... beside folders for testing and validation."""
     folders = subfolders(root)
-    names = {folder.name for folder in folders}
-    divided = "train" in names and names <= _PARTS.keys() and subfolders(root / "train")
-    # Where only two parts are given, the second one tests, whatever it is called.
-    parts = _PARTS if "test" in names else dict.fromkeys(_PARTS, "test") | {"train": "train"}
-    entries, skipped = [], []
-    for top in folders if divided else [root]:
+    parts = _parts(folders)
+    entries = []
+    skipped = [file for file in _visible(root) if file.is_file()] if parts else []
+    for top in parts or [root]:
         skipped += [file for file in _visible(top) if file.is_file()]
         for folder in subfolders(top):
             for file in files_under(folder):
                 if file.suffix.lower() in EXTENSIONS:
-                    entries.append((file, folder.name, parts[top.name] if divided else ""))
+                    entries.append((file, folder.name, parts.get(top, "")))
                 else:
                     skipped.append(file)
     return from_files(root, entries, skipped)
+
+
+def _parts(folders: list[Path]) -> dict[Path, str]:
+    """Each folder's part of an official split; none where the folders are classes."""
+    parts = {f: part for f in folders for part, words in _PARTS.items() if words.search(f.name)}
+    # Trains are also a class, whose folder then holds images and no classes.
+    if not any(part == "train" and subfolders(folder) for folder, part in parts.items()):
+        return {}
+    if others := [folder.name for folder in folders if folder not in parts]:
+        if len(parts) == 1:
+            return {}
+        raise DataError(
+            f"{folders[0].parent} has folders for training and testing, and also {others[0]}. Move "
+            "that away, or set dataset.path to the folder that holds the classes."
+        )
+    if "test" in parts.values():
+        return parts
+    # Where only two parts are given, the second one tests, whatever it is called.
+    return {folder: "train" if part == "train" else "test" for folder, part in parts.items()}
 
 
 def from_files(
