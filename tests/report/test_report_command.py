@@ -134,3 +134,14 @@ def test_a_report_removes_its_own_leftovers_and_nothing_else(put, locations):
     main(["report"])
     assert not list(tables.glob("sweep_fair_full*"))
     assert (tables / "notes.md").is_file()
+
+
+def test_runs_on_an_earlier_version_of_a_file_are_left_out(make_run, locations, capsys):
+    store = Store(locations.results)
+    for loss, day, checksum in (("ce", 1, "old"), ("ce_sed", 2, "new"), ("ce_psed", 3, "new")):
+        run = make_run("mine", loss, variant="dataset.path=mine.csv")
+        run.data["checksum"], run.provenance["created"] = checksum, f"2026-01-0{day}"
+        store.put(run)
+    evidence = sources.from_store(store, locations.results / "cache", locations)
+    assert {result.cell.loss for result in evidence.results} == {"ce_sed", "ce_psed"}
+    assert "left out mine mlp3 ce (" in capsys.readouterr().err

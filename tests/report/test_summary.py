@@ -109,3 +109,23 @@ def test_a_study_ends_with_its_table(put, locations):
     cell = put("pima", "ce_psed", variant="loss.kernel=rbf", study="bound", extra=bound)
     assert "Theorem 5.2" in summary(locations, [cell], "psed_bound")
     assert read_csv(locations, "psed_bound")[0]["Bound / gap"] == "500"
+
+
+def test_a_shared_settings_effect_is_not_credited_to_the_loss(put, locations):
+    cells = [
+        put("mine", loss, mean + gain, protocol="fair", variant=f"model.width={width}")
+        for width, mean in ((8, 0.6), (64, 0.8))
+        for loss, gain in (("ce", 0), ("own", 0.02))
+    ]
+    assert "Compared like for like" in summary(locations, cells, None)
+    (row,) = read_csv(locations, "sweep_fair_full_classification_gains")
+    gains = [round(float(value), 6) for name, value in row.items() if name.endswith(" gain")]
+    assert gains == [0.2, 0.02, 0.02]
+
+
+def test_a_sweep_leaves_no_views_of_an_earlier_one_beside_its_own(put, locations):
+    cells = [put(name, loss, protocol="fair") for name in "abc" for loss in ("ce", "own")]
+    summary(locations, cells, None)
+    summary(locations, cells[:1], None)
+    left = {path.stem for path in locations.results.glob("report/*/*")}
+    assert left == {"sweep_fair_full_classification"}

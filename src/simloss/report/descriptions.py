@@ -26,6 +26,7 @@ class Heading:
     label: str = ""
     group: str = ""
     baseline: bool = False  # what gains are measured from
+    against: "Heading | None" = None  # this column's own baseline, where that is another
     aside: bool = False  # a control: shown, but not ranked
     prefix: str = ""  # of the stored metric's name
     incomparable: str = ""  # why it cannot be held against the published number

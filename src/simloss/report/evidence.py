@@ -88,6 +88,11 @@ class Evidence:
     images: dict[str, list[np.ndarray]] = field(default_factory=dict)  # samples of data sets
 
 
+def data_variant(result: Result) -> str:
+    settings = parse_variant(result.cell.variant)
+    return spell_variant({k: v for k, v in settings.items() if k.startswith("dataset.")})
+
+
 def score_arrays(scores: Iterable[Mapping[str, Any]]) -> dict[str, np.ndarray]:
     """Records of split, repeat, metric and value as a (splits, repeats) array for each metric."""
     records = list(scores)

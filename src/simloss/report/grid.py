@@ -55,13 +55,16 @@ class Grid:
         expected = result.cell if own else self.description.cell(row, column)
         return effects.caveats(result, expected.variant)
 
+    def baseline_of(self, column: Heading) -> Heading | None:
+        return column.against or self.baseline
+
     def gains(self, metric: str) -> dict[tuple[Heading, Heading], Estimate]:
-        """Each contender's gain over the baseline, wherever the two share their splits."""
+        """Each contender's gain over its baseline, wherever the two share their splits."""
         return {
             (row, column): gain
             for (row, column), result in self.results.items()
             if not (column.aside or column.baseline)
-            and (gain := effects.gain(result, self.get(row, self.baseline), metric))
+            and (gain := effects.gain(result, self.get(row, self.baseline_of(column)), metric))
         }
 
     def admissible(self, row: Heading, column: Heading) -> tuple[Result, Result] | None:

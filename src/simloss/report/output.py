@@ -44,6 +44,12 @@ class Output:
                 (self.folder / name).unlink(missing_ok=True)
         self.text(_RECORD, "".join(f"{name}\n" for name in names))
 
+    def remove_earlier(self, name: str) -> None:
+        """Delete the views of this name that another sweep wrote and this one did not."""
+        for views in (f"tables/{name}_gains.*", f"tables/{name}_ranks*", f"figures/{name}_c*"):
+            for path in set(self.folder.glob(views)) - set(self.written):
+                path.unlink(missing_ok=True)
+
     def listing(self) -> str:
         """What was written, with one line for a table's or a figure's several formats."""
         formats: dict[Path, list[str]] = {}

@@ -1,5 +1,7 @@
 """Evidence from a store."""
 
+import sys
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,16 +11,46 @@ from simloss.errors import SimlossError
 from simloss.locations import Locations
 from simloss.report.descriptions import descriptions
 from simloss.report.embeddings import embedding_map
-from simloss.report.evidence import Evidence, Result, digest
+from simloss.report.evidence import Evidence, Result, data_variant, digest, parse_variant
 from simloss.report.grid import fill
+from simloss.store.run import Run
 from simloss.store.store import Store
 
 _SAMPLES = 10
 
 
 def from_store(store: Store, cache: Path, locations: Locations) -> Evidence:
-    results = [digest(run) for run in store.runs()]
+    results = _on_latest_data(store.runs())
     return Evidence(results, embedding_maps(results, store, cache), _images(results, locations))
+
+
+def _on_latest_data(runs: Iterable[Run]) -> list[Result]:
+    """Scores on two versions of a user's file must not stand in one row."""
+    versions = defaultdict(list)
+    for run in runs:
+        result, model = digest(run), run.config["model"]
+        data = (
+            run.cell.dataset,
+            data_variant(result),
+            model.get("inputs"),
+            model.get("image_size"),
+        )
+        group = data if "dataset.path" in parse_variant(run.cell.variant) else run.cell
+        versions[group].append(
+            (run.provenance.get("created", ""), run.data.get("checksum"), result)
+        )
+    results = []
+    for found in versions.values():
+        _, latest, _ = max(found, key=lambda version: version[0])
+        for _, checksum, result in found:
+            if checksum == latest:
+                results.append(result)
+            else:
+                print(
+                    f"warning: left out {result.cell}, whose data has changed since. Run it again.",
+                    file=sys.stderr,
+                )
+    return results
 
 
 def embedding_maps(

@@ -50,6 +50,10 @@ def summarise(
             texts.append(to_terminal(replace(table, notes=new_notes)))
             said.update(new_notes)
 
+    for grid in grids:
+        if grid.description.part == "own":
+            output.remove_earlier(grid.description.name)
+
     shown = {row.dataset for grid in grids if grid.filled_rows for row in grid.rows}
     if lacking := [name for name in unavailable if name not in shown]:
         texts.append("\n".join(printable(f"{n} is unavailable: {unavailable[n]}") for n in lacking))

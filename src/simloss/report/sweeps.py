@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from simloss.files import safe_name
 from simloss.report.descriptions import Description, Heading
-from simloss.report.evidence import Result, parse_variant, spell_variant
+from simloss.report.evidence import Result, data_variant, parse_variant, spell_variant
 from simloss.report.grid import Grid
 from simloss.report.names import listed, loss_label
 
@@ -44,7 +44,7 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
     }
     several_models = len({result.cell.model for result in results}) > 1
     data_variants = Counter(
-        dataset for dataset, _ in {(r.cell.dataset, _data_variant(r)) for r in results}
+        dataset for dataset, _ in {(r.cell.dataset, data_variant(r)) for r in results}
     )
     methods = {
         result: (
@@ -62,13 +62,19 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
         label += f" ({variant.replace(';', ', ')})" if variant else ""
         if any(column.label == label for column in columns.values()):
             label += f" ({loss})"
+        against = None if loss in _BASELINES else _twin(model, variant, columns.values())
         columns[model, loss, variant] = Heading(
-            model=model, loss=loss, variant=variant, label=label, baseline=not columns
+            model=model,
+            loss=loss,
+            variant=variant,
+            label=label,
+            baseline=not columns,
+            against=against,
         )
 
     placed = {}
     for result in results:
-        dataset, variant = result.cell.dataset, _data_variant(result)
+        dataset, variant = result.cell.dataset, data_variant(result)
         label = variant.replace(";", ", ") if data_variants[dataset] > 1 else ""
         placed[Heading(dataset=dataset, variant=variant, label=label), columns[methods[result]]] = (
             result
@@ -100,6 +106,16 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
     return Grid(description, placed, unavailable)
 
 
+def _twin(model: str, variant: str, columns: Iterable[Heading]) -> Heading | None:
+    """The usual loss under the same settings, or a wider network's gain would be the loss's."""
+    shared = {k: v for k, v in parse_variant(variant).items() if not k.startswith("loss.")}
+    for column in columns:
+        same = (column.model, column.variant) == (model, spell_variant(shared))
+        if same and column.loss in _BASELINES:
+            return column
+    return None
+
+
 def _baseline_first(results: list[Result]) -> list[Result]:
     """The usual loss of the most used model leads, and width 64 comes before width 128."""
     uses = Counter(result.cell.model for result in results)
@@ -112,11 +128,6 @@ def _baseline_first(results: list[Result]) -> list[Result]:
     return sorted(results, key=order)
 
 
-def _data_variant(result: Result) -> str:
-    settings = parse_variant(result.cell.variant)
-    return spell_variant({k: v for k, v in settings.items() if k.startswith("dataset.")})
-
-
 def _method_settings(results: list[Result]) -> dict[Result, dict[str, str]]:
     """Each run's value for every key in any variant, even where that is the run's default.
 
@@ -127,7 +138,7 @@ def _method_settings(results: list[Result]) -> dict[Result, dict[str, str]]:
     known = {result: parse_variant(result.facts.settings) | variants[result] for result in results}
     filled = {r: {key: known[r][key] for key in keys if key in known[r]} for r in results}
     identities = {
-        (r.cell.dataset, _data_variant(r), r.cell.model, r.cell.loss, spell_variant(filled[r]))
+        (r.cell.dataset, data_variant(r), r.cell.model, r.cell.loss, spell_variant(filled[r]))
         for r in results
     }
     if len(identities) < len(results):  # filling in would make two runs look alike

@@ -90,8 +90,13 @@ def published_table(grid: Grid) -> Table:
 def gains_table(grid: Grid) -> Table | None:
     """Each method's gain over the baseline in the first metric, and what its interval says."""
     baseline, metric = grid.baseline, grid.description.metrics[0]
-    rivals = [column for column in grid.contenders if column != baseline]
     gains = grid.gains(metric)
+    paired = {column for _, column in gains}
+    rivals = [
+        column
+        for column in grid.contenders
+        if column != baseline and (column in paired or grid.description.part != "own")
+    ]
     if baseline is None or not gains:
         return None
 
@@ -114,6 +119,14 @@ def gains_table(grid: Grid) -> Table | None:
         f"Here: {', '.join(f'{counts[name]} {name}' for name in _OUTCOME_TONES)}.",
     ]
     title = f": gain in {metric_in_text(metric)} over {baseline.label}"
+    if twins := [(c, c.against) for c in rivals if c.against and c.against != baseline]:
+        title = f": gain in {metric_in_text(metric)} over each column's baseline"
+        pairs = "; ".join(f"{column.label} with {twin.label}" for column, twin in twins)
+        notes.append(
+            f"Compared like for like: {pairs}. The rest are compared with {baseline.label}."
+        )
+    if unpaired := [c.label for c in grid.contenders if c != baseline and c not in rivals]:
+        notes.append(f"Not compared, for sharing no splits with a baseline: {listed(unpaired)}.")
     return _table(grid, "_gains", title, [(metric, c) for c in rivals], entry, notes, footer)
 
 
