@@ -17,7 +17,7 @@ from simloss.spec import RunSpec, Task
 from simloss.sweep.composing import Composer
 from simloss.sweep.planning import STANDARD_LOSS
 from simloss.sweep.settings import fit_settings
-from simloss.sweep.specs import build_spec, check_fit
+from simloss.sweep.specs import build_spec, check_fit, flatten
 from simloss.training.contract import Resources
 from simloss.training.runner import train
 
@@ -45,14 +45,14 @@ def compare(
             raise ConfigError(f"features has no column '{targets}'. Pass the targets themselves.")
         features, targets = features.drop(columns=targets), features[targets]
     dataset = from_frame(features, targets, task)
-    named = _named(losses)
+    if not isinstance(model, str):
+        raise ConfigError("model must be a built-in's name. Your own encoder needs `simloss run`.")
+    named, settings = _named(losses), flatten(dict(settings or {}))
     composer = Composer()
     standard = "standard" if _is_estimator(composer, model) else STANDARD_LOSS[dataset.task]
     # A module takes the place of a built-in similarity loss, whose candidates it then has.
     options = [loss if isinstance(loss, str) else "ce_psed" for loss in named.values()]
-    values = [
-        f"{key}={json.dumps(np.asarray(value).tolist())}" for key, value in (settings or {}).items()
-    ]
+    values = [f"{key}={json.dumps(np.asarray(value).tolist())}" for key, value in settings.items()]
     shared = [f"model={model}", f"protocol={protocol}", f"budget={budget}", *values]
     cells = [
         [f"loss={standard if option == 'standard' else option}", *shared] for option in options
@@ -60,8 +60,11 @@ def compare(
     specs = {}
     for (name, loss), overrides in zip(named.items(), fit_settings(composer, cells), strict=True):
         composed = composer.compose(overrides)
+        if not isinstance(loss, str):  # a module serves whichever task it is given
+            composed.config["loss"]["tasks"] = [dataset.task]
+            composed = replace(composed, choices={**composed.choices, "loss": name})
         check_fit(composed, dataset.task)
-        spec = build_spec(composed, dataset.task, frozenset(settings or ()))
+        spec = build_spec(composed, dataset.task, frozenset(settings))
         if spec.model.inputs != "table":
             raise ConfigError(
                 f"model={model} takes {spec.model.inputs}s: use `simloss run` for it."

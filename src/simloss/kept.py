@@ -50,13 +50,25 @@ class Model:
         import torch
 
         from simloss.models.network import Network
-        from simloss.training.building import build_encoder
+        from simloss.training.building import build_encoder, probe
 
         weights = {k: torch.tensor(v) for k, v in section(self._arrays, "weights").items()}
-        encoder = build_encoder(self.spec.model, tuple(self._arrays["input_shape"].tolist()))
+        shape = tuple(self._arrays["input_shape"].tolist())
+        encoder = build_encoder(self.spec.model, shape)
         outputs, embedding_size = weights["head.weight"].shape
         network = Network(encoder, embedding_size, outputs)
-        network.load_state_dict(weights)
+        edited = ConfigError(
+            f"{self.spec.model.target} no longer computes what it did when this model was kept. "
+            "Restore its code, or repeat the run with keep_model=true."
+        )
+        try:
+            network.load_state_dict(weights)
+        except RuntimeError as error:
+            raise edited from error
+        if (then := self._arrays.get("probe")) is not None:
+            rounding = 1e-2 * np.abs(then).max()  # enough for another device's
+            if not np.allclose(probe(network, shape[0]), then, atol=rounding):
+                raise edited
         return network.eval()
 
     def _predict(self, table: np.ndarray) -> np.ndarray:

@@ -30,6 +30,11 @@ def check_loss(
         except Exception as error:
             failures.append(f"- {rule}: {' '.join(str(error).split())[:200]}")
     if failures:
+        if loss.state_dict():
+            failures.append(
+                f"Checked with embedding_size={embedding_size} and classes={classes}: pass "
+                "check_loss the sizes that the loss was built for."
+            )
         raise AssertionError("\n".join([f"{type(loss).__name__} breaks the contract:", *failures]))
 
 

@@ -1,7 +1,10 @@
 """A user's loss, encoder and data, from the command line and from Python."""
 
 import io
+import re
+import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +57,8 @@ def test_a_losss_own_weights_are_trained_for_each_network(make_table):
 
     table, loss = make_table(), Proxies()
     simloss.compare(table.inputs, table.targets, [loss], settings=SHORT | {"loss.weight": 1})
-    assert seen.count(0) == 4 and max(seen) > 0  # two splits times two rates start afresh
+    # Two splits times two rates start afresh, and so does the check for a gradient.
+    assert seen.count(0) == 5 and max(seen) > 0
     assert not loss.centres.any()
 
 
@@ -112,3 +116,42 @@ def test_a_folder_of_images_trains_at_the_budgets_size(project):
     assert project.call("run", *images, *quick).code == 0
     (run,) = project.store.runs()
     assert run.data["shape"] == [3, 32, 32]
+
+
+def test_a_loss_without_a_gradient_is_refused(project):
+    project.add_loss("cut", "return embeddings.square().mean().detach()")
+    assert "gives the embeddings no gradient" in project.run("loss=cut").err
+
+
+def test_compare_takes_a_module_for_regression_and_nested_settings(make_table):
+    class Small(nn.Module):
+        def forward(self, embeddings, targets):
+            return embeddings.square().mean()
+
+    table = make_table(300, "regression")
+    settings = {"protocol": {"splits": 2}, "trainer": {"epochs": 15}}
+    scores = simloss.compare(table.inputs, table.targets, [Small()], settings=settings)
+    assert len(scores) == 2 and scores["mse"].max() < 0.1 * table.targets.var()
+
+
+@pytest.mark.parametrize("layer", ["nn.Tanh()", "nn.Linear(4, 4)"])
+def test_a_kept_model_whose_encoder_was_edited_is_refused(project, tmp_path, layer):
+    module = f"encoder_{tmp_path.name}"
+    code = "from torch import nn\ndef make(): return nn.Sequential(nn.Linear(5, 4), {})"
+    Path(f"{module}.py").write_text(code.format("nn.ReLU()"))
+    Path("conf/model").mkdir()
+    Path("conf/model/own.yaml").write_text(f"_target_: {module}.make\n")
+    project.run("model=own,mlp3", "keep_model=true")
+    assert project.call("predict", "mine.csv", "--model", "own").code == 0
+    Path(f"{module}.py").write_text(code.format(layer) + "  # edited")
+    del sys.modules[module]
+    assert "no longer computes" in project.call("predict", "mine.csv", "--model", "own").err
+
+
+def test_the_advice_to_drop_a_column_can_be_pasted(project):
+    frame = pd.read_csv("mine.csv")
+    frame.assign(**{"Patient's ID": range(len(frame))}).to_csv("mine.csv", index=False)
+    advice = re.search(r"Leave it out with (.*)\.", project.run("dry_run=true").err)[1]
+    assert (
+        "Dropped: Patient's ID (as asked)" in project.run(*shlex.split(advice), "dry_run=true").err
+    )

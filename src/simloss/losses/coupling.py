@@ -4,13 +4,14 @@ from torch import Tensor, nn
 
 from simloss.losses.cross_entropy import cross_entropies
 from simloss.losses.objective import Batch, Objective
+from simloss.losses.squared_error import residuals
 
 
 class Coupled(Objective):
     """CE + weight x loss(embeddings, labels), where the weight is the batch's knob.
 
     `joint` trains everything on the sum. With `detached`, Algorithm 1 of Wang et al. (2025), the
-    loss alone trains the encoder and CE trains the head.
+    loss alone trains the encoder and CE trains the head. In regression, MSE takes CE's place.
     """
 
     def __init__(self, loss: nn.Module, coupling: str = "joint") -> None:
@@ -23,12 +24,14 @@ class Coupled(Objective):
 
     def forward(self, batch: Batch) -> Tensor:
         embeddings, labels = batch.embeddings, batch.targets
-        logits = batch.head(embeddings.detach() if self.detached else embeddings)
+        outputs = batch.head(embeddings.detach() if self.detached else embeddings)
         if self.stackable:
             similarity = self.loss(embeddings, labels)
         else:
             similarity = one_number(self.loss, embeddings, labels)
-        return cross_entropies(logits, labels).mean(-1) + batch.knob * similarity
+        if labels.is_floating_point():
+            return residuals(outputs, labels).square().mean(-1) + batch.knob * similarity
+        return cross_entropies(outputs, labels).mean(-1) + batch.knob * similarity
 
 
 def one_number(loss: nn.Module, embeddings: Tensor, labels: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -61,12 +62,23 @@ def build_network(
     return Network(encoder, embeddings.shape[1], outputs).train()
 
 
+@torch.no_grad()
+def probe(network: Network, features: int) -> np.ndarray:
+    """A table network's outputs for fixed rows, by which an edit of its code shows."""
+    rows = torch.arange(8.0 * features, device=network.head.weight.device).sin().view(8, -1)
+    with seeded(0, rows.device):
+        return network.eval()(rows).cpu().numpy()
+
+
 def _instantiate(group: str, part: LossSpec | ModelSpec, known: dict[str, Any]) -> nn.Module:
     where = f"{group}={part.name}"
     try:
         factory = pkgutil.resolve_name(part.target)
     except (ImportError, AttributeError, ValueError) as error:
-        raise ConfigError(f"{where}: cannot import {part.target} ({error}).") from error
+        raise ConfigError(
+            f"{where}: cannot import {part.target} ({error}). Name your module's folder with "
+            "--config-dir, or in Python add it to sys.path."
+        ) from error
     wanted = inspect.signature(factory).parameters
     arguments = {name: value for name, value in known.items() if name in wanted} | part.arguments
     try:

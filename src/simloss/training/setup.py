@@ -13,7 +13,7 @@ from simloss.models.network import Network
 from simloss.protocols.split import Split
 from simloss.spec import Candidate, RunSpec
 from simloss.streams import Stream
-from simloss.training.building import build_network, build_objective, seeded
+from simloss.training.building import build_network, build_objective, probe, seeded
 from simloss.training.contract import Outcome
 from simloss.training.feed import make_feed
 
@@ -116,7 +116,9 @@ class SplitSetup:
         return features
 
     def _kept(self, network: Network) -> dict[str, np.ndarray]:
+        is_table = self.spec.model.inputs == "table"
         return {
+            **({"probe": probe(network, self.feed.input_shape[0])} if is_table else {}),
             **{f"weights.{name}": w.cpu().numpy() for name, w in network.state_dict().items()},
             **{f"preprocessing.{name}": part for name, part in self.feed.state().items()},
             "input_shape": np.array(self.feed.input_shape),
