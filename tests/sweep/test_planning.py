@@ -36,6 +36,8 @@ def jobs(*arguments):
         (["model=null"], "model"),
         (["loss=mse"], "loss=mse is for regression"),
         (["dataset.target=a", "loss=ce"], "loss=ce is for classification"),
+        (["--dry-run"], "Write dry_run=true"),
+        (["dataset=mine.csv"], "dataset=table dataset.path=mine.csv"),
         (["model=gin"], "model=gin takes graphs"),
         (["loss=glob(nothing*)"], "no job"),
         (["device=cuda:99"], "Use device=cpu"),

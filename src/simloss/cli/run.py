@@ -68,6 +68,8 @@ def _separate(arguments: list[str]) -> tuple[list[str], list[str]]:
             is_override = "=" in value and word in ("--info", "-i")
             flags += [word] + [value] * (bool(value) and not is_override)
             overrides += [value] * is_override
+        elif word in ("--dry-run", "--force", "--fail-fast", "--strict"):
+            raise ConfigError(f"Write {word[2:].replace('-', '_')}=true in place of {word}.")
         elif word not in ("-m", "--multirun", "-r", "--run", "hydra.mode=RUN"):
             (flags if word.startswith("-") else overrides).append(word)
     return flags, overrides

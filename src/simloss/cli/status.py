@@ -7,6 +7,7 @@ from pathlib import Path
 
 import yaml
 
+from simloss.errors import ConfigError
 from simloss.locations import CONF, Locations
 from simloss.store.store import Store
 from simloss.sweep import ledger
@@ -19,6 +20,8 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--results", type=Path, default=Locations.from_environment().results)
     parser.add_argument("--all", action="store_true", help="list every run that is not done")
     options = parser.parse_args(arguments)
+    if options.results != parser.get_default("results") and not options.results.is_dir():
+        raise ConfigError(f"--results {options.results} is no folder. Name a sweep's results_dir.")
     store, expected = Store(options.results), _built_in_experiments()
     sweeps = dict(ledger.sweeps(store.root))
     sweeps |= {name: [] for name in expected if name not in sweeps}

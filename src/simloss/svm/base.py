@@ -1,7 +1,7 @@
 """The scikit-learn side of an estimator whose `fit` is a grid of one candidate."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -47,6 +47,10 @@ class GridEstimator(BaseEstimator):
                 y = check_array(y.astype(np.float64), ensure_2d=False, input_name="y")
         if is_classifier(self) and len(np.unique(y)) < 2:
             raise DataError(f"The training rows hold one class, '{y[0]}': give at least two.")
+        if isinstance(candidates, Mapping):
+            raise ConfigError(
+                "candidates must be a list of settings: pass list(ParameterGrid(grid))."
+            )
         for name in {name for candidate in candidates for name in candidate}:
             if name not in self._searchable:
                 raise ConfigError(

@@ -46,6 +46,8 @@ class _GeneralisedSVM(GridEstimator):
             check_choice("similarity", self.similarity, SIMILARITIES)
         if self.solver == "libsvm" and self.similarity != "identity":
             raise ConfigError("solver='libsvm' needs similarity='identity'. Use solver='mm'.")
+        if self.relative not in (True, False):
+            raise ConfigError(f"relative must be True or False, not {self.relative!r}.")
         if self.tol is not None:
             check_positive("tol", self.tol)
         if self.max_iter is not None:

@@ -146,7 +146,11 @@ class Composer:
             and not self._repository.config_exists(f"{group}/{option}")
         ):
             known = self._repository.get_group_options(group)
-            raise ConfigError(f"There is no {group} '{option}'. {suggest(option, known)}")
+            own = f"Your own is {group}/{option}.yaml in a folder named by --config-dir."
+            if group == "dataset" and Path(option).exists():
+                kind = "image_folder" if Path(option).is_dir() else "table"
+                raise ConfigError(f"For your own data write dataset={kind} dataset.path={option}.")
+            raise ConfigError(f"There is no {group} '{option}'. {suggest(option, known)} {own}")
 
 
 def _merge(base: dict[str, Any], update: dict[str, Any]) -> dict[str, Any]:

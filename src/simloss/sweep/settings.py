@@ -26,7 +26,11 @@ def without_effect(jobs: list[Job]) -> list[str]:
     """Settings that exist but that no run reads, such as a weight for `loss=ce`."""
     given = {text.partition("=")[0] for job in jobs for text in job.overrides}
     read = {k for job in jobs for k, value in settings(job.spec).items() if value is not None}
+    with_gamma = [job.spec.loss for job in jobs if "gamma" in job.spec.loss.arguments]
+    if all(loss.arguments.get("kernel") in ("cosine", "linear") for loss in with_gamma):
+        read.discard("loss.gamma")
     optional = (
+        "loss.gamma",
         "loss.weight",
         "loss.coupling",
         "trainer.epochs",

@@ -88,7 +88,7 @@ def check_fit(composed: Composed, task: Task) -> None:
     if task not in loss["tasks"]:
         raise IncompatibleError(
             f"loss={loss_name} is for {' or '.join(loss['tasks'])}, and the task is {task}. "
-            "Use loss=standard or one of the gl_ losses."
+            "Use loss=standard or a gl_ loss; a loss of your own lists its `tasks` in its YAML."
         )
     if loss.get("by_class") and (task == "regression" or model["trainer"] == "estimator"):
         raise IncompatibleError("loss.by_class=true is for networks that classify. Leave it out.")

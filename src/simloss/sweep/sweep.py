@@ -20,7 +20,7 @@ def sweep(points: list[Point], launch: Callable[[list[Job]], dict[Cell, Ending]]
     jobs = list({point.cell: point.job for point in points if point.job}.values())
     if not jobs:
         reasons = dict.fromkeys(str(point.problem) for point in points)
-        raise SimlossError("\n".join(reasons) or "The sweep has no job: a glob matched nothing.")
+        raise SimlossError("\n".join(reasons) or "The sweep has no job: a glob or range is empty.")
     options = options_of(points[0].asked.config)
     unavailable = _problems(points, DataUnavailableError)
     if unavailable and options.strict:
@@ -53,7 +53,7 @@ def sweep(points: list[Point], launch: Callable[[list[Job]], dict[Cell, Ending]]
         _summarise(points, {cell.dataset: why for cell, why in unavailable.items()}, set(failures))
     if failures:
         raise SimlossError(
-            f"{len(failures)} of {len(points)} runs failed. Repeat the command to retry them.\n"
+            f"{len(failures)} of {len(points)} runs failed. Mend the causes and run it again.\n"
             + _by_reason(failures, most=len(failures))
         )
 
@@ -90,7 +90,8 @@ def _announce(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
         _say([f"Skipped:\n{_by_reason(skipped)}"])
     missing = {cell.dataset: why for cell, why in _problems(points, DataUnavailableError).items()}
     _say(f"{name} is missing: {why}" for name, why in missing.items())
-    _say([f"{len(jobs)} runs: {len(jobs) - len(pending)} already done, {len(pending)} to train."])
+    runs = f"{len(jobs)} run{'s' * (len(jobs) > 1)}"
+    _say([f"{runs}: {len(jobs) - len(pending)} already done, {len(pending)} to train."])
 
 
 def _record(points: list[Point]) -> None:
