@@ -1,22 +1,25 @@
-"""The functions that the built-in configs call, as `${simloss.NAME:...}`."""
+"""The functions that the built-in configs call, as `${simloss.NAME:...}`.
+
+They return no plain list, which `--cfg job --resolve` cannot print.
+"""
 
 from collections.abc import Iterable, Mapping
 
-from omegaconf import OmegaConf
+from omegaconf import ListConfig, OmegaConf
 
 
-def times(value: float, factors: Iterable[float]) -> list[float]:
-    return [float(f"{value * factor:.12g}") for factor in factors]
+def times(value: float, factors: Iterable[float]) -> ListConfig:
+    return ListConfig([float(f"{value * factor:.12g}") for factor in factors])
 
 
-def decays(usual: float) -> list[float]:
+def decays(usual: float) -> ListConfig:
     """Three weight decays, one of them the model's usual one, which the other losses get."""
-    return times(usual, [0.1, 1, 10]) if usual else [0.0, 1e-4, 1e-3]
+    return times(usual, [0.1, 1, 10]) if usual else ListConfig([0.0, 1e-4, 1e-3])
 
 
-def log_steps(first: float, last: float, count: int) -> list[float]:
+def log_steps(first: float, last: float, count: int) -> ListConfig:
     ratio = (last / first) ** (1 / (count - 1))
-    return [float(f"{first * ratio**step:.4g}") for step in range(count)]
+    return ListConfig([float(f"{first * ratio**step:.4g}") for step in range(count)])
 
 
 def tuned(table: Mapping[str, Mapping[str, float]], dataset: str, name: str, usual: float) -> float:
