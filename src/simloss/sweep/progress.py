@@ -16,8 +16,9 @@ _USUAL_ROWS = 2000  # for a data set that does not state its size
 def cost(job: Job) -> float:
     """A rough guess, good for starting long jobs first and for weighing progress."""
     spec = job.spec
-    expected = spec.dataset.get("expect") or {}
-    rows = min(expected.get("rows") or _USUAL_ROWS, spec.protocol.max_rows or sys.maxsize)
+    sizes = (spec.dataset.get("expect") or {}) | (spec.dataset.get("expected") or {})
+    stated = sizes.get("rows") or sizes.get("images") or _USUAL_ROWS
+    rows = min(stated, spec.protocol.max_rows or sys.maxsize)
     fits = spec.protocol.splits * spec.protocol.repeats * len(spec.candidates)
     if spec.trainer is None:
         return fits * rows**2 / 100
