@@ -140,3 +140,8 @@ def test_a_table_laid_out_as_in_a_paper_gives_the_same_ranks(compare, demsar):
 )
 def test_a_metrics_name_gives_its_direction(compare, long, metric, higher):
     assert compare(long.rename(columns={"score": metric}))["higher_is_better"] is higher
+
+
+def test_methods_named_like_statistics_stay(compare, demsar):
+    names = ["Mean", "SD", "CE-SD", "SEM"]
+    assert set(compare(demsar.set_axis(names, axis=1).to_csv())["ranks"]) == set(names)

@@ -11,7 +11,7 @@ _SUMMARY = re.compile(
     r"((overall|average|avg|mean|median|total|sum|std|sd|wins?|ranks?|of|scores?|acc|accuracy) ?)+"
 )
 _NO_SCORE = re.compile(
-    r"(.* )?(std|sd|stdev|stddev|std dev|sem|stderr)|std .*"
+    r"(.* )?(std|stdev|stddev|std dev|stderr)|std .*"
     r"|n|((n|no|num|number) (of )?)?(rows|samples|instances|features|attributes|classes)"
 )
 _DEVIATION = re.compile(r"(?<=[\d%])\s*(±|\+/-|\+-)\s*[\d.,]+%?$")
@@ -29,8 +29,8 @@ def is_summary(name: str) -> bool:
 
 
 def is_no_score(name: str) -> bool:
-    """Such as the columns "Ours_std" and "#classes"."""
-    return bool(_NO_SCORE.fullmatch(_words(name)))
+    """Such as the columns "Ours_std" and "#classes". "CE-SD" may be a method."""
+    return name.endswith(("_sd", "_se", "_sem")) or bool(_NO_SCORE.fullmatch(_words(name)))
 
 
 def without_deviation(cell: object) -> object:
