@@ -38,10 +38,10 @@ install: $(FULL)  ## make .venv with every extra (minutes, 6 GB)
 install-karateclub: $(FULL)  ## add karateclub's Graph2Vec, without its stale pins (seconds)
 	$(BIN)/python -m pip install --quiet --no-deps karateclub==1.3.3 python-louvain pygsp six
 
-test: $(FULL)  ## the tests (4 min)
+test: $(FULL)  ## the tests (2 min)
 	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not slow"
 
-test-slow: $(FULL)  ## whole sweeps, the wheel, the notebooks and the manual's commands (10 min)
+test-slow: $(FULL)  ## whole sweeps, the wheel, the notebooks and the manual's commands (4 min)
 	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 -m slow
 
 lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
@@ -50,24 +50,24 @@ lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(FULL)  ## the speed ratios of docs/speed.md; wants an idle machine (5 min)
+bench: $(FULL)  ## the speed ratios of docs/speed.md; wants an idle machine (3 min)
 	$(BIN)/python scripts/bench.py $(ARGS)
 
 reproduce-table1: $(CORE)  ## PSED Table 1 and its CD diagrams (15 min)
 	$(RUN) experiment=psed_table1 $(OVERRIDES)
 
-tune-psed: $(FULL)  ## choose psed_paper's widths and rates on validation data, into conf/ (40 min)
+tune-psed: $(FULL)  ## choose psed_paper's widths and rates on validation data, into conf/ (20 min)
 	$(RUN) experiment=psed_tune results_dir=$(TUNING) summary=false $(OVERRIDES)
 	SIMLOSS_RESULTS=$(TUNING) $(BIN)/python scripts/write_tuned.py
 TUNING = $(or $(SIMLOSS_RESULTS),results)/tuning
 
-reproduce-table2: $(FULL)  ## PSED Tables 2 and 11: MLPs on five image sets (45 min)
+reproduce-table2: $(FULL)  ## PSED Tables 2 and 11: MLPs on five image sets (20 min)
 	$(RUN) experiment=psed_table2 $(OVERRIDES)
 
 reproduce-depth: $(FULL)  ## PSED Tables 3 and 6 to 10: 5 and 8 layers (2 hours)
 	$(RUN) experiment=psed_depth $(OVERRIDES)
 
-reproduce-table12: $(FULL)  ## PSED Table 12: ViT and ConvNeXt (GPU hours; budget=cpu 15 min)
+reproduce-table12: $(FULL)  ## PSED Table 12: ViT and ConvNeXt (GPU hours; budget=cpu 10 min)
 	$(RUN) experiment=psed_table12 $(OVERRIDES)
 
 reproduce-theory: $(CORE)  ## PSED Figures 1 and 2 and Theorem 5.2 (1 min)
@@ -76,13 +76,13 @@ reproduce-theory: $(CORE)  ## PSED Figures 1 and 2 and Theorem 5.2 (1 min)
 reproduce-gl-svm: $(CORE)  ## GL Tables 3 to 9, as published and fairly, and its own solver (25 min)
 	$(RUN) experiment=gl_svm,gl_svm_fair,gl_svm_solver $(OVERRIDES)
 
-reproduce-gl-regression: $(CORE)  ## GL Tables 10 to 13 (3 hours; Tables 10 and 11 10 min each)
+reproduce-gl-regression: $(CORE)  ## GL Tables 10 to 13 (4 hours; Tables 10 and 11 10 min each)
 	$(RUN) experiment=gl_regression $(OVERRIDES)
 
 reproduce-gl-graphs: $(FULL)  ## GL Tables 14 to 17 (4 hours; budget=cpu 10 min)
 	$(RUN) experiment=gl_graphs $(OVERRIDES)
 
-reproduce-gl-images: $(FULL)  ## GL Tables 18, 19 and 21 (GPU hours; budget=cpu 20 min)
+reproduce-gl-images: $(FULL)  ## GL Tables 18, 19 and 21 (GPU hours; budget=cpu 15 min)
 	$(RUN) experiment=gl_images $(OVERRIDES)
 
 audit: $(CORE)  ## the 20 tables at depths 3 and 8, compared fairly, with controls (3 hours)
