@@ -1,4 +1,5 @@
 import io
+import signal
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -53,9 +54,12 @@ def project(tmp_path, monkeypatch, make_table, locations, capsys):
 
     def start(*overrides):
         pipe = subprocess.PIPE
+        # A shell's background job ignores Ctrl-C, and its children would inherit that.
+        usual = signal.signal(signal.SIGINT, signal.default_int_handler)
         started.append(
             subprocess.Popen([*COMMAND, *run, *overrides], stdout=pipe, stderr=pipe, text=True)
         )
+        signal.signal(signal.SIGINT, usual)
         return started[-1]
 
     def add_loss(name, statement="pass"):

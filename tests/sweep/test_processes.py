@@ -10,6 +10,7 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
+PATIENCE = 300  # seconds, after which a stuck sweep fails its test
 WAITS_FOR_A_FILE = (
     "pathlib.Path('in').touch()\n        while not os.path.exists('go'): time.sleep(0.05)"
 )
@@ -33,7 +34,7 @@ def is_gone(process):
 def test_a_killed_worker_costs_one_job(project):
     project.add_loss("fatal", "os.kill(os.getpid(), signal.SIGKILL)")
     sweep = project.start("loss=fatal,ce,ce_psed", "workers=2")
-    printed = sweep.communicate()[1]
+    printed = sweep.communicate(timeout=PATIENCE)[1]
     assert sweep.returncode == 1 and "killed by SIGKILL" in printed
     project.run("loss=ce,ce_psed", "results_dir=alone")
     pd.testing.assert_frame_equal(project.export(), project.export("--results", "alone"))
@@ -47,7 +48,7 @@ def test_an_interrupted_sweep_leaves_no_process_and_loses_nothing(project, how):
     assert "running: mine mlp3 slow" in project.call("status").out
     workers = psutil.Process(sweep.pid).children(recursive=True)
     sweep.send_signal(how)
-    lines = sweep.communicate()[1].splitlines()
+    lines = sweep.communicate(timeout=PATIENCE)[1].splitlines()
     assert workers
     wait_for(lambda: all(map(is_gone, workers)))
     if how == signal.SIGINT:
@@ -68,7 +69,7 @@ def test_two_sweeps_share_a_folder(project):
     second = project.start("loss=slow,ce", "workers=1")
     wait_for(lambda: any(project.store.runs()))
     Path("go").touch()
-    assert (first.wait(), second.wait()) == (0, 0)
+    assert (first.wait(PATIENCE), second.wait(PATIENCE)) == (0, 0)
     assert len(set(Path("trainers").read_text().split())) == 1
     assert sorted(run.cell.loss for run in project.store.runs()) == ["ce", "slow"]
 
@@ -79,7 +80,7 @@ def test_hydras_launchers_give_the_same_scores(project, launcher):
     project.add_loss("own")
     project.add_loss("bad", "raise RuntimeError('it broke')")
     sweep = project.start("loss=own,bad", f"hydra/launcher={launcher}")
-    printed = sweep.communicate()[1]
+    printed = sweep.communicate(timeout=PATIENCE)[1]
     assert sweep.returncode == 1 and "1 of 2 runs failed" in printed and "it broke" in printed
     project.run("loss=own", "results_dir=alone")
     pd.testing.assert_frame_equal(project.export(), project.export("--results", "alone"))
