@@ -4,7 +4,7 @@ from torch import Tensor, nn
 
 from simloss.losses.cross_entropy import cross_entropies
 from simloss.losses.objective import Batch, Objective
-from simloss.losses.squared_error import residuals
+from simloss.losses.squared_error import squared_errors
 
 
 class Coupled(Objective):
@@ -29,9 +29,8 @@ class Coupled(Objective):
             similarity = self.loss(embeddings, labels)
         else:
             similarity = one_number(self.loss, embeddings, labels)
-        if labels.is_floating_point():
-            return residuals(outputs, labels).square().mean(-1) + batch.knob * similarity
-        return cross_entropies(outputs, labels).mean(-1) + batch.knob * similarity
+        standard = squared_errors if labels.is_floating_point() else cross_entropies
+        return standard(outputs, labels).mean(-1) + batch.knob * similarity
 
 
 def one_number(loss: nn.Module, embeddings: Tensor, labels: Tensor) -> Tensor:

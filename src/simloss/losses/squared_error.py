@@ -11,6 +11,10 @@ def residuals(outputs: Tensor, targets: Tensor) -> Tensor:
     return full_precision(outputs).squeeze(-1) - targets
 
 
+def squared_errors(outputs: Tensor, targets: Tensor) -> Tensor:
+    return residuals(outputs, targets).square()
+
+
 class MeanSquaredError(Objective):
     def forward(self, batch: Batch) -> Tensor:
-        return residuals(batch.head(batch.embeddings), batch.targets).square().mean(-1)
+        return squared_errors(batch.head(batch.embeddings), batch.targets).mean(-1)
