@@ -1,6 +1,19 @@
-"""Keeping users' text as text."""
+"""Wording counts and lists for messages, and keeping users' text as text."""
+
+from collections.abc import Iterable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(words: Iterable[str], most: int = 8) -> str:
+    """The first few words, for a message."""
+    known = list(words)
+    more = f" and {len(known) - most} more" if len(known) > most else ""
+    return ", ".join(known[:most]) + more
 
 
 def spreadsheet_safe(text: str) -> str:

@@ -18,8 +18,9 @@ from simloss.data.reading.files import read_cells
 from simloss.data.reading.layout import numbered
 from simloss.data.reading.options import ReadOptions
 from simloss.data.reading.values import parse_columns
-from simloss.data.reading.words import find_column, key, listing, matching
+from simloss.data.reading.words import find_column, key, matching
 from simloss.errors import DataError
+from simloss.text import listing
 
 # Spreadsheets count days from here, so a date equals its serial number.
 _DAY_ZERO = np.datetime64("1899-12-30")

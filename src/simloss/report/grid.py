@@ -9,9 +9,10 @@ import numpy as np
 from simloss.report import effects
 from simloss.report.descriptions import Description, Heading
 from simloss.report.evidence import Result, parse_variant
-from simloss.report.names import FLAWS, counted, dataset_title, listed
+from simloss.report.names import FLAWS, dataset_title, listed
 from simloss.stats.estimates import Estimate
 from simloss.store.run import Cell
+from simloss.text import counted
 
 
 @dataclass(frozen=True)

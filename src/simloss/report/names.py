@@ -9,6 +9,7 @@ import yaml
 
 from simloss.files import safe_name
 from simloss.locations import CONF
+from simloss.text import listing
 
 _METRICS = {
     "accuracy": "Accuracy",
@@ -81,11 +82,5 @@ def metric_in_text(metric: str) -> str:
     return label.lower() if label[:2].isalpha() and label[1:].islower() else label
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(names: Iterable[str], most: int = 6) -> str:
-    unique = list(dict.fromkeys(names))
-    more = f" and {len(unique) - most} more" if len(unique) > most else ""
-    return ", ".join(unique[:most]) + more
+    return listing(dict.fromkeys(names), most)

@@ -17,6 +17,7 @@ from simloss.report.exhibits import Exhibit
 from simloss.report.figures.style import DPI
 from simloss.report.formats import to_html
 from simloss.report.table import Table
+from simloss.text import counted
 
 _PARTS = {
     "own": "Your own sweeps",
@@ -43,7 +44,7 @@ def page(
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"table": to_html, "counted": names.counted, "subtitle": _subtitle}
+    environment.filters |= {"table": to_html, "counted": counted, "subtitle": _subtitle}
     environment.tests["table"] = lambda item: isinstance(item, Table)
     shown = {part: [e for e in exhibits if e.part == part and e.items] for part in _PARTS}
     facts = [result.facts for result in evidence.results]

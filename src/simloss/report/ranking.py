@@ -9,9 +9,9 @@ from simloss.metrics import LOWER_IS_BETTER
 from simloss.report import effects
 from simloss.report.descriptions import Heading
 from simloss.report.grid import Grid
-from simloss.report.names import counted
 from simloss.stats.estimates import ALPHA
 from simloss.stats.ranks import Ranking, rank_methods
+from simloss.text import counted
 
 
 def complete_scores(grid: Grid, metric: str) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from simloss.sweep.fingerprint import yaml_digest
 from simloss.sweep.job import Job
 from simloss.sweep.planning import Point, locations_of, options_of
 from simloss.sweep.settings import without_effect
+from simloss.text import counted
 from simloss.training.checkpoints import Checkpoints
 
 _NAMED_CELLS = 3  # for each reason
@@ -90,7 +91,7 @@ def _announce(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
         _say([f"Skipped:\n{_by_reason(skipped)}"])
     missing = {cell.dataset: why for cell, why in _problems(points, DataUnavailableError).items()}
     _say(f"{name} is missing: {why}" for name, why in missing.items())
-    runs = f"{len(jobs)} run{'s' * (len(jobs) > 1)}"
+    runs = counted(len(jobs), "run")
     _say([f"{runs}: {len(jobs) - len(pending)} already done, {len(pending)} to train."])
 
 

@@ -14,9 +14,9 @@ from simloss.data.fetch import checksum, fetch, find, unpack
 from simloss.data.images import layouts
 from simloss.data.images.collection import Collection, Labels
 from simloss.data.images.folders import content_digest
-from simloss.data.reading.words import listing
 from simloss.errors import ConfigError, DataError, DataUnavailableError, suggest
 from simloss.locations import Locations
+from simloss.text import listing
 
 _DECODING_VERSION = 1  # raise it when the same files would give other pixels or rows
 

@@ -14,8 +14,9 @@ from simloss.data.own_table.labels import guess_task, levels, number_classes
 from simloss.data.own_table.options import TableOptions
 from simloss.data.own_table.remarks import summary, suspicions
 from simloss.data.reading.values import parse_columns
-from simloss.data.reading.words import find_column, listing, natural_order
+from simloss.data.reading.words import find_column, natural_order
 from simloss.errors import ConfigError, DataError
+from simloss.text import listing
 
 MIN_ROWS = 10
 MAX_CATEGORIES = 100

@@ -7,9 +7,10 @@ import pandas as pd
 
 from simloss.data import schema as schemas
 from simloss.data.own_table.options import TableOptions
-from simloss.data.reading.words import key, listing, matching, natural_order, tidy
+from simloss.data.reading.words import key, matching, natural_order, tidy
 from simloss.errors import DataError
 from simloss.spec import Task
+from simloss.text import listing
 
 MIN_CLASS_ROWS = 5
 MAX_GUESSED_CLASSES = 20

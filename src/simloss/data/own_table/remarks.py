@@ -11,8 +11,8 @@ import pandas as pd
 from simloss.data import schema as schemas
 from simloss.data.dataset import Dataset
 from simloss.data.own_table.options import TableOptions
-from simloss.data.reading.words import listing
 from simloss.spec import Task
+from simloss.text import listing
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|key|no|nr)\W*$)|[a-z](Id|ID)$")
 

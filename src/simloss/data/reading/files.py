@@ -17,8 +17,9 @@ from simloss.data.reading import layout
 from simloss.data.reading.layout import Rows
 from simloss.data.reading.options import SEPARATORS, ReadOptions
 from simloss.data.reading.values import as_cell
-from simloss.data.reading.words import key, listing, tidy
+from simloss.data.reading.words import key, tidy
 from simloss.errors import DataError, suggest
+from simloss.text import listing
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it starts

@@ -8,8 +8,9 @@ import pandas as pd
 
 from simloss.data.reading.options import ReadOptions
 from simloss.data.reading.values import is_gap, is_number
-from simloss.data.reading.words import Cell, key, listing, tidy
+from simloss.data.reading.words import Cell, key, tidy
 from simloss.errors import DataError
+from simloss.text import listing
 
 Rows = dict[int, Sequence[Cell]]  # by their number in the file
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from simloss.errors import ConfigError, suggest
+from simloss.text import listing
 
 Cell = str | float  # a float is a number that a workbook or a data frame stored as one
 
@@ -40,13 +41,6 @@ def find_column(name: object, names: Iterable[str]) -> str:
         hint = suggest(str(name), known)
         raise ConfigError(f"There is no column '{name}'. {hint[:300]}{'...' * (len(hint) > 300)}")
     return found[0]
-
-
-def listing(words: Iterable[str], most: int = 8) -> str:
-    """The first few words, for a message."""
-    known = list(words)
-    more = f" and {len(known) - most} more" if len(known) > most else ""
-    return ", ".join(known[:most]) + more
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:

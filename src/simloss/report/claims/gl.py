@@ -9,9 +9,9 @@ import numpy as np
 from simloss.report import effects, theory
 from simloss.report.claims.verdict import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Claim, Verdict
 from simloss.report.grid import Grid
-from simloss.report.names import counted
 from simloss.stats.estimates import ALPHA, Estimate, estimate
 from simloss.stats.pairwise import holm
+from simloss.text import counted
 
 _CLAIMANTS = ("gl_g", "gl_q", "gl_m")  # gl_i is the standard loss by another route
 _ROUNDING = 1e-6

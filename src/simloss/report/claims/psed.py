@@ -17,8 +17,8 @@ from simloss.report.claims.verdict import (
 )
 from simloss.report.evidence import Result
 from simloss.report.grid import Grid
-from simloss.report.names import counted
 from simloss.stats.estimates import Estimate, estimate
+from simloss.text import counted
 
 LITTLE_TIME = 2.0  # times CE's
 

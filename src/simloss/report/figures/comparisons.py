@@ -15,7 +15,8 @@ from simloss.report.figures import style
 from simloss.report.figures.critical_difference import cd_diagram
 from simloss.report.figures.style import Picture
 from simloss.report.grid import Grid
-from simloss.report.names import counted, metric_in_text, metric_label
+from simloss.report.names import metric_in_text, metric_label
+from simloss.text import counted
 
 
 def picture_title(grid: Grid, view: str, subject: str) -> str:

@@ -11,9 +11,9 @@ from matplotlib.text import Text
 
 from simloss.report.figures.style import GREY, INK
 from simloss.report.formats import printable
-from simloss.report.names import counted
 from simloss.report.ranking import spell_p
 from simloss.stats.ranks import Ranking
+from simloss.text import counted
 
 _LINE = 0.16  # the height of a line of text
 _BAR = 0.1  # from one group's bar to the next

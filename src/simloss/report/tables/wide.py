@@ -10,9 +10,10 @@ from simloss.metrics import LOWER_IS_BETTER
 from simloss.report import agreement, effects, published, ranking
 from simloss.report.descriptions import Heading
 from simloss.report.grid import Grid
-from simloss.report.names import counted, listed, metric_in_text, metric_label
+from simloss.report.names import listed, metric_in_text, metric_label
 from simloss.report.table import BLANK, MISSING, Column, Entry, Table
 from simloss.stats.estimates import Estimate, estimate
+from simloss.text import counted
 
 _FORMATS = {"d_ed": ".1f", "d_ie": ".2f", "effective_rank": ".1f", "seconds": ".2f"}
 _UNRANKED = frozenset({"effective_rank"})  # neither more nor less is better
