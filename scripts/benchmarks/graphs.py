@@ -11,12 +11,12 @@ import yaml
 from benchmarks.timing import take_turns
 from torch import Tensor, nn
 
+from simloss.config.spec import TrainerSpec
 from simloss.data.dataset import Dataset, View, load
 from simloss.locations import CONF, Locations
 from simloss.losses import CrossEntropy, GeneralisedLoss, Objective
 from simloss.models.gin import GIN, GINConv
 from simloss.models.network import Network
-from simloss.spec import TrainerSpec
 from simloss.training.graph_feed import GraphFeed
 from simloss.training.loop import Learner, make_optimizer
 from simloss.training.setup import cut

@@ -3,10 +3,10 @@
 import torch
 from benchmarks.timing import take_turns
 
+from simloss.config.spec import TrainerSpec
 from simloss.losses import Coupled, CrossEntropy, GeneralisedLoss, Objective, PSEDLoss
 from simloss.models.cnn import CifarCNN
 from simloss.models.network import Network
-from simloss.spec import TrainerSpec
 from simloss.training.loop import Learner, make_optimizer
 
 BATCH_SIZE, SHAPE, CLASSES = 64, (3, 32, 32), 10

@@ -12,11 +12,11 @@ from sklearn.model_selection import KFold
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
+from simloss.config.spec import Candidate
 from simloss.data.dataset import View, load
 from simloss.errors import DataUnavailableError
 from simloss.locations import CONF, Locations
 from simloss.similarity import gaussian
-from simloss.spec import Candidate
 from simloss.svm import GLSVC
 from simloss.svm.machine import Queries, squared_distances
 from simloss.svm.majorise import DELTA

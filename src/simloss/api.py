@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from torch import nn
 
+from simloss.config.spec import RunSpec, Task
 from simloss.data.table import from_frame
 from simloss.errors import ConfigError
 from simloss.losses import Objective
-from simloss.spec import RunSpec, Task
 from simloss.sweep.composing import Composer
 from simloss.sweep.planning import STANDARD_LOSS
 from simloss.sweep.settings import fit_settings

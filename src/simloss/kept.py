@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simloss.config.spec import RunSpec
 from simloss.data.preprocessing import Preprocessing
 from simloss.errors import ConfigError
 from simloss.locations import Locations
-from simloss.spec import RunSpec
 from simloss.store.run import Run, read_run
 from simloss.store.store import Store
 from simloss.sweep.job import spec_from_dict

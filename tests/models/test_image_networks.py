@@ -4,6 +4,7 @@ import torch
 import torchvision
 import yaml
 
+from simloss.config.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec, TrainerSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError, DataUnavailableError
 from simloss.locations import CONF
@@ -12,7 +13,6 @@ from simloss.models.convnext import ConvNeXt
 from simloss.models.pretrained import load_pretrained
 from simloss.models.vit import ViT
 from simloss.protocols.split import Fold, Split
-from simloss.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec, TrainerSpec
 from simloss.training.building import build_network
 from simloss.training.contract import Resources
 from simloss.training.runner import train

@@ -12,12 +12,12 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from simloss.config.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec
 from simloss.data.dataset import Dataset, View, load
 from simloss.data.preprocessing import Preprocessing
 from simloss.errors import ConfigError, IncompatibleError
 from simloss.metrics import METRICS
 from simloss.protocols.split import Fold, Split
-from simloss.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec
 from simloss.svm import GLSVC, GLSVR
 from simloss.training.checkpoints import Checkpoints
 from simloss.training.contract import Resources

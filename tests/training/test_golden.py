@@ -5,8 +5,8 @@ After such a change, raise the version and add its row. Never edit an existing r
 
 import pytest
 
-from simloss.numerics import NUMERICS_VERSION
 from simloss.training.contract import Resources
+from simloss.training.numerics import NUMERICS_VERSION
 from simloss.training.runner import train
 
 SHORT = "protocol.splits=2 trainer.epochs=3"

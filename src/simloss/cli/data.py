@@ -8,11 +8,11 @@ from typing import Any
 
 import yaml
 
+from simloss.config.spec import InputKind
 from simloss.data.dataset import View, locate
 from simloss.data.download import forget_silent_hosts
 from simloss.errors import ConfigError, DataUnavailableError, SimlossError, suggest
 from simloss.locations import CONF, Locations
-from simloss.spec import InputKind
 
 
 def main(arguments: list[str]) -> int:

@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from simloss.config.spec import InputKind, Task
 from simloss.locations import Locations
-from simloss.spec import InputKind, Task
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from simloss.config.spec import Task
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError, DataError, suggest
-from simloss.spec import Task
 
 _GAPS = ["?", ""]
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from simloss.config.spec import Task
 from simloss.data.dataset import Dataset, Source, View
 from simloss.data.fetch import checksum
 from simloss.data.limits import check_file
 from simloss.errors import ConfigError, DataError
 from simloss.files import atomic_write
 from simloss.locations import Locations
-from simloss.spec import Task
 
 
 def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:

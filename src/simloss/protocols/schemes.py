@@ -5,11 +5,11 @@ import warnings
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 
+from simloss.config.spec import ProtocolSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import DataError
 from simloss.protocols.split import Fold, Split
-from simloss.spec import ProtocolSpec
-from simloss.streams import Stream
+from simloss.protocols.streams import Stream
 
 
 def make_splits(protocol: ProtocolSpec, dataset: Dataset, seed: int) -> list[Split]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from simloss.config.spec import Candidate
 from simloss.errors import DivergedError
 from simloss.metrics import merit
-from simloss.spec import Candidate
 
 
 def choose(scores: np.ndarray, metric: str, *, per_split: bool) -> list[int]:

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from scipy.spatial.distance import pdist
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
 from simloss.kept import Model
 from simloss.losses import PSEDLoss
 from simloss.protocols.split import Split
-from simloss.spec import RunSpec
 from simloss.training.contract import Outcome
 
 _DELTA = 0.025  # the bound then holds with probability 0.95

@@ -11,8 +11,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from simloss.config.spec import Candidate
 from simloss.errors import ConfigError, DataError, suggest
-from simloss.spec import Candidate
 from simloss.svm.machine import Fit, Queries, in_blocks
 
 

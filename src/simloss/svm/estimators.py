@@ -9,9 +9,9 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_class_weight
 
+from simloss.config.spec import Candidate
 from simloss.errors import ConfigError
 from simloss.similarity import SIMILARITIES
-from simloss.spec import Candidate
 from simloss.svm.base import GridClassifier, GridEstimator
 from simloss.svm.checks import check_choice, check_positive
 from simloss.svm.geometry import KERNELS, Geometry, Similarity

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from simloss.spec import Candidate
+from simloss.config.spec import Candidate
 from simloss.svm.base import GridClassifier
 from simloss.svm.checks import check_choice, check_positive
 from simloss.svm.machine import Fit, Machine

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from simloss.config.spec import Candidate
 from simloss.errors import ConfigError
-from simloss.spec import Candidate
 from simloss.svm.base import GridClassifier
 from simloss.svm.checks import check_positive
 from simloss.svm.dual import Problem, origin

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from simloss.config.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec, TrainerSpec
 from simloss.data.dataset import Source, View
 from simloss.locations import Locations
-from simloss.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec, TrainerSpec
 from simloss.store.run import Cell, DamagedRunError
 from simloss.store.store import Store
 

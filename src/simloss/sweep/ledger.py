@@ -9,10 +9,10 @@ from filelock import FileLock
 
 from simloss.errors import ConfigError
 from simloss.files import atomic_write, safe_name
-from simloss.numerics import NUMERICS_VERSION
 from simloss.store.run import Cell, DamagedRunError
 from simloss.store.store import Store
 from simloss.sweep.fingerprint import code_digest, forget, yaml_digest
+from simloss.training.numerics import NUMERICS_VERSION
 
 STATES = ("done", "running", "failed", "stale", "missing")
 

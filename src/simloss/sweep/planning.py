@@ -9,11 +9,10 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Source, locate
 from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
 from simloss.locations import Locations, import_paths
-from simloss.numerics import NUMERICS_VERSION
-from simloss.spec import RunSpec
 from simloss.store.run import Cell
 from simloss.sweep.checks import typed
 from simloss.sweep.composing import Composed, Composer
@@ -21,6 +20,7 @@ from simloss.sweep.fingerprint import code_digest, digest, forget
 from simloss.sweep.job import Job, Options
 from simloss.sweep.settings import fit_settings
 from simloss.sweep.specs import build_spec, check_fit, data_view, settings
+from simloss.training.numerics import NUMERICS_VERSION
 
 STANDARD_LOSS = {"classification": "ce", "regression": "mse"}
 

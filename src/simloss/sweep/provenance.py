@@ -11,7 +11,7 @@ from typing import Any
 
 from simloss import __version__
 from simloss.locations import CONF
-from simloss.numerics import NUMERICS_VERSION
+from simloss.training.numerics import NUMERICS_VERSION
 
 _PACKAGES = (
     "torch",

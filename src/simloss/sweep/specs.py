@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from simloss.config.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec, Task, TrainerSpec
 from simloss.data.dataset import View
 from simloss.errors import ConfigError, IncompatibleError, suggest
 from simloss.metrics import METRICS
-from simloss.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec, Task, TrainerSpec
 from simloss.sweep.checks import check, typed
 from simloss.sweep.composing import Composed
 

@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from torch import nn
 
+from simloss.config.spec import LossSpec, ModelSpec
 from simloss.errors import ConfigError
 from simloss.losses import Coupled, Objective
 from simloss.models.network import Network
-from simloss.spec import LossSpec, ModelSpec
 
 # torch's default generators belong to the process, so jobs in threads take turns with them.
 GLOBAL_GENERATOR = threading.RLock()

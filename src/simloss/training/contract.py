@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.protocols.split import Split
-from simloss.spec import RunSpec
 from simloss.training.checkpoints import Checkpoints
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.data.preprocessing import Preprocessing
 from simloss.errors import ConfigError, IncompatibleError, suggest
 from simloss.metrics import METRICS
 from simloss.protocols.split import Fold, Split
-from simloss.spec import RunSpec
 from simloss.svm.base import GridEstimator
 from simloss.svm.machine import Fit, Machine, Queries
 from simloss.training.checkpoints import State

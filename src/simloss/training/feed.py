@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
-from simloss.spec import RunSpec
 
 _FEEDS = {"table": "TableFeed", "image": "ImageFeed", "graph": "GraphFeed"}
 

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from scipy import sparse
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.data.graphs.collection import Graphs, ranges, starts_of
 from simloss.data.preprocessing import Preprocessing
 from simloss.models.gin import GraphBatch, SparseMap, SparseRows
-from simloss.spec import RunSpec
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from simloss.config.spec import RunSpec
 from simloss.metrics import METRICS, merit
-from simloss.spec import RunSpec
 from simloss.training.checkpoints import State
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.data.images.decoding import IMAGENET_MEAN, IMAGENET_STD
-from simloss.spec import RunSpec
 from simloss.training.augmentation import Augmentation, to_device
 
 _MOMENT_ROWS = 2048  # enough for a channel's mean and deviation

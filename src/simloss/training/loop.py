@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from simloss.config.spec import Candidate, RunSpec, TrainerSpec
 from simloss.data.dataset import Dataset
 from simloss.losses import Batch, Objective
 from simloss.models.network import Network
 from simloss.protocols.split import Split
-from simloss.spec import Candidate, RunSpec, TrainerSpec
-from simloss.streams import Stream
+from simloss.protocols.streams import Stream
 from simloss.training.building import seeded
 from simloss.training.checkpoints import State
 from simloss.training.contract import Outcome, Resources, Search

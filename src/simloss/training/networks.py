@@ -3,13 +3,13 @@
 import torch
 from torch import nn
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
 from simloss.losses import Coupled
 from simloss.losses.coupling import one_number
 from simloss.models.mlp import MLP
 from simloss.protocols.split import Split
-from simloss.spec import RunSpec
 from simloss.training.building import seeded
 from simloss.training.contract import Resources, Trainer
 from simloss.training.loop import LoopTrainer

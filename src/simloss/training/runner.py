@@ -10,12 +10,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from simloss import metrics
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import DivergedError
 from simloss.protocols.schemes import make_splits
 from simloss.protocols.selection import at_edge, choose
 from simloss.protocols.split import Split
-from simloss.spec import RunSpec
 from simloss.training.contract import Outcome, Resources, Trainer
 
 _EMBEDDING_SAMPLE = 500

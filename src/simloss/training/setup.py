@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from simloss.config.spec import Candidate, RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
 from simloss.losses import Objective
 from simloss.models.network import Network
 from simloss.protocols.split import Split
-from simloss.spec import Candidate, RunSpec
-from simloss.streams import Stream
+from simloss.protocols.streams import Stream
 from simloss.training.building import build_network, build_objective, probe, seeded
 from simloss.training.contract import Outcome
 from simloss.training.feed import make_feed

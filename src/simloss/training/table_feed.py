@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.data.preprocessing import Preprocessing
-from simloss.spec import RunSpec
 
 
 class TableFeed:

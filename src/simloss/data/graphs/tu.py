@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from simloss.config.spec import Task
 from simloss.errors import ConfigError, DataError, suggest
-from simloss.spec import Task
 
 NODE_FEATURES = ("auto", "labels", "attributes", "both", "degree", "constant")
 _PARTS = "A graph_indicator graph_labels graph_attributes node_labels node_attributes".split()  # noqa: SIM905

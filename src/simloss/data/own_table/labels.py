@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 import numpy as np
 import pandas as pd
 
+from simloss.config.spec import Task
 from simloss.data import schema as schemas
 from simloss.data.own_table.options import TableOptions
 from simloss.data.reading.words import key, matching, natural_order, tidy
 from simloss.errors import DataError
-from simloss.spec import Task
 from simloss.text import listing
 
 MIN_CLASS_ROWS = 5

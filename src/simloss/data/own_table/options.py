@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Any
 
+from simloss.config.spec import Task
 from simloss.data.reading.options import ReadOptions
 from simloss.data.reading.words import tidy
-from simloss.spec import Task
 
 
 @dataclass(frozen=True)

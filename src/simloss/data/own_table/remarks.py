@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simloss.config.spec import Task
 from simloss.data import schema as schemas
 from simloss.data.dataset import Dataset
 from simloss.data.own_table.options import TableOptions
-from simloss.spec import Task
 from simloss.text import listing
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|key|no|nr)\W*$)|[a-z](Id|ID)$")

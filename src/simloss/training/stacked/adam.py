@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from simloss.spec import Candidate
+from simloss.config.spec import Candidate
 
 EPSILON = 1e-8
 

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from simloss.streams import Stream
+from simloss.protocols.streams import Stream
 
 _LEVELS = 2**16
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from simloss.config.spec import Candidate
 from simloss.models.network import Network
-from simloss.spec import Candidate
 from simloss.training.stacked.adam import AdamState
 from simloss.training.stacked.cpu_kernels import CpuKernels
 from simloss.training.stacked.gpu_kernels import GpuKernels

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from simloss.config.spec import Candidate
 from simloss.losses import Batch, Coupled
-from simloss.spec import Candidate
-from simloss.streams import Stream
+from simloss.protocols.streams import Stream
 from simloss.training.building import seeded
 from simloss.training.checkpoints import State
 from simloss.training.history import History

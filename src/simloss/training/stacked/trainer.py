@@ -6,9 +6,9 @@ import itertools
 import numpy as np
 import torch
 
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.protocols.split import Split
-from simloss.spec import RunSpec
 from simloss.training.checkpoints import State
 from simloss.training.contract import Outcome, Resources, Search
 from simloss.training.history import History

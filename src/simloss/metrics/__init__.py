@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simloss.spec import Task
+from simloss.config.spec import Task
 
 LOWER_IS_BETTER = frozenset({"mse", "d_ed", "d_ie", "seconds"})
 

@@ -1,0 +1,1 @@
+"""Hydra in, typed and frozen settings out."""
