@@ -48,6 +48,8 @@ class Dataset:
     parts: dict[str, np.ndarray] | None = None  # an official split: train, test, maybe validation
     components: int | None = None  # reduce a table to this many, fitted on the training part
     schema: dict[str, Any] | None = None  # JSON with which a new file is encoded like this one
+    groups: np.ndarray | None = None  # int64, a number a row; a group's rows stay in one part
+    times: np.ndarray | None = None  # float64, a value a row; later is larger, and ties occur
 
 
 def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:
