@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simloss.data.dataset import Dataset
+
 
 @dataclass(frozen=True)
 class Fold:
@@ -25,3 +27,8 @@ class Split:
     train: np.ndarray
     test: np.ndarray
     folds: tuple[Fold, ...]
+    targets: np.ndarray | None = None  # every row's label, where a condition has flipped some
+
+    def seen_targets(self, dataset: Dataset) -> np.ndarray:
+        """Every row's target as training and choosing may see it; a test row's is the true one."""
+        return dataset.targets if self.targets is None else self.targets
