@@ -24,11 +24,13 @@ class ModelSpec:
 class LossSpec:
     name: str
     target: str
-    kind: Literal["objective", "similarity"]
+    kind: Literal["objective", "similarity", "logits"]
     tasks: list[Task]
-    knob: str  # the name, in a candidate, of this loss's own setting
+    knob: str | None  # the setting that reaches the loss as `batch.knob`
     arguments: dict[str, Any] = field(default_factory=dict)
     coupling: Literal["joint", "detached"] | None = None
+    search: list[str] = field(default_factory=list)  # constructor arguments that are in the grid
+    label: str | None = None  # for tables; no part of the key
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class ProtocolSpec:
     select_per: Literal["split", "run"]
     epoch: Literal["best", "last"]
     max_rows: int | None = None
+    max_train_rows: int | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,20 @@ class TrainerSpec:
     precision: Literal["float32", "bfloat16"]
     augment: dict[str, float] = field(default_factory=dict)
     passes: int = 1  # how often an epoch shows each training sample
+    schedule: Literal["constant", "cosine", "step"] = "constant"
+    warmup_epochs: int = 0
+    clip_norm: float | None = None
+
+
+@dataclass(frozen=True)
+class ConditionSpec:
+    """What is done to the training and validation parts."""
+
+    name: str = "clean"
+    noise: float = 0.0  # the share of labels that are flipped
+    pairs: bool = False  # whether a label flips to the next class only
+    imbalance: float | None = None  # the largest class over the smallest
+    rows: int | None = None  # training rows
 
 
 @dataclass(frozen=True)
@@ -73,6 +90,7 @@ class RunSpec:
     seed: int
     keep_model: bool = False
     study: str | None = None  # a function whose measurements are stored with the run
+    condition: ConditionSpec = field(default_factory=ConditionSpec)
 
     @property
     def candidates(self) -> list[Candidate]:

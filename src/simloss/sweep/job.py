@@ -5,7 +5,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simloss.config.spec import LossSpec, ModelSpec, ProtocolSpec, RunSpec, TrainerSpec
+from simloss.config.spec import (
+    ConditionSpec,
+    LossSpec,
+    ModelSpec,
+    ProtocolSpec,
+    RunSpec,
+    TrainerSpec,
+)
 from simloss.data.dataset import Source, View
 from simloss.locations import Locations
 from simloss.store.run import Cell, DamagedRunError
@@ -82,4 +89,5 @@ def spec_from_dict(config: dict[str, Any]) -> RunSpec:
     """Undo `dataclasses.asdict`, as for a stored run's config."""
     parts = {"model": ModelSpec, "loss": LossSpec, "protocol": ProtocolSpec, "trainer": TrainerSpec}
     typed = {name: kind(**config[name]) for name, kind in parts.items() if config[name]}
+    typed["condition"] = ConditionSpec(**config.get("condition", {}))
     return RunSpec(**config | typed)

@@ -12,6 +12,13 @@ from simloss.sweep.composing import Composed
 
 # What a data set's YAML says about it, or about where it is, without changing its content.
 DESCRIPTIVE = ("title", "credit", "paper", "path", "files", "stand_in")
+# Left out of a key at these values, so that runs stored without them keep their keys.
+_UNUSED = (
+    ("protocol.max_train_rows", None),
+    ("trainer.schedule", "constant"),
+    ("trainer.warmup_epochs", 0),
+    ("trainer.clip_norm", None),
+)
 
 
 @dataclass(frozen=True)
@@ -121,7 +128,8 @@ def settings(spec: RunSpec) -> dict[str, Any]:
             else "model"
         )
         sections[owner][name] = values[0] if len(values) == 1 else values
-    return flatten({**sections, "metric": spec.metric, "seed": spec.seed, "study": spec.study})
+    flat = flatten({**sections, "metric": spec.metric, "seed": spec.seed, "study": spec.study})
+    return {key: value for key, value in flat.items() if (key, value) not in _UNUSED}
 
 
 def flatten(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
