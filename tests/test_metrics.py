@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from scipy.optimize import minimize_scalar
+from scipy.special import softmax
 from scipy.stats import entropy
 from sklearn import metrics as reference
 from sklearn.metrics.pairwise import cosine_similarity
 
 from simloss import metrics
+from simloss.metrics.calibration import COLDEST, fit_temperature
 from simloss.training.geometry import geometry
 
 REFERENCES = {
@@ -12,11 +15,73 @@ REFERENCES = {
     "balanced_accuracy": reference.balanced_accuracy_score,
     "f_measure": lambda y, p: reference.f1_score(y, p, average="weighted"),
     "f1": lambda y, p: reference.f1_score(y == 1, p == 1),
+    "macro_f1": lambda y, p: reference.f1_score(y, p, average="macro"),
     "mse": reference.mean_squared_error,
+    "mae": reference.mean_absolute_error,
+    "r2": reference.r2_score,
 }
 
 
-@pytest.mark.parametrize("name", metrics.METRICS)
+def plain_ece(targets, probabilities):
+    top, hits = probabilities.max(1), probabilities.argmax(1) == targets
+    bins = [(top > low / 15) & (top <= (low + 1) / 15) for low in range(15)]
+    return sum(b.mean() * abs(hits[b].mean() - top[b].mean()) for b in bins if b.any())
+
+
+PROBABILITY_REFERENCES = {
+    "nll": reference.log_loss,
+    "brier": lambda y, p: np.square(p - np.eye(p.shape[1])[y]).sum(1).mean(),
+    "ece": plain_ece,
+    "auc": lambda y, p: reference.roc_auc_score(
+        y, p[:, 1] if p.shape[1] == 2 else p, multi_class="ovr"
+    ),
+}
+
+
+def noisy_probabilities(classes, scale=3):
+    """Targets (2, 1, rows) and probabilities (2, 3, rows, classes), with many ties."""
+    generator = np.random.default_rng(0)
+    targets = generator.choice(classes, (2, 1, 80))
+    logits = np.eye(classes)[targets] + generator.integers(3, size=(2, 3, 80, classes))
+    return targets, softmax(scale * logits, axis=-1)
+
+
+def test_every_metric_has_a_reference():
+    plain = {name for name, metric in metrics.METRICS.items() if not metric.scaled}
+    assert plain == {*REFERENCES, *PROBABILITY_REFERENCES}
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("name", PROBABILITY_REFERENCES)
+def test_probability_metrics_equal_their_references(name, classes):
+    targets, probabilities = noisy_probabilities(classes)
+    found = metrics.METRICS[name](targets, probabilities)
+    for i, j in np.ndindex(2, 3):
+        expected = PROBABILITY_REFERENCES[name](targets[i, 0], probabilities[i, j])
+        assert found[i, j] == pytest.approx(expected)
+
+
+def test_the_temperature_minimises_the_nll():
+    targets, probabilities = noisy_probabilities(3)
+    y, logits = targets[1, 0], np.log(probabilities[1, 2])
+    best = minimize_scalar(lambda t: reference.log_loss(y, softmax(logits / t, 1)), bounds=(1, 9))
+    assert fit_temperature(targets, probabilities)[1, 2] == pytest.approx(best.x, rel=1e-4)
+    assert metrics.METRICS["nll_scaled"](targets, probabilities)[1, 2] == pytest.approx(best.fun)
+    sure = np.array([[0.6, 0.4], [0.4, 0.6]])
+    assert fit_temperature(np.arange(2), sure) == pytest.approx(COLDEST, rel=1e-4)
+
+
+def test_test_rows_are_scored_with_the_given_temperature_and_undefined_scores_are_left_out():
+    targets, probabilities = noisy_probabilities(3)
+    y, p = targets[0, 0], probabilities[0, 0]
+    found = metrics.score_test("classification", 3, y, p.argmax(1), p, temperature=2.0)
+    assert found["nll_scaled"] == pytest.approx(reference.log_loss(y, softmax(np.log(p) / 2, 1)))
+    assert "f1" not in found
+    assert "auc" not in metrics.score_test("classification", 3, y * 0, p.argmax(1), p)
+    assert list(metrics.score_test("regression", 0, y, p[:, 0])) == ["mse", "mae", "r2"]
+
+
+@pytest.mark.parametrize("name", REFERENCES)
 def test_metrics_equal_scikit_learns(name):
     generator = np.random.default_rng(0)
     targets, predictions = generator.choice(3, 60, p=[0.7, 0.2, 0.1]), generator.choice(3, (4, 60))

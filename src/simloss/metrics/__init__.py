@@ -1,61 +1,120 @@
-"""Scores of predictions. Leading dimensions score many candidates at once."""
+"""One record a metric. Leading dimensions score many candidates at once."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from simloss.config.spec import Task
-
-LOWER_IS_BETTER = frozenset({"mse", "d_ed", "d_ie", "seconds"})
-
-
-def accuracy(targets: np.ndarray, predictions: np.ndarray) -> np.ndarray:
-    return (predictions == targets).mean(axis=-1)
-
-
-def f1(targets: np.ndarray, predictions: np.ndarray, positive: int = 1) -> np.ndarray:
-    actual, predicted = targets == positive, predictions == positive
-    mentions = actual.sum(axis=-1) + predicted.sum(axis=-1)
-    return 2 * (actual & predicted).sum(axis=-1) / np.maximum(mentions, 1)
-
-
-def f_measure(targets: np.ndarray, predictions: np.ndarray) -> np.ndarray:
-    """Each class's F1, weighted by its support."""
-    weighted = [
-        (targets == label).mean(axis=-1) * f1(targets, predictions, label)
-        for label in np.unique(targets)
-    ]
-    return np.sum(weighted, axis=0)
+from simloss.metrics.calibration import apply_temperature, fit_temperature
+from simloss.metrics.predictions import (
+    accuracy,
+    balanced_accuracy,
+    f1,
+    f_measure,
+    macro_f1,
+    mae,
+    mse,
+    r2,
+)
+from simloss.metrics.probabilities import auc, brier, ece, nll
 
 
-def balanced_accuracy(targets: np.ndarray, predictions: np.ndarray) -> np.ndarray:
-    """The mean recall of the classes among the targets."""
-    recalls, present = [], []
-    for label in np.unique(targets):
-        actual = targets == label
-        support = actual.sum(axis=-1)
-        recalls.append((actual & (predictions == label)).sum(axis=-1) / np.maximum(support, 1))
-        present.append(support > 0)
-    return np.sum(recalls, axis=0) / np.sum(present, axis=0)
+@dataclass(frozen=True)
+class Measure:
+    """How to show and judge a number that runs store."""
+
+    name: str
+    label: str
+    higher_is_better: bool = True
+    margin: float = 0.01  # the largest gain that counts as none
+    relative: bool = False  # on each data set's own scale, so gains are shares of the baseline
+    ranked: bool = True  # false if neither more nor less is better
+    digits: int = 4
+
+    @property
+    def margin_in_words(self) -> str:
+        return f"{self.margin:.0%} of the baseline's" if self.relative else f"{self.margin:g}"
 
 
-def mse(targets: np.ndarray, predictions: np.ndarray) -> np.ndarray:
-    return np.square(predictions - targets, dtype=np.float64).mean(axis=-1)
+@dataclass(frozen=True, kw_only=True)
+class Metric(Measure):
+    """A measure of predictions or probabilities, which a run can also choose its settings by."""
+
+    function: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    tasks: tuple[Task, ...] = ("classification",)
+    needs_probabilities: bool = False
+    scaled: bool = False  # after temperature scaling
+
+    def __call__(self, targets: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        """Score held-out rows. A scaled metric fits its temperature on them: see `score_test`."""
+        if self.scaled:
+            outputs = apply_temperature(outputs, fit_temperature(targets, outputs))
+        return self.function(targets, outputs)
 
 
-METRICS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
-    "accuracy": accuracy,
-    "balanced_accuracy": balanced_accuracy,
-    "f_measure": f_measure,
-    "f1": f1,
-    "mse": mse,
-}
+_REGRESSION: tuple[Task, ...] = ("regression",)
+_PLAIN = [
+    Metric("accuracy", "Accuracy", function=accuracy),
+    Metric("balanced_accuracy", "Balanced accuracy", function=balanced_accuracy),
+    Metric("f_measure", "F-measure", function=f_measure),
+    Metric("f1", "F1", function=f1),
+    Metric("macro_f1", "Macro F1", function=macro_f1),
+    Metric("nll", "NLL", higher_is_better=False, function=nll, needs_probabilities=True),
+    Metric("brier", "Brier", higher_is_better=False, function=brier, needs_probabilities=True),
+    Metric("ece", "ECE", higher_is_better=False, function=ece, needs_probabilities=True),
+    Metric("auc", "AUC", function=auc, needs_probabilities=True),
+    Metric("mse", "MSE", higher_is_better=False, relative=True, function=mse, tasks=_REGRESSION),
+    Metric("mae", "MAE", higher_is_better=False, relative=True, function=mae, tasks=_REGRESSION),
+    Metric("r2", "R²", function=r2, tasks=_REGRESSION),
+]
+_SCALED = [
+    replace(metric, name=f"{metric.name}_scaled", label=f"{metric.label} (scaled)", scaled=True)
+    for metric in _PLAIN
+    if metric.needs_probabilities
+]
+_OTHERS = [
+    Measure("d_ed", "d_ED", higher_is_better=False, relative=True, digits=1),
+    Measure("d_ie", "d_IE", higher_is_better=False, relative=True, digits=2),
+    Measure("effective_rank", "Effective rank", ranked=False, digits=1),
+    Measure("seconds", "Seconds for one network", higher_is_better=False, digits=2),
+]
+METRICS = {metric.name: metric for metric in [*_PLAIN, *_SCALED]}
+MEASURES = {each.name: each for each in [*METRICS.values(), *_OTHERS]}
+LOWER_IS_BETTER = frozenset(name for name, each in MEASURES.items() if not each.higher_is_better)
+
+
+def measure(name: str) -> Measure:
+    """The record of any stored name; a study's own number goes by its name."""
+    return MEASURES.get(name) or Measure(name, name)
 
 
 def metrics_for(task: Task, classes: int) -> list[str]:
     if task == "regression":
         return ["mse"]
     return ["accuracy", "balanced_accuracy", "f_measure", *(["f1"] if classes == 2 else [])]
+
+
+def score_test(
+    task: Task,
+    classes: int,
+    targets: np.ndarray,
+    predictions: np.ndarray,
+    probabilities: np.ndarray | None = None,
+    temperature: float | None = None,
+) -> dict[str, float]:
+    """Every metric that one fit's outputs define. `temperature` was fitted on held-out rows."""
+    scaled = None
+    if probabilities is not None and temperature is not None:
+        scaled = apply_temperature(probabilities, temperature)
+    scores = {}
+    for name, metric in METRICS.items():
+        outputs = probabilities if metric.needs_probabilities else predictions
+        outputs = scaled if metric.scaled else outputs
+        fits = task in metric.tasks and choosing_metric(name, task, classes) == name
+        if fits and outputs is not None:
+            scores[name] = float(metric.function(targets, outputs))
+    return {name: score for name, score in scores.items() if not np.isnan(score)}
 
 
 def choosing_metric(asked: str, task: Task, classes: int) -> str:
@@ -65,4 +124,5 @@ def choosing_metric(asked: str, task: Task, classes: int) -> str:
 
 def merit(metric: str, scores: np.ndarray) -> np.ndarray:
     """Scores turned so that more is better, with the ones that are not finite last."""
-    return np.where(np.isfinite(scores), -scores if metric in LOWER_IS_BETTER else scores, -np.inf)
+    turned = scores if measure(metric).higher_is_better else -scores
+    return np.where(np.isfinite(scores), turned, -np.inf)

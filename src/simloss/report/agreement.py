@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simloss.report import effects, published
+from simloss.metrics import measure
+from simloss.report import published
 from simloss.report.descriptions import PAPERS, Heading
 from simloss.report.grid import Grid
 from simloss.report.names import listed
@@ -51,7 +52,7 @@ def agreement(grid: Grid, row: Heading, column: Heading, metric: str) -> Agreeme
     ]
     if any(reasons):
         return Agreement(printed, ours.mean, math.nan, INCOMPARABLE, tuple(filter(None, reasons)))
-    margin = effects.MARGIN * (abs(printed.value) if metric in effects.RELATIVE else 1)
+    margin = measure(metric).margin * (abs(printed.value) if measure(metric).relative else 1)
     tolerance = max(margin, 2 * ours.error) if math.isfinite(ours.error) else margin
     close = round(abs(ours.mean - printed.value), 10) <= tolerance
     return Agreement(printed, ours.mean, tolerance, REPRODUCED if close else DIFFERS)

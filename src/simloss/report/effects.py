@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from simloss.metrics import LOWER_IS_BETTER
+from simloss.metrics import measure
 from simloss.report.evidence import Result, parse_variant
 from simloss.report.names import metric_in_text
 from simloss.stats.estimates import Estimate, estimate
 
-MARGIN = 0.01  # absolute for scores between 0 and 1, relative for the others
+MARGIN = measure("accuracy").margin
 FEWEST_DATASETS = 3  # for any statement about data sets in general
-RELATIVE = frozenset({"mse", "d_ed", "d_ie"})
 STAND_IN, REDUCED, CHANGED = "†", "‡", "§"
 
 
@@ -42,8 +41,8 @@ def gain(
     ours, theirs = result.sample(metric), baseline.sample(metric)
     if ours is None or theirs is None or ours.shape != theirs.shape:
         return None
-    gains = theirs - ours if metric in LOWER_IS_BETTER else ours - theirs
-    if metric in RELATIVE:
+    gains = ours - theirs if measure(metric).higher_is_better else theirs - ours
+    if measure(metric).relative:
         gains = gains / max(abs(theirs.mean()), np.finfo(float).eps)
     if not np.isfinite(gains).all():
         return None
@@ -57,7 +56,7 @@ def collapsed_share(result: Result) -> float:
 
 
 def spell_gain(value: float, metric: str) -> str:
-    return f"{value:+z.1%}" if metric in RELATIVE else f"{value:+z.4f}"
+    return f"{value:+z.1%}" if measure(metric).relative else f"{value:+z.4f}"
 
 
 def spell_interval(effect: Estimate, metric: str) -> str:

@@ -9,19 +9,9 @@ import yaml
 
 from simloss.files import safe_name
 from simloss.locations import CONF
+from simloss.metrics import measure
 from simloss.text import listing
 
-_METRICS = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "f_measure": "F-measure",
-    "f1": "F1",
-    "mse": "MSE",
-    "d_ed": "d_ED",
-    "d_ie": "d_IE",
-    "effective_rank": "Effective rank",
-    "seconds": "Seconds for one network",
-}
 FLAWS = {
     "psed_paper": "The paper's protocol as we infer it, flaws included: for MLPs one setting, "
     "tuned for CE-PSED, serves every loss.",
@@ -74,7 +64,7 @@ def loss_label(loss: str, model: str = "") -> str:
 
 
 def metric_label(metric: str) -> str:
-    return _METRICS.get(metric, metric)
+    return measure(metric).label
 
 
 def metric_in_text(metric: str) -> str:

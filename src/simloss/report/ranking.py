@@ -5,7 +5,7 @@ from collections import Counter
 
 import pandas as pd
 
-from simloss.metrics import LOWER_IS_BETTER
+from simloss.metrics import measure
 from simloss.report import effects
 from simloss.report.descriptions import Heading
 from simloss.report.grid import Grid
@@ -27,7 +27,7 @@ def rank_grid(grid: Grid, metric: str) -> Ranking | None:
     scores = complete_scores(grid, metric)
     if min(scores.shape) < 2:
         return None
-    return rank_methods(scores, higher_is_better=metric not in LOWER_IS_BETTER)
+    return rank_methods(scores, higher_is_better=measure(metric).higher_is_better)
 
 
 def beats(grid: Grid, row: Heading, winner: Heading, loser: Heading, metric: str) -> bool:

@@ -214,7 +214,7 @@ def _values(key: str, values: Any, most: int | None) -> list[float]:
 def _metric(asked: str | None, task: Task, *, estimates: bool) -> str:
     if asked is None:
         return "mse" if task == "regression" else "f1" if estimates else "accuracy"
-    fitting = [name for name in METRICS if (name == "mse") == (task == "regression")]
+    fitting = [m.name for m in METRICS.values() if task in m.tasks and not m.needs_probabilities]
     if asked not in fitting:
         raise ConfigError(f"metric={asked} does not score {task}. {suggest(str(asked), fitting)}")
     return asked

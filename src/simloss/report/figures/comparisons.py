@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from simloss.report import effects, published, ranking
+from simloss.metrics import measure
+from simloss.report import published, ranking
 from simloss.report.descriptions import PAPERS
 from simloss.report.evidence import Evidence
 from simloss.report.figures import style
@@ -144,7 +145,9 @@ def interval_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
         panels = figure.subplots(1, len(rivals), sharex=True, sharey=True, squeeze=False)[0]
         colours = style.colours(grid.contenders)
         for axes, column in zip(panels, rivals, strict=True):
-            axes.axvspan(-effects.MARGIN, effects.MARGIN, color="#E8E8E8", linewidth=0)
+            axes.axvspan(
+                -measure(metric).margin, measure(metric).margin, color="#E8E8E8", linewidth=0
+            )
             axes.axvline(0, color=style.GREY, linewidth=0.8)
             for y, row in enumerate(rows):
                 if gain := gains.get((row, column)):

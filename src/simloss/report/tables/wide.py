@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simloss.metrics import LOWER_IS_BETTER
+from simloss.metrics import measure
 from simloss.report import agreement, effects, published, ranking
 from simloss.report.descriptions import Heading
 from simloss.report.grid import Grid
@@ -15,8 +15,6 @@ from simloss.report.table import BLANK, MISSING, Column, Entry, Table
 from simloss.stats.estimates import Estimate, estimate
 from simloss.text import counted
 
-_FORMATS = {"d_ed": ".1f", "d_ie": ".2f", "effective_rank": ".1f", "seconds": ".2f"}
-_UNRANKED = frozenset({"effective_rank"})  # neither more nor less is better
 _STATUS_MARKS = {agreement.REPRODUCED: "≈", agreement.DIFFERS: "≠"}
 _OUTCOME_TONES = {"better": "good", "worse": "bad", "equivalent": "same", "inconclusive": ""}
 
@@ -33,7 +31,7 @@ def scores_table(grid: Grid) -> Table:
         sample = result.sample(column.prefix + metric) if result else None
         if sample is None:
             return BLANK if result else MISSING
-        spec, mean = _FORMATS.get(metric, ".4f"), float(sample.mean())
+        spec, mean = f".{measure(metric).digits}f", float(sample.mean())
         spread = float(sample.std(ddof=1)) if len(sample) > 1 else math.nan
         beaten = champion is not None and ranking.beats(grid, row, champion, column, metric)
         return Entry(
@@ -61,7 +59,7 @@ def published_table(grid: Grid) -> Table:
     def entry(row: Heading, metric: str, column: Heading) -> Entry:
         if (found := agreement.agreement(grid, row, column, metric)) is None:
             return BLANK
-        spec, printed = _FORMATS.get(metric, ".4f"), found.published.value
+        spec, printed = f".{measure(metric).digits}f", found.published.value
         fields: dict[str, float | str] = {
             "mean": found.ours,
             "published": printed,
@@ -111,8 +109,8 @@ def gains_table(grid: Grid) -> Table | None:
         means = [[g.mean for (_, c), g in gains.items() if c == column] for column in rivals]
         overall = [_gain_entry(estimate(each), metric) if each else MISSING for each in means]
         footer = [[*_footer_label(grid, "Mean over data sets"), *overall]]
-    counts = Counter[str](gain.outcome(effects.MARGIN) for gain in gains.values())
-    size = "1% of the baseline's" if metric in effects.RELATIVE else "0.01"
+    counts = Counter[str](gain.outcome(measure(metric).margin) for gain in gains.values())
+    size = measure(metric).margin_in_words
     notes = [
         "Positive is better. Brackets hold 95% intervals: the corrected resampled t-test in each "
         "row, not adjusted for their number, and a plain t-test over data sets.",
@@ -134,12 +132,12 @@ def gains_table(grid: Grid) -> Table | None:
 def is_best(grid: Grid, row: Heading, column: Heading, metric: str) -> bool:
     """Ties at the printed precision are all best."""
     rivals = [c for c in grid.contenders if c.group == column.group]
-    spec = _FORMATS.get(metric, ".4f")
+    spec = f".{measure(metric).digits}f"
     means = {c: float(format(grid.mean(row, c, metric), spec)) for c in rivals}
     finite = [mean for mean in means.values() if math.isfinite(mean)]
-    if metric in _UNRANKED or len(finite) < 2:
+    if not measure(metric).ranked or len(finite) < 2:
         return False
-    return means.get(column) == (min if metric in LOWER_IS_BETTER else max)(finite)
+    return means.get(column) == (max if measure(metric).higher_is_better else min)(finite)
 
 
 def agreement_notes(grid: Grid) -> list[str]:
@@ -170,7 +168,7 @@ def edge_notes(grid: Grid) -> list[str]:
 
 
 def _gain_entry(gain: Estimate, metric: str, marks: str = "") -> Entry:
-    outcome, (low, high) = gain.outcome(effects.MARGIN), gain.interval
+    outcome, (low, high) = gain.outcome(measure(metric).margin), gain.interval
     return Entry(
         effects.spell_gain(gain.mean, metric),
         detail=effects.spell_interval(gain, metric),
@@ -199,7 +197,7 @@ def _footer_label(grid: Grid, text: str) -> list[Entry]:
 
 
 def _rank_footer(grid: Grid, places: list[Place]) -> tuple[list[list[Entry]], list[str]]:
-    metrics = [metric for metric in grid.description.metrics if metric not in _UNRANKED]
+    metrics = [metric for metric in grid.description.metrics if measure(metric).ranked]
     rankings = {m: found for m in metrics if (found := ranking.rank_grid(grid, m))}
     if not rankings or len({row.dataset for row in grid.rows}) < len(grid.rows):
         return [], []  # rows that share a data set are not independent
@@ -221,7 +219,7 @@ def _rank_footer(grid: Grid, places: list[Place]) -> tuple[list[list[Entry]], li
     ]:
         notes.append(f"Left out of the means and ranks for their gaps: {listed(left_out)}.")
     # Errors and distances are on each data set's own scale, so their mean says nothing.
-    return [ranks] if effects.RELATIVE.intersection(metrics) else [means, ranks], notes
+    return [ranks] if any(measure(m).relative for m in metrics) else [means, ranks], notes
 
 
 def _table(
