@@ -1,6 +1,6 @@
 """The mathematics, one loss a file, and the objectives built on them."""
 
-from simloss.losses.coupling import Coupled
+from simloss.losses.coupling import Coupled, OnLogits
 from simloss.losses.cross_entropy import CrossEntropy
 from simloss.losses.frozen_encoder import FrozenEncoder
 from simloss.losses.generalised import GeneralisedLoss, generalised_loss
@@ -19,6 +19,7 @@ __all__ = [
     "InformLoss",
     "MeanSquaredError",
     "Objective",
+    "OnLogits",
     "PSEDLoss",
     "SEDLoss",
     "generalised_loss",

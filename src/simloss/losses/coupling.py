@@ -1,8 +1,9 @@
-"""Joining a loss on embeddings to cross-entropy."""
+"""The objectives that an ordinary module becomes: beside cross-entropy, or in its place."""
 
 from torch import Tensor, nn
 
 from simloss.losses.cross_entropy import cross_entropies
+from simloss.losses.kernels import full_precision
 from simloss.losses.objective import Batch, Objective
 from simloss.losses.squared_error import squared_errors
 
@@ -33,9 +34,33 @@ class Coupled(Objective):
         return standard(outputs, labels).mean(-1) + batch.knob * similarity
 
 
-def one_number(loss: nn.Module, embeddings: Tensor, labels: Tensor) -> Tensor:
-    """A user's loss on one network's (n, d) embeddings."""
-    value = loss(embeddings, labels)
+class OnLogits(Objective):
+    """loss(logits, labels) in place of cross-entropy, or loss(predictions, targets) of MSE.
+
+    Predictions are (..., n), as the targets are, so that their difference cannot broadcast.
+    """
+
+    def __init__(self, loss: nn.Module) -> None:
+        super().__init__()
+        self.loss = loss
+        self.stackable = getattr(loss, "stackable", False)
+
+    @property
+    def cosine_scale(self) -> Tensor | float | None:
+        return getattr(self.loss, "cosine_scale", None)
+
+    def forward(self, batch: Batch) -> Tensor:
+        outputs, targets = full_precision(batch.head(batch.embeddings)), batch.targets
+        if targets.is_floating_point():
+            outputs = outputs.squeeze(-1)
+        if self.stackable:
+            return self.loss(outputs, targets)
+        return one_number(self.loss, outputs, targets)
+
+
+def one_number(loss: nn.Module, inputs: Tensor, labels: Tensor) -> Tensor:
+    """A user's loss on one network's embeddings or logits."""
+    value = loss(inputs, labels)
     if not isinstance(value, Tensor) or value.numel() != 1:
         found = tuple(value.shape) if isinstance(value, Tensor) else type(value)
         raise ValueError(f"{type(loss).__name__} must return one number as a tensor, not {found}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from torch import Tensor, nn
 
@@ -16,7 +15,7 @@ class Batch:
     targets: Tensor  # (..., n): class numbers, or floats for regression
     features: Tensor | None = None  # (..., n, f), what S is built from
     knob: Tensor | float = 1.0  # (...): each member's value of the loss's own setting
-    memo: dict[str, Any] | None = None  # outlives the step, where every step has the same samples
+    memo: dict[str, Tensor] | None = None  # outlives the step, where all steps have the same rows
 
 
 class Objective(nn.Module):
@@ -24,6 +23,11 @@ class Objective(nn.Module):
 
     needs_features = False
     stackable = True  # one call serves the whole stack, and never waits for the device
+
+    @property
+    def cosine_scale(self) -> Tensor | float | None:
+        """With a number here, the head's logits are that times a cosine, also when predicting."""
+        return None
 
     def forward(self, batch: Batch) -> Tensor:
         raise NotImplementedError

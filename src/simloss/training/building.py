@@ -3,17 +3,16 @@
 import inspect
 import pkgutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
-from simloss.config.spec import LossSpec, ModelSpec
+from simloss.config.spec import Candidate, LossSpec, ModelSpec
 from simloss.errors import ConfigError
-from simloss.losses import Coupled, Objective
+from simloss.losses import Coupled, Objective, OnLogits
 from simloss.models.network import Network
 
 # torch's default generators belong to the process, so jobs in threads take turns with them.
@@ -31,24 +30,28 @@ def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
         yield
 
 
-def build_objective(loss: LossSpec, **known: Any) -> Objective:
-    """`known` facts, such as `num_classes`, go to a loss that takes them by name."""
-    module = _instantiate("loss", loss, known)
-    if loss.kind == "similarity" and not isinstance(module, Objective):
-        return Coupled(module, loss.coupling or "joint")
-    if not isinstance(module, Objective):
+def build_objective(
+    loss: LossSpec, candidate: Candidate | None = None, **facts: object
+) -> Objective:
+    """`facts` of the data, such as `num_classes`, go to a loss that takes them by name."""
+    searched = {name: candidate[name] for name in loss.search} if candidate else {}
+    module = _instantiate("loss", loss, facts, searched)
+    if isinstance(module, Objective):
+        return module
+    if loss.kind == "objective":
         raise ConfigError(
             f"loss={loss.name} has `kind: objective`, so it must subclass simloss.losses.Objective."
         )
-    return module
+    return OnLogits(module) if loss.kind == "logits" else Coupled(module, loss.coupling or "joint")
 
 
 def build_encoder(model: ModelSpec, input_shape: tuple[int, ...]) -> nn.Module:
-    return _instantiate("model", model, {"input_shape": input_shape, "in_features": input_shape[0]})
+    facts = {"input_shape": input_shape, "in_features": input_shape[0]}
+    return _instantiate("model", model, facts, {})
 
 
 def build_network(
-    model: ModelSpec, input_shape: tuple[int, ...], sample: Any, outputs: int
+    model: ModelSpec, input_shape: tuple[int, ...], sample: object, outputs: int
 ) -> Network:
     """A network on the CPU, whose embedding size is found by encoding `sample`."""
     encoder = build_encoder(model, input_shape)
@@ -70,7 +73,9 @@ def probe(network: Network, features: int) -> np.ndarray:
         return network.eval()(rows).cpu().numpy()
 
 
-def _instantiate(group: str, part: LossSpec | ModelSpec, known: dict[str, Any]) -> nn.Module:
+def _instantiate(
+    group: str, part: LossSpec | ModelSpec, facts: Mapping[str, object], searched: Candidate
+) -> nn.Module:
     where = f"{group}={part.name}"
     try:
         factory = pkgutil.resolve_name(part.target)
@@ -80,9 +85,9 @@ def _instantiate(group: str, part: LossSpec | ModelSpec, known: dict[str, Any]) 
             "--config-dir, or in Python add it to sys.path."
         ) from error
     wanted = inspect.signature(factory).parameters
-    arguments = {name: value for name, value in known.items() if name in wanted} | part.arguments
+    arguments = {name: value for name, value in facts.items() if name in wanted}
     try:
-        module = factory(**arguments)
+        module = factory(**arguments | part.arguments | searched)
     except (TypeError, ValueError) as error:
         raise ConfigError(f"{where}: {error}") from error
     if not isinstance(module, nn.Module):

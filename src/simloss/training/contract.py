@@ -1,5 +1,6 @@
-"""What the three trainers have in common."""
+"""What the trainers have in common."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
@@ -11,7 +12,9 @@ from simloss.protocols.split import Split
 from simloss.training.checkpoints import Checkpoints
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from simloss.training.history import History
+
+Member = tuple[int, int, int]  # one fit: its split, repeat and candidate
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,9 @@ class Resources:
     device: str = "cpu"
     memory_mb: float | None = None  # None takes a share of what is free
     checkpoints: Checkpoints = field(default_factory=Checkpoints)
-    progress: "Callable[[float], None]" = lambda share_done: None
+    progress: Callable[[float], None] = lambda share_done: None
+    # Called after every epoch, with the members in the order of the history's rows.
+    on_epoch: Callable[[Sequence[Member], "History"], None] = lambda members, history: None
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ class Outcome:
     curves: dict[str, np.ndarray] = field(default_factory=dict)  # `loss`, `held_out` by epoch
     measures: dict[str, float] = field(default_factory=dict)  # stored as scores, such as f_s
     model: dict[str, np.ndarray] = field(default_factory=dict)  # weights and preprocessing
+    probabilities: np.ndarray | None = None  # (rows, classes)
+    held_out_probabilities: np.ndarray | None = None  # to fit a temperature on
 
 
 class Trainer(Protocol):

@@ -4,13 +4,13 @@ import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from simloss import metrics
-from simloss.config.spec import RunSpec
+from simloss.config.spec import Candidate, RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import DivergedError
 from simloss.protocols.schemes import make_splits
@@ -22,13 +22,30 @@ _EMBEDDING_SAMPLE = 500
 _EMBEDDING_VALUES = 500 * 256  # wider embeddings get fewer rows
 
 
+class Score(TypedDict):
+    split: int
+    repeat: int
+    metric: str
+    value: float
+
+
+class Choice(TypedDict):
+    split: int
+    settings: Candidate
+    epochs: list[int | None]  # of each repeat
+    held_out: float
+    at_edge: list[str]
+    train_rows: int
+    test_rows: int
+
+
 @dataclass
 class Findings:
     """What a run adds to its config in the store."""
 
     device: str = "cpu"
-    scores: list[dict[str, Any]] = field(default_factory=list)
-    choices: list[dict[str, Any]] = field(default_factory=list)
+    scores: list[Score] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
@@ -107,7 +124,7 @@ def _score(
                 f"Some test predictions of split {split.index} are not finite. "
                 "Look for extreme values in the data, or lower trainer.lr."
             )
-        values: dict[str, Any] = {
+        values: dict[str, float | np.ndarray] = {
             n: metrics.METRICS[n](targets, outcome.predictions) for n in names
         }
         values |= outcome.measures

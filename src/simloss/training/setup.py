@@ -1,6 +1,8 @@
 """What every network trained on one split shares, whichever trainer fits it."""
 
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,6 +12,8 @@ from simloss.config.spec import Candidate, RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
 from simloss.losses import Objective
+from simloss.metrics import METRICS
+from simloss.models.cosine_head import CosineHead
 from simloss.models.network import Network
 from simloss.protocols.split import Split
 from simloss.protocols.streams import Stream
@@ -25,6 +29,13 @@ def cut(rows: np.ndarray, size: int) -> list[np.ndarray]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
+class _Start(NamedTuple):
+    """What a repeat's objective needs of its network."""
+
+    embedding_size: int
+    generator_state: Tensor  # an objective's weights are drawn after the network's
+
+
 class SplitSetup:
     def __init__(self, spec: RunSpec, dataset: Dataset, split: Split, device: torch.device) -> None:
         if len(split.folds) != 1:
@@ -36,24 +47,50 @@ class SplitSetup:
         self.batch_size = min(self.trainer.batch_size or len(split.train), len(split.train))
         self.classifies = dataset.task == "classification"
         self.outputs = len(dataset.classes) if self.classifies else 1
+        self.seen_targets = split.seen_targets(dataset)
         self.target_centre, self.target_scale = 0.0, 1.0
         if not self.classifies and spec.protocol.standardise_targets:
-            seen = dataset.targets[split.train]
+            seen = self.seen_targets[split.train]
             self.target_centre, self.target_scale = float(seen.mean()), float(seen.std()) or 1.0
-        scaled = (dataset.targets - self.target_centre) / self.target_scale
+        scaled = (self.seen_targets - self.target_centre) / self.target_scale
         dtype = torch.long if self.classifies else torch.float32
         self.targets = torch.as_tensor(scaled).to(device, dtype)
         self._knob_scale: float | None = None
+        self._starts: dict[int, _Start] = {}
 
-    def initial(self, repeat: int) -> tuple[Network, Objective]:
-        """A new network and objective; the network's weights do not depend on the loss."""
+    def initial(self, repeat: int, candidate: Candidate | None = None) -> tuple[Network, Objective]:
+        """A new network and objective, with the kind of head that the objective asks for."""
+        network, objective = self.network(repeat), self.objective(repeat, candidate)
+        if objective.cosine_scale is not None:
+            network.head = CosineHead(network.head, float(objective.cosine_scale))
+        return network, objective
+
+    def network(self, repeat: int) -> Network:
+        """A new network with a linear head; its weights depend on neither loss nor candidate."""
         with seeded(Stream.WEIGHTS.seed(self.spec.seed, self.split.index, repeat)):
             shape = self.feed.input_shape
             network = build_network(self.spec.model, shape, self._sample, self.outputs)
+            self._starts[repeat] = _Start(network.head.in_features, torch.get_rng_state())
+        return network.to(self.device)
+
+    def objective(self, repeat: int, candidate: Candidate | None = None) -> Objective:
+        """A new objective with the candidate's settings, by default the first candidate's."""
+        start = self._start(repeat)
+        facts = {
+            "num_classes": self.outputs,
+            "embedding_size": start.embedding_size,
+            **({"class_counts": self._class_counts()} if self.classifies else {}),
+        }
+        with seeded(0):
+            torch.set_rng_state(start.generator_state)
             objective = build_objective(
-                self.spec.loss, num_classes=self.outputs, embedding_size=network.head.in_features
+                self.spec.loss, candidate or self.spec.candidates[0], **facts
             )
-        return network.to(self.device), objective.to(self.device)
+        return objective.to(self.device)
+
+    @property
+    def embedding_size(self) -> int:
+        return self._start(repeat=0).embedding_size
 
     def order(self, repeat: int, epoch: int) -> np.ndarray:
         """The training rows in the order in which this epoch shows them."""
@@ -67,7 +104,7 @@ class SplitSetup:
         if self._knob_scale is None:
             needed = objective.needs_features
             self._knob_scale = objective.knob_scale(self._features(_SCALE_SAMPLE)) if needed else 1
-        return candidate.get(self.spec.loss.knob, 1.0) * self._knob_scale
+        return candidate.get(self.spec.loss.knob or "", 1.0) * self._knob_scale
 
     def decode(self, outputs: Tensor) -> np.ndarray:
         """(..., n, outputs) to predictions, (..., n); NaN where an output is not finite."""
@@ -76,18 +113,32 @@ class SplitSetup:
             return np.where(np.isfinite(values.sum(-1)), values.argmax(-1), np.nan)
         return values[..., 0].astype(np.float64) * self.target_scale + self.target_centre
 
+    def probabilities(self, outputs: Tensor) -> np.ndarray:
+        """(..., n, classes) logits to their softmax."""
+        return outputs.cpu().double().softmax(-1).numpy()
+
+    def for_metric(self, outputs: Tensor) -> np.ndarray:
+        """(..., n, outputs) to what the choosing metric reads: predictions or probabilities."""
+        needs_probabilities = METRICS[self.spec.metric].needs_probabilities
+        return self.probabilities(outputs) if needs_probabilities else self.decode(outputs)
+
     def autocast(self) -> torch.autocast:
         enabled = self.trainer.precision == "bfloat16"
         return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
 
     @torch.no_grad()
-    def evaluate(self, network: Network, rows: np.ndarray) -> tuple[np.ndarray, Tensor]:
-        """The predictions and the embeddings of some rows."""
+    def forward(self, network: Network, rows: np.ndarray) -> tuple[Tensor, Tensor]:
+        """The outputs and the embeddings of some rows, in evaluation mode."""
         network.eval()
         batches = self.feed.batches(cut(rows, _EVALUATION_ROWS[self.spec.model.inputs]))
         with self.autocast():
             embeddings = torch.cat([network.encoder(inputs) for inputs, _ in batches])
-            return self.decode(network.head(embeddings)), embeddings.float()
+            return network.head(embeddings), embeddings.float()
+
+    def evaluate(self, network: Network, rows: np.ndarray) -> tuple[np.ndarray, Tensor]:
+        """What the choosing metric reads of some rows, and their embeddings."""
+        outputs, embeddings = self.forward(network, rows)
+        return self.for_metric(outputs), embeddings
 
     def outcome(
         self,
@@ -97,13 +148,32 @@ class SplitSetup:
         epoch: int,
         curves: dict[str, np.ndarray],
     ) -> Outcome:
-        predictions, embeddings = self.evaluate(network, self.split.test)
+        outputs, embeddings = self.forward(network, self.split.test)
         measures = {}
         if objective.needs_features:
             knob = self.knob(objective, candidate)
             measures = objective.measures(self._features(self.batch_size), knob)
         model = self._kept(network) if self.spec.keep_model else {}
-        return Outcome(predictions, embeddings.cpu().numpy(), epoch, curves, measures, model)
+        outcome = Outcome(
+            self.decode(outputs), embeddings.cpu().numpy(), epoch, curves, measures, model
+        )
+        if not self.classifies:
+            return outcome
+        held_out, _ = self.forward(network, self.held_out)
+        return replace(
+            outcome,
+            probabilities=self.probabilities(outputs),
+            held_out_probabilities=self.probabilities(held_out),
+        )
+
+    def _start(self, repeat: int) -> _Start:
+        if repeat not in self._starts:
+            self.network(repeat)
+        return self._starts[repeat]
+
+    def _class_counts(self) -> Tensor:
+        labels = self.seen_targets[self.split.train]
+        return torch.tensor(np.bincount(labels, minlength=self.outputs), dtype=torch.float32)
 
     @cached_property
     def _sample(self) -> object:
