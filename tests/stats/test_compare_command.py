@@ -70,6 +70,7 @@ def test_exports_csv(compare, long, tmp_path):
     text = (tmp_path / "export.csv").read_text()
     assert compare(text, "--where", "protocol=fair")["ranks"] == pytest.approx(RANKS)
     assert "C4.5 psed_paper" in compare(text)["ranks"]
+    assert compare(text)["pairs"][0]["outcome"] == "equivalent"  # within accuracy's own margin
     reversed_ranks = compare(text, "--where", "protocol=fair", "--metric", "f1")["ranks"]
     assert reversed_ranks["C4.5+m"] == 3
     assert "Did you mean 'accuracy'" in compare(text, "--metric", "acuracy")

@@ -11,7 +11,7 @@ from simloss.files import safe_name
 from simloss.locations import Locations
 
 if TYPE_CHECKING:
-    from simloss.stats.shaping import Scores
+    import pandas as pd
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -45,10 +45,10 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _read(options: argparse.Namespace) -> "Scores":
+def _read(options: argparse.Namespace) -> "pd.DataFrame":
     from simloss.data.reading import read_table
     from simloss.stats.names import without_deviation
-    from simloss.stats.shaping import DATASET_NAMES, check_column, labels, shape_scores
+    from simloss.stats.shaping import DATASET_NAMES, check_column, labels
 
     named = [name for name in (options.dataset_column, options.method_column) if name]
     frame = read_table(
@@ -58,7 +58,6 @@ def _read(options: argparse.Namespace) -> "Scores":
         clean=without_deviation,
         **reading_options(options),
     )
-    notes = frame.attrs.get("notes", [])
     for condition in options.where:
         column, equals, wanted = condition.partition("=")
         if not equals:
@@ -67,15 +66,7 @@ def _read(options: argparse.Namespace) -> "Scores":
         for value in set(wanted.split(",")) - set(values):
             raise DataError(f"No row has {column}={value}. {suggest(value, set(values))}")
         frame = frame[values.isin(wanted.split(","))]
-    scores = shape_scores(
-        frame,
-        dataset=options.dataset_column,
-        method=options.method_column,
-        score=options.score_column,
-        metric=options.metric,
-    )
-    scores.notes.extend(notes)
-    return scores
+    return frame
 
 
 def main(arguments: list[str]) -> int:
@@ -84,14 +75,27 @@ def main(arguments: list[str]) -> int:
         raise ConfigError(f"--alpha={options.alpha} must lie between 0 and 1, such as 0.05.")
     if options.margin is not None and not options.margin > 0:
         raise ConfigError(f"--margin={options.margin} must be above 0, such as 0.01.")
-    scores = _read(options)
+    frame = _read(options)
     import numpy as np
 
+    from simloss.metrics import measure
     from simloss.report.comparison import Comparison
     from simloss.report.formats import to_terminal
     from simloss.report.output import Output
     from simloss.stats.names import is_cost
+    from simloss.stats.shaping import is_export, shape_scores
 
+    scores = shape_scores(
+        frame,
+        dataset=options.dataset_column,
+        method=options.method_column,
+        score=options.score_column,
+        metric=options.metric,
+    )
+    scores.notes.extend(frame.attrs.get("notes", []))
+    record = measure(scores.metric)
+    # Another file's accuracy may be in percent, where the metric's own margin would not fit.
+    usual_margin = record.margin if is_export(frame) and not record.relative else None
     table, complete = scores.table, np.isfinite(scores.table).all(axis=1)
     if options.drop_incomplete and not complete.all():
         scores.notes.append(f"Left out for their gaps: {', '.join(table.index[~complete])}.")
@@ -100,10 +104,10 @@ def main(arguments: list[str]) -> int:
     comparison = Comparison.of(
         table,
         safe_name(options.file.stem),
-        ", ".join(filter(None, (options.file.name, scores.metric))),
+        ", ".join(filter(None, (options.file.name, record.label))),
         higher_is_better=options.higher_is_better or not lower,
         alpha=options.alpha,
-        margin=options.margin,
+        margin=options.margin or usual_margin,
         notes=scores.notes,
     )
     output = Output(options.out or Locations.from_environment().results / "compare")

@@ -2,7 +2,7 @@
 
 import re
 
-from simloss.metrics import LOWER_IS_BETTER
+from simloss.metrics import MEASURES
 
 _COST = re.compile(
     r"\b(r?mse|rmsle|mae|s?mape|err|errors?|(log)?loss|nll|brier|perplexity|(run)?time|seconds|rank)\b"
@@ -19,8 +19,10 @@ _DEVIATION = re.compile(r"(?<=[\d%])\s*(±|\+/-|\+-)\s*[\d.,]+%?$")
 
 def is_cost(metric: str) -> bool:
     """Whether less of it is better. scikit-learn's `neg_` scores are turned already."""
+    if known := MEASURES.get(metric.lower()):
+        return not known.higher_is_better
     words = _words(metric)
-    return metric.lower() in LOWER_IS_BETTER or bool(_COST.search(words) and "neg " not in words)
+    return bool(_COST.search(words) and "neg " not in words)
 
 
 def is_summary(name: str) -> bool:

@@ -45,37 +45,41 @@ def shape_scores(
     for name in filter(None, (dataset, method, score)):
         check_column(frame, name)
     notes: list[str] = []
-    if {"run", "dataset", "metric", "value", *_EXPORT_METHOD} <= set(frame) and not method:
-        frame, metric = _one_metric(frame, metric, notes)
+    frame, metric = _one_metric(frame, metric, notes)
+    if is_export(frame) and not method:
         frame, dataset, method, score = _from_export(frame, notes), "dataset", "method", "value"
-    else:
-        frame, metric = _one_metric(frame, metric, notes)
     numbering = frame.attrs.get("row_numbers", [])
     frame = frame.drop(columns=[name for name in numbering if name not in (dataset, method, score)])
-    words = [name for name in frame if not is_numeric_dtype(frame[name])]
-    dataset = dataset or _named(frame, DATASET_NAMES)
-    method = method or _named([name for name in words if name != dataset], _METHOD_NAMES)
-    if method is None and len(words) == 2 and frame.shape[1] == 3:
-        method = words[0] if dataset == words[1] else words[1]
-    dataset = dataset or next((name for name in words if name != method), None)
+    text_columns = [name for name in frame if not is_numeric_dtype(frame[name])]
+    dataset = dataset or _find_column(frame, DATASET_NAMES)
+    method = method or _find_column(
+        [name for name in text_columns if name != dataset], _METHOD_NAMES
+    )
+    if method is None and len(text_columns) == 2 and frame.shape[1] == 3:
+        method = text_columns[0] if dataset == text_columns[1] else text_columns[1]
+    dataset = dataset or next((name for name in text_columns if name != method), None)
     if method is None:
         if metric and "metric" not in frame:
             raise DataError(
                 "--metric needs a long table, and this one has a column for each method."
             )
         table = _from_wide(frame.drop(columns="metric", errors="ignore"), dataset, notes)
-        return Scores(_scores_only(table, notes), metric or "", notes)
+        return Scores(_without_summaries(table, notes), metric or "", notes)
     if dataset is None and not score and labels(frame[method]).is_unique:
         notes.append("Each row is taken for a method, and each column for a data set.")
         table = _from_wide(frame.drop(columns="metric", errors="ignore"), method, notes)
-        return Scores(_scores_only(table.T, notes), metric or "", notes)
+        return Scores(_without_summaries(table.T, notes), metric or "", notes)
     if dataset is None:
         raise DataError("No column names the data sets. Choose one with --dataset-column.")
     if metric and "metric" not in frame:  # then it names a column
         score = check_column(frame, metric)
     score = score or _score_column(frame.drop(columns=[dataset, method]))
-    table = _scores_only(_from_long(frame, dataset, method, score, notes), notes)
-    return Scores(table, metric or ("" if _key(score) in _SCORE_NAMES else score), notes)
+    table = _without_summaries(_from_long(frame, dataset, method, score, notes), notes)
+    return Scores(table, metric or ("" if _normalised(score) in _SCORE_NAMES else score), notes)
+
+
+def is_export(frame: pd.DataFrame) -> bool:
+    return {"run", "dataset", "metric", "value", *_EXPORT_METHOD} <= set(frame)
 
 
 def check_column(frame: pd.DataFrame, name: str) -> str:
@@ -95,7 +99,7 @@ def labels(column: pd.Series) -> pd.Series:
     )
 
 
-def _scores_only(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _without_summaries(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A method may well be called Mean or Median, so only data sets' names can mark a summary."""
     rows = [name for name in table.index if is_summary(name) or is_no_score(name)]
     columns = [name for name in table if is_no_score(name)]
@@ -104,13 +108,13 @@ def _scores_only(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return table.drop(index=rows, columns=columns)
 
 
-def _key(name: str) -> str:
+def _normalised(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def _named(columns: Iterable[str], names: tuple[str, ...]) -> str | None:
-    by_key = {_key(column): column for column in columns}
-    return next((by_key[name] for name in names if name in by_key), None)
+def _find_column(columns: Iterable[str], names: tuple[str, ...]) -> str | None:
+    by_name = {_normalised(column): column for column in columns}
+    return next((by_name[name] for name in names if name in by_name), None)
 
 
 def _one_metric(
@@ -125,7 +129,7 @@ def _one_metric(
         raise DataError(f"The file has several metrics: {', '.join(known)}. Choose with --metric.")
     if (metric := metric or known[0]) not in known:
         raise DataError(f"The file has no metric '{metric}'. {suggest(metric, known)}")
-    if name := _named(frame, DATASET_NAMES):
+    if name := _find_column(frame, DATASET_NAMES):
         names = labels(frame[name])
         if lacking := sorted(set(names) - set(names[stored == metric])):
             notes.append(f"Left out for having no {metric}: {', '.join(lacking)}.")
@@ -151,9 +155,11 @@ def _from_export(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 def _score_column(rest: pd.DataFrame) -> str:
     numeric = [
-        n for n in rest if is_numeric_dtype(rest[n]) and _key(n) not in (*_REPETITIONS, "run")
+        n
+        for n in rest
+        if is_numeric_dtype(rest[n]) and _normalised(n) not in (*_REPETITIONS, "run")
     ]
-    if found := _named(rest, _SCORE_NAMES) or (numeric[0] if len(numeric) == 1 else None):
+    if found := _find_column(rest, _SCORE_NAMES) or (numeric[0] if len(numeric) == 1 else None):
         return found
     offer = f" The numeric columns are: {', '.join(numeric)}." if numeric else ""
     raise DataError(f"Say which column holds the scores with --score-column.{offer}")
@@ -168,7 +174,7 @@ def _check_numeric(frame: pd.DataFrame, names: Iterable[str]) -> None:
             )
 
 
-def _names(frame: pd.DataFrame, column: str) -> pd.Series:
+def _filled_labels(frame: pd.DataFrame, column: str) -> pd.Series:
     names = labels(frame[column])
     if (names == "").any():
         raise DataError(f"Column '{column}' is empty in row {names.index[names == ''][0]}.")
@@ -186,7 +192,7 @@ def _from_wide(frame: pd.DataFrame, dataset: str | None, notes: list[str]) -> pd
         return frame.set_axis([f"row {number}" for number in frame.index])
     methods = [name for name in frame if name != dataset]
     _check_numeric(frame, methods)
-    names = _names(frame, dataset)
+    names = _filled_labels(frame, dataset)
     if names.duplicated().any():
         raise DataError(
             f"Data set '{names[names.duplicated()].iloc[0]}' has two rows. Keep one for each, or "
@@ -199,8 +205,8 @@ def _from_long(
     frame: pd.DataFrame, dataset: str, method: str, score: str, notes: list[str]
 ) -> pd.DataFrame:
     _check_numeric(frame, [score])
-    rows, columns = _names(frame, dataset), _names(frame, method)
-    repetitions = [name for name in frame if _key(name) in (*_REPETITIONS, "run")]
+    rows, columns = _filled_labels(frame, dataset), _filled_labels(frame, method)
+    repetitions = [name for name in frame if _normalised(name) in (*_REPETITIONS, "run")]
     twice = pd.concat([rows, columns, frame[repetitions]], axis=1).duplicated()
     if twice.any():
         raise DataError(
