@@ -1,0 +1,2 @@
+_target_: centre_loss.CentreLoss
+scale: 1.0

@@ -1,0 +1,2 @@
+_target_: pytorch_metric_learning.losses.SupConLoss
+temperature: 0.1

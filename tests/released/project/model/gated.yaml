@@ -1,0 +1,2 @@
+_target_: gated_encoder.GatedEncoder
+width: 32
