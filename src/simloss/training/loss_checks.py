@@ -9,11 +9,11 @@ from simloss.training.building import seeded
 from simloss.training.setup import SplitSetup
 
 
-def check_objective(setup: SplitSetup) -> None:
+def check_objective(setup: SplitSetup, *, stacks: bool = False) -> list[str]:
     """A constant term would train like cross-entropy alone, and be reported as its equal."""
     objective = setup.objective(repeat=0)
     if not isinstance(objective, Coupled) or objective.stackable:
-        return
+        return []
     targets = setup.targets[setup.order(repeat=0, epoch=0)[: setup.batch_size]]
     with seeded(0, setup.device):
         embeddings = torch.randn(len(targets), setup.embedding_size, device=setup.device)
@@ -23,3 +23,4 @@ def check_objective(setup: SplitSetup) -> None:
             f"loss={setup.spec.loss.name} gives the embeddings no gradient. Compute it with torch "
             "operations, without .item(), .detach() or NumPy."
         )
+    return []
