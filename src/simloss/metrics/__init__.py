@@ -32,6 +32,11 @@ class Measure:
     ranked: bool = True  # false if neither more nor less is better
     digits: int = 4
 
+    def gain(self, ours: np.ndarray, theirs: np.ndarray, scale: np.ndarray | float) -> np.ndarray:
+        """Positive where ours is better; if it is relative, as a share of `scale`."""
+        gains = ours - theirs if self.higher_is_better else theirs - ours
+        return gains / np.maximum(np.abs(scale), np.finfo(float).eps) if self.relative else gains
+
     @property
     def margin_in_words(self) -> str:
         return f"{self.margin:.0%} of the baseline's" if self.relative else f"{self.margin:g}"

@@ -26,7 +26,10 @@ class Estimate:
     @property
     def interval(self) -> tuple[float, float]:
         """The two-sided 95% confidence interval."""
-        reach = float(special.stdtrit(self.count - 1, 1 - ALPHA / 2)) * self.error
+        return self.interval_at(ALPHA)
+
+    def interval_at(self, alpha: float) -> tuple[float, float]:
+        reach = float(special.stdtrit(self.count - 1, 1 - alpha / 2)) * self.error
         return self.mean - reach, self.mean + reach
 
     @property
@@ -42,9 +45,9 @@ class Estimate:
     def p_negative(self) -> float:
         return Estimate(-self.mean, self.error, self.count).p_positive
 
-    def outcome(self, margin: float) -> Outcome:
+    def outcome(self, margin: float, alpha: float = ALPHA) -> Outcome:
         """Read a gain's interval. Within the margin it is equivalent, even if it excludes zero."""
-        low, high = self.interval
+        low, high = self.interval_at(alpha)
         if -margin < low and high < margin:
             return "equivalent"
         if low > 0:
