@@ -31,3 +31,34 @@ def test_a_broken_run_goes_on_to_the_same_result(make_spec, make_table, tmp_path
     for file in tmp_path.glob("*.safetensors"):
         file.write_bytes(file.read_bytes()[:20])
     assert run(shares.append).scores == unbroken.scores
+
+
+@pytest.mark.parametrize(("before", "after"), [(1000, 0.1), (0.6, 1000)])
+def test_a_checkpoint_outlives_a_change_of_chunks(make_spec, make_table, tmp_path, before, after):
+    spec = make_spec("loss=ce_psed model.width=8 protocol.splits=3 trainer.epochs=4")
+    unbroken, epochs = train(spec, make_table(), Resources()), []
+
+    def run(memory_mb, stop_after=None):
+        def count(members, history):
+            epochs.extend((member, history.done) for member in members)
+            if history.done == stop_after:
+                raise KeyboardInterrupt
+
+        checkpoints = Checkpoints(tmp_path, seconds=0)
+        return train(spec, make_table(), Resources("cpu", memory_mb, checkpoints, on_epoch=count))
+
+    with pytest.raises(KeyboardInterrupt):
+        run(before, stop_after=2)
+    assert run(after).scores == unbroken.scores
+    assert len(epochs) == len(set(epochs)) == 3 * 6 * 4  # no epoch was trained twice
+
+
+def test_no_flipped_bit_in_a_checkpoint_is_trusted(tmp_path):
+    checkpoints = Checkpoints(tmp_path, seconds=0)
+    checkpoints.offer({"fit": lambda: {"weights": np.arange(6, dtype=np.float32).reshape(2, 3)}})
+    path = tmp_path / "fit.safetensors"
+    whole = path.read_bytes()
+    assert checkpoints.restore("fit")["weights"][1, 2] == 5
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        assert checkpoints.restore("fit") is None

@@ -37,8 +37,8 @@ def test_a_member_follows_a_plain_loop(make_spec, make_table, monkeypatch, coupl
         return encode(inputs, drawn)
 
     stacked.model.encode = recording
-    for _ in range(3):
-        stacked.epoch()
+    for epoch in range(3):
+        stacked.train(epoch, 1.0)
     assert np.mean([(mask == 0).float().mean() for mask in masks]) == pytest.approx(0.1, abs=0.02)
 
     class RecordedDropout(nn.Module):
@@ -156,7 +156,7 @@ def test_cuda_follows_the_cpu(make_spec, make_table, loss, trainer_name):
 def test_a_step_never_waits_for_the_card(make_spec, make_table, loss):
     spec = make_spec(f"loss={loss} {SMALL}")
     stacked = stack.Stack(setups_of(spec, make_table(), "cuda"), spec.candidates)
-    stacked.epoch()
+    stacked.train(0, 1.0)
     before = stacked.model.adam.parameters.clone()
     rows = torch.arange(48, device="cuda").view(3, 16)
     torch.cuda.set_sync_debug_mode("error")

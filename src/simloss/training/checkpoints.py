@@ -1,8 +1,9 @@
 """Saving a run's progress now and then, so that it can go on after an interruption."""
 
+import hashlib
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -30,29 +31,35 @@ class Checkpoints:
         """Seconds spent on the run, those before an interruption included."""
         return self._earlier_seconds + time.monotonic() - self._started_at
 
-    def offer(self, piece: str, state: Callable[[], State]) -> None:
-        """Note a piece's newest state; every noted state is written once the interval is over."""
+    def offer(self, pieces: Mapping[str, Callable[[], State]]) -> None:
+        """Note pieces' newest states; every noted state is written once the interval is over."""
         if self.folder is None:
             return
-        self._unsaved[piece] = state
+        self._unsaved |= pieces
         if time.monotonic() - self._saved_at < self.seconds:
             return
         self._unsaved["clock"] = lambda: {"seconds": np.array([self.elapsed])}
         for name, get_state in self._unsaved.items():
             arrays = {key: np.asarray(value, order="C") for key, value in get_state().items()}
             with atomic_write(self.folder / f"{name}.safetensors") as scratch:
-                scratch.write_bytes(save(arrays))
+                scratch.write_bytes(save({**arrays, "checksum": _checksum(arrays)}))
         self._unsaved.clear()
         self._saved_at = time.monotonic()
 
     def restore(self, piece: str) -> State | None:
+        """None for a missing or damaged piece: training it again gives the same result."""
         if self.folder is None:
             return None
         try:
-            return load((self.folder / f"{piece}.safetensors").read_bytes())
-        except (FileNotFoundError, SafetensorError):
-            return None  # training the piece again gives the same result
+            state = load((self.folder / f"{piece}.safetensors").read_bytes())
+        except (FileNotFoundError, SafetensorError, KeyError):  # KeyError: a type unknown to NumPy
+            return None
+        return state if np.array_equal(state.pop("checksum", []), _checksum(state)) else None
 
     def discard(self) -> None:
         if self.folder is not None:
             shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _checksum(state: State) -> np.ndarray:
+    return np.frombuffer(hashlib.sha256(save(state)).digest(), np.uint8)

@@ -49,7 +49,7 @@ class EstimatorTrainer:
                 piece = f"split{split.index}-fold{number}"
                 if (state := checkpoints.restore(piece)) is None:
                     state = self._search_fold(fold, len(converged), total)
-                    checkpoints.offer(piece, state.copy)
+                    checkpoints.offer({piece: state.copy})
                 by_fold.append(state["scores"])
                 converged.append(state["converged"])
                 self.resources.progress(len(converged) / total)

@@ -6,6 +6,8 @@ from simloss.config.spec import RunSpec
 from simloss.metrics import METRICS, merit
 from simloss.training.checkpoints import State
 
+_SAVED = ("loss", "held_out", "kept", "diverged")
+
 
 class History:
     def __init__(self, spec: RunSpec, members: int) -> None:
@@ -27,8 +29,9 @@ class History:
         epoch = self.done
         self.done += 1
         with np.errstate(all="ignore"):
-            score = METRICS[self._metric](targets, predictions).reshape(-1)
-        self.diverged |= ~(np.isfinite(loss) & np.isfinite(predictions).all(-1).reshape(-1))
+            score = METRICS[self._metric](targets, predictions)
+        finite = np.isfinite(predictions).reshape(len(loss), -1).all(-1)
+        self.diverged |= ~(np.isfinite(loss) & finite)
         if self._keeps_last:
             keep = np.full_like(self.diverged, self.done == self.epochs)
         else:
@@ -46,10 +49,10 @@ class History:
         return {"loss": self.loss[member], "held_out": self.held_out[member]}
 
     def state(self) -> State:
-        names = ("done", "loss", "held_out", "kept", "diverged")
-        return {f"history.{name}": np.asarray(getattr(self, name)) for name in names}
+        state = {f"history.{name}": getattr(self, name) for name in _SAVED}
+        return state | {"history.done": np.full(len(self.kept), self.done)}
 
     def restore(self, state: State) -> None:
-        for name in ("loss", "held_out", "kept", "diverged"):
+        for name in _SAVED:
             setattr(self, name, state[f"history.{name}"].copy())
-        self.done = int(state["history.done"])
+        self.done = int(state["history.done"][0])

@@ -1,8 +1,8 @@
 """The training loop for every network that is not trained in a stack."""
 
 import copy
-import itertools
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,8 @@ from simloss.protocols.split import Split
 from simloss.protocols.streams import Stream
 from simloss.training.building import seeded
 from simloss.training.checkpoints import State
-from simloss.training.contract import Outcome, Resources, Search
+from simloss.training.contract import Member, Outcome, Resources
+from simloss.training.epochs import EpochTrainer
 from simloss.training.history import History
 from simloss.training.setup import SplitSetup, cut
 from simloss.training.states import outcome_from_state, outcome_state, section, tensors_state
@@ -26,11 +27,12 @@ from simloss.training.states import outcome_from_state, outcome_state, section, 
 def make_optimizer(
     parameters: list[nn.Parameter], trainer: TrainerSpec, candidate: Candidate
 ) -> torch.optim.Optimizer:
-    shared: dict[str, Any] = {"lr": candidate["lr"], "weight_decay": candidate["weight_decay"]}
+    rate, decay = candidate["lr"], candidate["weight_decay"]
     if trainer.optimizer == "sgd":
-        return torch.optim.SGD(parameters, momentum=trainer.momentum, **shared)
+        return torch.optim.SGD(parameters, rate, trainer.momentum, weight_decay=decay)
     adam = torch.optim.AdamW if trainer.optimizer == "adamw" else torch.optim.Adam
-    return adam(parameters, betas=(trainer.betas[0], trainer.betas[1]), fused=True, **shared)
+    betas = (trainer.betas[0], trainer.betas[1])
+    return adam(parameters, rate, betas, weight_decay=decay, fused=True)
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Learner:
     optimizer: torch.optim.Optimizer
     knob: float = 1.0
     bfloat16: bool = False
+    clip_norm: float | None = None
 
     def step(self, inputs: Any, targets: Tensor, features: Tensor | None) -> Tensor:
         with torch.autocast(targets.device.type, torch.bfloat16, enabled=self.bfloat16):
@@ -49,26 +52,31 @@ class Learner:
             )
         self.optimizer.zero_grad()
         loss.backward()
+        if self.clip_norm:
+            nn.utils.clip_grad_norm_(self.optimizer.param_groups[0]["params"], self.clip_norm)
         self.optimizer.step()
         return loss.detach()
 
 
 class _Fit:
-    """One network, from its initial weights to its outcome."""
+    """The `Learners` of a single network."""
 
     def __init__(self, setup: SplitSetup, repeat: int, candidate: Candidate) -> None:
         self.setup, self.repeat, self.candidate = setup, repeat, candidate
-        network, objective = setup.initial(repeat)
+        self.held_out_targets = setup.seen_targets[setup.held_out][None]
+        network, objective = setup.initial(repeat, candidate)
         self.trained = nn.ModuleDict({"network": network, "objective": objective})
         optimizer = make_optimizer(list(self.trained.parameters()), setup.trainer, candidate)
         knob, bfloat16 = setup.knob(objective, candidate), setup.trainer.precision == "bfloat16"
-        self.learner = Learner(network, objective, optimizer, knob, bfloat16)
-        self.history = History(setup.spec, members=1)
+        self.learner = Learner(
+            network, objective, optimizer, knob, bfloat16, setup.trainer.clip_norm
+        )
         self.best = copy.deepcopy(network.state_dict())
 
-    def epoch(self) -> None:
+    def train(self, epoch: int, rate_factor: float) -> np.ndarray:
         setup, network = self.setup, self.learner.network
-        place = (setup.spec.seed, setup.split.index, self.repeat, self.history.done)
+        self.learner.optimizer.param_groups[0]["lr"] = self.candidate["lr"] * rate_factor
+        place = (setup.spec.seed, setup.split.index, self.repeat, epoch)
         batches = cut(setup.order(*place[2:]), setup.batch_size)
         if len(batches[-1]) == 1 and setup.batch_size > 1 and _normalises_batches(network):
             batches.pop()  # one row has no variance to normalise by
@@ -81,30 +89,33 @@ class _Fit:
                 self.learner.step(samples, wanted, features)
                 for (samples, features), wanted in zip(inputs, targets, strict=True)
             ]
-        predictions, _ = setup.evaluate(network, setup.held_out)
-        loss = np.array([torch.stack(losses).mean().item()])
-        if self.history.record(loss, setup.dataset.targets[setup.held_out], predictions)[0]:
-            self.best = copy.deepcopy(network.state_dict())
+        return np.array([torch.stack(losses).mean().item()])
 
-    def outcome(self) -> Outcome:
-        network, history = self.learner.network, self.history
+    def held_out_predictions(self) -> np.ndarray:
+        return self.setup.evaluate(self.learner.network, self.setup.held_out)[0][None]
+
+    def keep(self, members: np.ndarray) -> None:
+        self.best = copy.deepcopy(self.learner.network.state_dict())
+
+    def result(self, history: History) -> State:
+        """The outcome, which is far smaller to keep than the weights."""
+        network, objective = self.learner.network, self.learner.objective
         network.load_state_dict(self.best)
-        epoch = int(history.kept[0]) + 1
-        objective = self.learner.objective
-        return self.setup.outcome(network, objective, self.candidate, epoch, history.curves(0))
+        epoch, curves = int(history.kept[0]) + 1, history.curves(0)
+        outcome = self.setup.outcome(network, objective, self.candidate, epoch, curves)
+        return _as_one_member(outcome_state(outcome))
 
     def state(self) -> State:
-        state = self.history.state() | tensors_state("best", self.best)
+        state = tensors_state("best", self.best)
         state |= tensors_state("trained", self.trained.state_dict())
         for index, moments in self.learner.optimizer.state_dict()["state"].items():
             state |= tensors_state(f"optimizer.{index}", moments)
-        return state
+        return _as_one_member(state)
 
     def restore(self, state: State) -> None:
         def tensors(prefix: str) -> dict[str, Tensor]:
-            return {name: torch.tensor(array) for name, array in section(state, prefix).items()}
+            return {name: torch.tensor(rows)[0] for name, rows in section(state, prefix).items()}
 
-        self.history.restore(state)
         self.best = tensors("best")
         self.trained.load_state_dict(tensors("trained"))
         optimizer = self.learner.optimizer
@@ -123,42 +134,27 @@ def _normalises_batches(network: nn.Module) -> bool:
     return any(isinstance(part, nn.modules.batchnorm._BatchNorm) for part in network.modules())
 
 
-class LoopTrainer:
+def _as_one_member(state: State) -> State:
+    return {name: array[None] for name, array in state.items()}
+
+
+class LoopTrainer(EpochTrainer):
+    repeats_together = False
+
     def __init__(
         self, spec: RunSpec, dataset: Dataset, splits: list[Split], resources: Resources
     ) -> None:
-        self.spec, self.dataset, self.splits, self.resources = spec, dataset, splits, resources
-        self._scores = np.full((len(splits), spec.protocol.repeats, len(spec.candidates)), np.nan)
-        self._outcomes: dict[tuple[int, int, int], Outcome] = {}
+        super().__init__(spec, splits, resources)
+        device = torch.device(resources.device)
+        # One split's data at a time: images can fill a card.
+        self._setup = lru_cache(1)(lambda split: SplitSetup(spec, dataset, splits[split], device))
 
-    def search(self) -> Search:
-        _, repeats, candidates = self._scores.shape
-        for split in self.splits:
-            setup = SplitSetup(self.spec, self.dataset, split, torch.device(self.resources.device))
-            for repeat, candidate in itertools.product(range(repeats), range(candidates)):
-                member = (split.index, repeat, candidate)
-                state = self._train(setup, member)
-                self._scores[member] = state["score"]
-                self._outcomes[member] = outcome_from_state(state)
-        return Search(self._scores)
+    def groups(self, members: list[Member], at_most: int) -> list[list[Member]]:
+        return [[member] for member in members]
 
-    def outcome(self, split: int, repeat: int, candidate: int) -> Outcome:
-        return self._outcomes[split, repeat, candidate]
+    def start(self, members: list[Member]) -> _Fit:
+        ((split, repeat, candidate),) = members
+        return _Fit(self._setup(split), repeat, self.candidates[candidate])
 
-    def _train(self, setup: SplitSetup, member: tuple[int, int, int]) -> State:
-        """A fit's score and outcome, which are far smaller to keep than its weights."""
-        checkpoints, piece = self.resources.checkpoints, "fit-{}-{}-{}".format(*member)
-        saved = checkpoints.restore(piece)
-        if saved and "score" in saved:
-            return saved
-        fit = _Fit(setup, member[1], self.spec.candidates[member[2]])
-        if saved:
-            fit.restore(saved)
-        while not fit.history.finished:
-            fit.epoch()
-            checkpoints.offer(piece, fit.state)
-            done = len(self._outcomes) + fit.history.done / fit.history.epochs
-            self.resources.progress(done / self._scores.size)
-        final = {"score": np.asarray(fit.history.scores[0]), **outcome_state(fit.outcome())}
-        checkpoints.offer(piece, lambda: final)
-        return final
+    def outcome_of(self, member: Member, result: State, history: History) -> Outcome:
+        return outcome_from_state(result)

@@ -1,18 +1,16 @@
 """Which trainer a network gets."""
 
 import torch
-from torch import nn
 
 from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
 from simloss.losses import Coupled
-from simloss.losses.coupling import one_number
 from simloss.models.mlp import MLP
 from simloss.protocols.split import Split
-from simloss.training.building import seeded
 from simloss.training.contract import Resources, Trainer
 from simloss.training.loop import LoopTrainer
+from simloss.training.loss_checks import check_objective
 from simloss.training.memory import similarity_bytes, usable_bytes
 from simloss.training.setup import SplitSetup
 from simloss.training.stacked.trainer import StackedTrainer
@@ -31,26 +29,14 @@ def network_trainer(
             f"S for a batch of {setup.batch_size:,} rows needs {needed / 2**20:,.0f} MB, and "
             f"{usable / 2**20:,.0f} MB can be used. Lower trainer.batch_size, or raise memory_mb."
         )
-    if isinstance(objective, Coupled) and not objective.stackable:
-        _check_gradient(objective.loss, setup, network.head.in_features)
+    check_objective(setup)
     stacks = (
         spec.model.trainer == "stacked"
         and type(network.encoder) is MLP
         and (setup.trainer.optimizer, setup.trainer.precision) == ("adam", "float32")
         and (objective.stackable or isinstance(objective, Coupled))
+        and not (spec.loss.search or setup.trainer.clip_norm or objective.cosine_scale)
+        and (setup.trainer.schedule, setup.trainer.warmup_epochs) == ("constant", 0)
         and not objective.state_dict()  # a loss with weights needs a copy for each network
     )
     return (StackedTrainer if stacks else LoopTrainer)(spec, dataset, splits, resources)
-
-
-def _check_gradient(loss: nn.Module, setup: SplitSetup, embedding_size: int) -> None:
-    """A constant term would train like cross-entropy alone, and be reported as its equal."""
-    targets = setup.targets[setup.order(repeat=0, epoch=0)[: setup.batch_size]]
-    with seeded(0, setup.device):
-        embeddings = torch.randn(len(targets), embedding_size, device=setup.device)
-        value = one_number(loss, embeddings.requires_grad_(), targets)
-    if not value.requires_grad and value.isfinite() and value != 0:  # 0 may mean "no pairs here"
-        raise ConfigError(
-            f"loss={setup.spec.loss.name} gives the embeddings no gradient. Compute it with torch "
-            "operations, without .item(), .detach() or NumPy."
-        )

@@ -28,11 +28,12 @@ def tensors_state(prefix: str, tensors: Mapping[str, "Tensor | None"]) -> State:
 
 
 def outcome_state(outcome: Outcome) -> State:
-    state = {
-        name: np.asarray(getattr(outcome, name)) for name in ("predictions", "embeddings", "epoch")
-    }
-    for prefix in ("curves", "measures", "model"):
-        state |= {f"{prefix}.{k}": np.asarray(v) for k, v in getattr(outcome, prefix).items()}
+    state: State = {}
+    for name, value in vars(outcome).items():
+        if isinstance(value, dict):
+            state |= {f"{name}.{key}": np.asarray(part) for key, part in value.items()}
+        elif value is not None:
+            state[name] = np.asarray(value)
     return state
 
 
@@ -44,4 +45,6 @@ def outcome_from_state(state: State) -> Outcome:
         curves=section(state, "curves"),
         measures={name: float(value) for name, value in section(state, "measures").items()},
         model=section(state, "model"),
+        probabilities=state.get("probabilities"),
+        held_out_probabilities=state.get("held_out_probabilities"),
     )

@@ -1,47 +1,37 @@
 """Cutting a run's members into stacks that fit."""
 
 import itertools
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 
 import numpy as np
 
-from simloss.protocols.split import Split
+from simloss.training.contract import Member
 
 
-@dataclass(frozen=True)
-class Chunk:
-    """These candidates on these splits, with every repeat."""
+def plan_chunks(
+    members: list[Member], largest: int, kind: Callable[[int, int], Hashable]
+) -> list[list[Member]]:
+    """As few, even stacks of at most `largest` members as whole splits allow.
 
-    splits: tuple[int, ...]
-    candidates: tuple[int, ...]
-
-    def __len__(self) -> int:
-        return len(self.splits) * len(self.candidates)
-
-    def halves(self) -> list["Chunk"]:
-        if len(self.splits) > 1:
-            return [Chunk(splits, self.candidates) for splits in _pieces(self.splits, 2)]
-        return [Chunk(self.splits, candidates) for candidates in _pieces(self.candidates, 2)]
-
-
-def plan_chunks(splits: list[Split], candidates: int, largest: int) -> list[Chunk]:
-    """As few, even chunks of at most `largest` (split, candidate) pairs as whole splits allow.
-
-    Splits of different sizes go to different chunks, so that no batch needs a mask.
+    A stack has each of its candidates on each of its splits with every repeat, in that order,
+    and all its (split, candidate) pairs are of one `kind`.
     """
-    by_size: dict[tuple[int, int], list[int]] = {}
-    for split in splits:
-        by_size.setdefault((len(split.train), len(split.folds[0].held_out)), []).append(split.index)
-    candidate_pieces = _pieces(tuple(range(candidates)), -(-candidates // largest))
-    together = max(largest // candidates, 1)
+    repeats = sorted({repeat for _, repeat, _ in members})
+    pairs = max(largest // len(repeats), 1)
+    candidates_of: dict[tuple[Hashable, int], list[int]] = defaultdict(list)
+    for split, candidate in sorted({(split, candidate) for split, _, candidate in members}):
+        candidates_of[kind(split, candidate), split].append(candidate)
+    splits_of: dict[tuple[Hashable, tuple[int, ...]], list[int]] = defaultdict(list)
+    for (alike, split), candidates in candidates_of.items():
+        splits_of[alike, tuple(candidates)].append(split)
     return [
-        Chunk(*pair)
-        for alike in by_size.values()
-        for pair in itertools.product(
-            _pieces(tuple(alike), -(-len(alike) // together)), candidate_pieces
-        )
+        [(s, r, c) for c, s, r in itertools.product(some_candidates, some_splits, repeats)]
+        for (_, candidates), splits in splits_of.items()
+        for some_splits in _pieces(splits, max(pairs // len(candidates), 1))
+        for some_candidates in _pieces(list(candidates), pairs)
     ]
 
 
-def _pieces(items: tuple[int, ...], count: int) -> list[tuple[int, ...]]:
-    return [tuple(piece.tolist()) for piece in np.array_split(items, count)]
+def _pieces(items: list[int], largest: int) -> list[list[int]]:
+    return [piece.tolist() for piece in np.array_split(items, -(-len(items) // largest))]

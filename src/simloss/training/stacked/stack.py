@@ -20,7 +20,6 @@ from simloss.training.stacked.dropout import Dropout
 from simloss.training.stacked.mlp import StackedMLP, padded
 from simloss.training.stacked.per_member import PerMember
 from simloss.training.stacked.replay import Replay
-from simloss.training.states import tensors_state
 from simloss.training.table_feed import TableFeed
 
 BLOCK_ROWS = 256  # samples and masks are prepared for this many rows' steps at a time
@@ -56,7 +55,6 @@ class Stack:
             networks * self._copies, members, self._dropout_rate, first.trainer.betas
         )
         self.best = self.model.adam.parameters.clone()
-        self.history = History(spec, len(members))
         places = [(setup.split.index, repeat) for setup, repeat in self._units]
         self._dropout = Dropout(self._dropout_rate, spec.seed, places, first.device)
         self._load_data()
@@ -72,7 +70,8 @@ class Stack:
         self._unit_starts = np.repeat(starts, len(self._units) // len(tables))[:, None]
         held_out = np.stack([setup.held_out for setup, _ in self._units])
         self._held_out_inputs = self._table[self._on_device(held_out)]
-        self._held_out_targets = self._first.dataset.targets[held_out]
+        targets = [setup.seen_targets[setup.held_out] for setup, _ in self._units]
+        self.held_out_targets = np.stack(targets * self._copies)
 
     def _arrange_members(self, candidates: list[Candidate]) -> None:
         """Where all steps see the same rows, lay the members out so that repeats share their S."""
@@ -85,8 +84,8 @@ class Stack:
             self._knob = self._knob.expand(self._shape).flatten()
             self._shape, self._memo = (self.model.members,), None
 
-    def epoch(self) -> None:
-        first, epoch = self._first, self.history.done
+    def train(self, epoch: int, rate_factor: float) -> np.ndarray:
+        first = self._first
         order = self._on_device(np.stack([s.order(repeat, epoch) for s, repeat in self._units]))
         if self._dropout_rate:
             self._dropout.start_epoch(epoch)
@@ -97,15 +96,12 @@ class Stack:
         with seeded(0, first.device) if self._per_member else nullcontext():
             for rows in order.split(max(BLOCK_ROWS // first.batch_size, 1) * first.batch_size, 1):
                 self._train_on(rows)
-        loss = self._loss_sum.flatten().cpu().numpy() / -(-order.shape[1] // first.batch_size)
-        keep = self.history.record(loss, self._held_out_targets, self._held_out_predictions())
-        if keep.any():
-            members = torch.as_tensor(np.flatnonzero(keep), device=first.device)
-            views = self.model.adam.views
-            for best, current in zip(
-                views(self.best), views(self.model.adam.parameters), strict=True
-            ):
-                best[members] = current[members]
+        return self._loss_sum.flatten().cpu().numpy() / -(-order.shape[1] // first.batch_size)
+
+    def keep(self, members: np.ndarray) -> None:
+        views, rows = self.model.adam.views, torch.as_tensor(members, device=self.best.device)
+        for best, current in zip(views(self.best), views(self.model.adam.parameters), strict=True):
+            best[rows] = current[rows]
 
     def _train_on(self, rows: Tensor) -> None:
         if rows.shape[1] not in self._blocks:
@@ -150,36 +146,36 @@ class Stack:
         self._loss_sum += loss.detach()
 
     @torch.no_grad()
-    def _held_out_predictions(self) -> np.ndarray:
-        """(candidates, units, rows)."""
+    def held_out_predictions(self) -> np.ndarray:
         pieces = self._held_out_inputs.split(BLOCK_ROWS * (1 if self.best.is_cpu else 16), 1)
         encoded = (self.model.encode(piece)[-1] for piece in pieces)
         outputs = torch.cat([self.model.head(self.model.embeddings(last)) for last in encoded], 1)
         by_unit = outputs.cpu().unflatten(0, (self._copies, -1)).unbind(1)
         pairs = zip(self._units, by_unit, strict=True)
-        return np.stack([setup.decode(outputs) for (setup, _), outputs in pairs], axis=1)
+        return np.concatenate(np.stack([s.for_metric(outputs) for (s, _), outputs in pairs], 1))
 
     def _on_device(self, rows: np.ndarray) -> Tensor:
         """(units, n) row numbers as places in the joined table."""
         return torch.as_tensor(rows + self._unit_starts, device=self._first.device)
 
     def _buffers(self) -> dict[str, Tensor]:
-        names = ("parameters", "mean", "variance", "steps")
-        return {"best": self.best, **{name: getattr(self.model.adam, name) for name in names}}
+        adam = self.model.adam
+        flat = {"best": self.best, "now": adam.parameters, "mean": adam.mean, "var": adam.variance}
+        return {
+            f"{name}.{number}": part
+            for name, buffer in flat.items()
+            for number, part in enumerate(adam.views(buffer))
+        }
 
     def state(self) -> State:
-        return self.history.state() | tensors_state("stack", self._buffers())
+        steps = np.full(self.model.members, int(self.model.adam.steps))
+        return {"steps": steps} | {name: t.cpu().numpy() for name, t in self._buffers().items()}
 
     def restore(self, state: State) -> None:
-        self.history.restore(state)
+        self.model.adam.steps.fill_(int(state["steps"][0]))
         for name, buffer in self._buffers().items():
-            buffer.copy_(torch.tensor(state[f"stack.{name}"]))
+            buffer.copy_(torch.tensor(state[name]))
 
-    def result(self) -> State:
-        """The history, and each part's kept weights as (members, rows, columns)."""
-        parts = {str(number): part for number, part in enumerate(self.model.adam.views(self.best))}
-        return self.history.state() | tensors_state("kept", parts)
-
-    def close(self) -> None:
-        """Blocks refer back to the stack; dropping them frees its memory at once."""
-        self._blocks.clear()
+    def result(self, history: History) -> State:
+        self._blocks.clear()  # they refer back to the stack, and would keep its memory
+        return {name: part for name, part in self.state().items() if name.startswith("best.")}

@@ -1,20 +1,17 @@
 """A run of MLPs, trained stack by stack."""
 
-import hashlib
-import itertools
-
-import numpy as np
 import torch
 
 from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.protocols.split import Split
 from simloss.training.checkpoints import State
-from simloss.training.contract import Outcome, Resources, Search
+from simloss.training.contract import Member, Outcome, Resources
+from simloss.training.epochs import EpochTrainer
 from simloss.training.history import History
 from simloss.training.memory import similarity_bytes, usable_bytes
 from simloss.training.setup import SplitSetup
-from simloss.training.stacked.chunks import Chunk, plan_chunks
+from simloss.training.stacked.chunks import plan_chunks
 from simloss.training.stacked.mlp import flatten
 from simloss.training.stacked.stack import BLOCK_ROWS, Stack
 
@@ -22,67 +19,35 @@ from simloss.training.stacked.stack import BLOCK_ROWS, Stack
 _CACHE_BYTES = 24 * 2**20
 
 
-class StackedTrainer:
+class StackedTrainer(EpochTrainer):
+    repeats_together = True
+
     def __init__(
         self, spec: RunSpec, dataset: Dataset, splits: list[Split], resources: Resources
     ) -> None:
-        self.spec, self.splits, self.resources = spec, splits, resources
+        super().__init__(spec, splits, resources)
         self._device = torch.device(resources.device)
         self._setups = [SplitSetup(spec, dataset, split, self._device) for split in splits]
-        self._scores = np.full((len(splits), spec.protocol.repeats, len(spec.candidates)), np.nan)
-        self._fits: dict[tuple[int, int, int], tuple[State, History, int]] = {}
 
-    def search(self) -> Search:
-        _, repeats, candidates = self._scores.shape
-        waiting = plan_chunks(self.splits, candidates, self._largest_chunk())
-        while waiting:
-            chunk = waiting.pop(0)
-            try:
-                result = self._train(chunk)
-            except (torch.OutOfMemoryError, MemoryError):
-                if len(chunk) == 1:
-                    raise
-                waiting[:0] = chunk.halves()
-                continue
-            history = History(self.spec, len(chunk) * repeats)
-            history.restore(result)
-            members = itertools.product(chunk.candidates, chunk.splits, range(repeats))
-            for member, (candidate, split, repeat) in enumerate(members):
-                self._scores[split, repeat, candidate] = history.scores[member]
-                self._fits[split, repeat, candidate] = (result, history, member)
-        return Search(self._scores)
+    def groups(self, members: list[Member], at_most: int) -> list[list[Member]]:
+        # Splits of different sizes go to different stacks, so that no batch needs a mask.
+        sizes = [(len(setup.split.train), len(setup.held_out)) for setup in self._setups]
+        largest = min(at_most, self._largest_chunk() * self.spec.protocol.repeats)
+        return plan_chunks(members, largest, lambda split, candidate: sizes[split])
 
-    def outcome(self, split: int, repeat: int, candidate: int) -> Outcome:
-        result, history, member = self._fits[split, repeat, candidate]
-        setup = self._setups[split]
-        network, objective = setup.initial(repeat)
+    def start(self, members: list[Member]) -> Stack:
+        splits, _, candidates = map(dict.fromkeys, zip(*members, strict=True))
+        return Stack([self._setups[s] for s in splits], [self.candidates[c] for c in candidates])
+
+    def outcome_of(self, member: Member, result: State, history: History) -> Outcome:
+        split, repeat, candidate = member
+        setup, settings = self._setups[split], self.candidates[candidate]
+        network, objective = setup.initial(repeat, settings)
         for number, part in enumerate(flatten(network)):
             rows, columns = part.shape  # without the stack's padding
-            part.copy_(torch.tensor(result[f"kept.{number}"][member, :rows, :columns]))
-        settings, epoch = self.spec.candidates[candidate], int(history.kept[member]) + 1
-        return setup.outcome(network, objective, settings, epoch, history.curves(member))
-
-    def _train(self, chunk: Chunk) -> State:
-        checkpoints = self.resources.checkpoints
-        piece = f"stack-{hashlib.sha256(repr(chunk).encode()).hexdigest()[:12]}"
-        saved = checkpoints.restore(piece)
-        if saved and "kept.0" in saved:
-            return saved
-        candidates = [self.spec.candidates[index] for index in chunk.candidates]
-        stack = Stack([self._setups[index] for index in chunk.splits], candidates)
-        try:
-            if saved:
-                stack.restore(saved)
-            while not stack.history.finished:
-                stack.epoch()
-                checkpoints.offer(piece, stack.state)
-                share = stack.model.members * stack.history.done / stack.history.epochs
-                self.resources.progress((len(self._fits) + share) / self._scores.size)
-        finally:
-            stack.close()
-        result = stack.result()
-        checkpoints.offer(piece, lambda: result)
-        return result
+            part.copy_(torch.tensor(result[f"best.{number}"][:rows, :columns]))
+        epoch = int(history.kept[0]) + 1
+        return setup.outcome(network, objective, settings, epoch, history.curves(0))
 
     def _largest_chunk(self) -> int:
         """How many (split, candidate) pairs one stack may hold."""
