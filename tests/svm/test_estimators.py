@@ -11,8 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
-from simloss.svm import GLSVC, GLSVR, geometry
-from simloss.svm.loss import Coupling, loss_and_box
+from simloss.svm import GLSVC, GLSVR, kernels
+from simloss.svm.loss import SimilarityMatrix, loss_and_box
 
 DELTA = 1e-6
 FORMULAS = {
@@ -127,8 +127,13 @@ def test_class_weights_multiply_the_slacks(overlapping):
 
 def test_the_objective_is_not_convex():
     """At x = y = (1, -1), S_12 = 1/2 and w = 0, it is higher at b = 0 than at b = -1 and 1."""
-    coupling, signs = Coupling.of(np.array([[1.0, 0.5], [0.5, 1.0]])), np.array([1.0, -1.0])
-    losses = [loss_and_box(coupling, 1 - signs * b, np.ones(2), 1.0, 1e-20)[0] for b in (-1, 0, 1)]
+    similarity, signs = (
+        SimilarityMatrix.of(np.array([[1.0, 0.5], [0.5, 1.0]])),
+        np.array([1.0, -1.0]),
+    )
+    losses = [
+        loss_and_box(similarity, 1 - signs * b, np.ones(2), 1.0, 1e-20)[0] for b in (-1, 0, 1)
+    ]
     assert losses == pytest.approx([2, 3, 2])
 
 
@@ -149,7 +154,7 @@ def test_a_function_a_relative_gamma_and_a_precomputed_kernel_give_the_same_mode
 
 
 def test_warm_starts_in_a_grid_do_not_change_its_fits(overlapping, monkeypatch):
-    monkeypatch.setattr(geometry, "CACHE_BYTES", 50_000)  # room for one S of the three
+    monkeypatch.setattr(kernels, "CACHE_BYTES", 50_000)  # room for one S of the three
     inputs, labels = overlapping
     grid = list(ParameterGrid({"C": [10, 0.1], "gamma": [0.05, 1], "gamma_s": [0.01, 1, 100]}))
     fits = dict(GLSVC().fit_grid(inputs, labels, grid))

@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
 from simloss.svm import cholesky
 from simloss.svm.dual import Problem, intercept_of, origin
-from simloss.svm.newton import Face
+from simloss.svm.newton import ActiveSet
 from simloss.svm.weighted import solve_weighted
 
 
@@ -39,10 +39,10 @@ def test_a_chain_of_warm_starts_agrees_with_a_qp_solver(epsilon):
     random = np.random.default_rng(0)
     kernel, values = rbf_kernel(random.normal(size=(25, 3)), gamma=0.5), random.normal(size=25)
     problem = problem_of(kernel, np.sign(values) if epsilon is None else values, epsilon)
-    point, face = origin(problem), Face.empty(problem)
+    point, active = origin(problem), ActiveSet.empty(problem)
     for scale in [0.1, 10.0, 1.0, 0.01]:
         box = scale * random.lognormal(size=25)
-        assert solve_weighted(problem, point, box, face)[1]
+        assert solve_weighted(problem, point, box, active)[1]
         np.testing.assert_allclose(point.coef, by_slsqp(problem, box), atol=1e-4 * scale)
 
 
@@ -55,7 +55,7 @@ def test_the_gap_closes_in_few_steps_at_large_c_with_repeated_rows(gamma, epsilo
     targets = np.sign(values) if epsilon is None else values
     problem, box = problem_of(kernel, targets, epsilon), 1e5 * random.lognormal(size=150)
     point = origin(problem)
-    steps, converged = solve_weighted(problem, point, box, Face.empty(problem))
+    steps, converged = solve_weighted(problem, point, box, ActiveSet.empty(problem))
 
     coef = point.coef
     errors = targets - kernel @ coef - intercept_of(problem, point)
@@ -74,7 +74,7 @@ def test_an_indefinite_kernel_ends_at_a_stationary_point(overlapping):
     kernel, signs = np.tanh(inputs @ inputs.T - 1), 2.0 * labels - 1
     problem = problem_of(kernel, signs)
     point = origin(problem)
-    assert solve_weighted(problem, point, np.full(70, 10.0), Face.empty(problem))[1]
+    assert solve_weighted(problem, point, np.full(70, 10.0), ActiveSet.empty(problem))[1]
     margins = signs * (kernel @ point.coef + intercept_of(problem, point))
     assert margins[abs(point.coef) < 10].min() > 1 - 1e-6
     assert margins[point.coef != 0].max() < 1 + 1e-6

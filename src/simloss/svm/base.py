@@ -75,7 +75,7 @@ class GridEstimator(BaseEstimator):
         self.n_iter_, self.converged_ = fit.iterations, fit.converged
         if is_classifier(self):
             self.classes_ = fit.machine.classes
-        self._expose(fit)
+        self._set_attributes(fit)
         if not fit.converged:
             warnings.warn(
                 f"{type(self).__name__} stopped after {fit.iterations} iterations without "
@@ -87,7 +87,7 @@ class GridEstimator(BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         decisions = self._decide(X)
-        return self.machine_.conclude(decisions)
+        return self.machine_.predictions_from(decisions)
 
     def _decide(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "machine_")
@@ -109,7 +109,7 @@ class GridEstimator(BaseEstimator):
     ) -> Iterator[tuple[int, Fit]]:
         raise NotImplementedError
 
-    def _expose(self, fit: Fit) -> None:
+    def _set_attributes(self, fit: Fit) -> None:
         """Set further fitted attributes."""
 
 

@@ -1,19 +1,15 @@
 """How the solver is compiled, and the one matrix product that all its parts share."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from numba import njit
 
-_OPTIONS: dict[str, Any] = {
-    "cache": True,
-    "nogil": True,
-    "fastmath": {"reassoc", "contract"},  # lets sums vectorise; NaN and infinity keep their meaning
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,  # less to compile
-}
-compiled: Callable[[Callable[..., Any]], Callable[..., Any]] = njit(**_OPTIONS)
+from simloss.jit import jit
+
+compiled = jit(
+    nogil=True,
+    fastmath={"reassoc", "contract"},  # lets sums vectorise; NaN and infinity keep their meaning
+    error_model="numpy",
+    no_cfunc_wrapper=True,  # less to compile
+)
 
 
 @compiled

@@ -14,10 +14,10 @@ from simloss.errors import ConfigError
 from simloss.similarity import SIMILARITIES
 from simloss.svm.base import GridClassifier, GridEstimator
 from simloss.svm.checks import check_choice, check_positive
-from simloss.svm.geometry import KERNELS, Geometry, Similarity
+from simloss.svm.kernels import KERNELS, KernelCache, Similarity
 from simloss.svm.machine import Fit
-from simloss.svm.pairs import Training
-from simloss.svm.solvers import SOLVERS, Course
+from simloss.svm.pairs import TrainingSet
+from simloss.svm.solvers import SOLVERS, Requests
 
 
 class _GeneralisedSVM(GridEstimator):
@@ -36,7 +36,7 @@ class _GeneralisedSVM(GridEstimator):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
-    def _training(self, X: np.ndarray, y: np.ndarray) -> Training:
+    def _training_set(self, X: np.ndarray, y: np.ndarray) -> TrainingSet:
         raise NotImplementedError
 
     def _check(self, settings: list[Candidate]) -> None:
@@ -62,18 +62,18 @@ class _GeneralisedSVM(GridEstimator):
     def _fit_groups(
         self, X: np.ndarray, y: np.ndarray, groups: list[dict[int, Candidate]]
     ) -> Iterator[tuple[int, Fit]]:
-        training = self._training(X, y)
-        geometry = Geometry(training, self.kernel, self.similarity, relative=self.relative)
+        training = self._training_set(X, y)
+        kernels = KernelCache(training, self.kernel, self.similarity, relative=self.relative)
         for group in groups:
             # Rising C and falling gamma_S widen the boxes little by little.
             order = sorted(group, key=lambda at: (group[at]["C"], -group[at]["gamma_s"]))
             settings = [(float(group[at]["C"]), float(group[at]["gamma_s"])) for at in order]
-            gammas = geometry.gammas(group[order[0]]["gamma"])
-            course = partial(Course, settings, tol=self.tol, max_iter=self.max_iter)
-            solved = geometry.solve(SOLVERS[self.solver], geometry.kernel(gammas), course)
+            gammas = kernels.gammas(group[order[0]]["gamma"])
+            requests = partial(Requests, settings, tol=self.tol, max_iter=self.max_iter)
+            solved = kernels.solve(SOLVERS[self.solver], kernels.kernel(gammas), requests)
             yield from zip(order, training.join(solved, gammas, np.ones(len(gammas))), strict=True)
 
-    def _expose(self, fit: Fit) -> None:
+    def _set_attributes(self, fit: Fit) -> None:
         self.support_ = fit.machine.support
         self.dual_coef_, self.intercept_ = self.machine_.coef, self.machine_.intercept
         self.n_steps_, self.f_s_ = fit.steps, fit.f_s
@@ -134,9 +134,9 @@ class GLSVC(GridClassifier, _GeneralisedSVM):
         self.class_weight = class_weight
         self.solver, self.tol, self.max_iter = solver, tol, max_iter
 
-    def _training(self, X: np.ndarray, y: np.ndarray) -> Training:
+    def _training_set(self, X: np.ndarray, y: np.ndarray) -> TrainingSet:
         if self.class_weight is None:
-            return Training.to_classify(X, y, np.ones(len(y)))
+            return TrainingSet.to_classify(X, y, np.ones(len(y)))
         classes, labels = np.unique(y, return_inverse=True)
         try:
             weights = compute_class_weight(self.class_weight, classes=classes, y=y)
@@ -144,7 +144,7 @@ class GLSVC(GridClassifier, _GeneralisedSVM):
             raise ConfigError(str(error)) from error
         for weight in weights.tolist():
             check_positive("Each class_weight", weight)
-        return Training.to_classify(X, y, weights[labels].astype(np.float64))
+        return TrainingSet.to_classify(X, y, weights[labels].astype(np.float64))
 
 
 class GLSVR(RegressorMixin, _GeneralisedSVM):
@@ -171,6 +171,6 @@ class GLSVR(RegressorMixin, _GeneralisedSVM):
         self.similarity, self.gamma_s, self.relative = similarity, gamma_s, relative
         self.solver, self.tol, self.max_iter = solver, tol, max_iter
 
-    def _training(self, X: np.ndarray, y: np.ndarray) -> Training:
+    def _training_set(self, X: np.ndarray, y: np.ndarray) -> TrainingSet:
         check_positive("epsilon", self.epsilon, or_zero=True)
-        return Training.to_regress(X, y, self.epsilon)
+        return TrainingSet.to_regress(X, y, self.epsilon)

@@ -65,7 +65,7 @@ class Machine:
         margins = decisions @ (later - earlier)
         return votes + margins / (3 * (np.abs(margins) + 1))
 
-    def conclude(self, decisions: np.ndarray) -> np.ndarray:
+    def predictions_from(self, decisions: np.ndarray) -> np.ndarray:
         if len(self.classes) > 2:
             return self.classes[self.class_scores(decisions).argmax(axis=1)]
         values = decisions[:, 0]
@@ -104,7 +104,7 @@ class Queries:
         return self._gram
 
     def predict(self, machine: Machine) -> np.ndarray:
-        return machine.conclude(machine.decide(self.gram(machine)))
+        return machine.predictions_from(machine.decide(self.gram(machine)))
 
 
 def rbf_sum(squared: np.ndarray, gammas: np.ndarray, shares: np.ndarray) -> np.ndarray:

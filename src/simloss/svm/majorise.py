@@ -4,8 +4,8 @@ import numpy as np
 
 from simloss.svm.compiled import compiled
 from simloss.svm.dual import Point, Problem, copied, half_norm, intercept_of, slacks_of
-from simloss.svm.loss import Coupling, loss_and_box
-from simloss.svm.newton import Face
+from simloss.svm.loss import SimilarityMatrix, loss_and_box
+from simloss.svm.newton import ActiveSet
 from simloss.svm.weighted import solve_weighted, still_optimal
 
 DELTA = 1e-6  # keeps the slope of sqrt(slack) finite at zero
@@ -14,13 +14,13 @@ DELTA = 1e-6  # keeps the slope of sqrt(slack) finite at zero
 @compiled
 def majorise_minimise(
     problem: Problem,
-    coupling: Coupling,
+    similarity: SimilarityMatrix,
     C: float,
     standard: Point,
     warm: Point,
     tol: float,
     max_iter: int,
-    face: Face,
+    active: ActiveSet,
 ) -> tuple[Point, np.ndarray, int, bool]:
     """Descend from the standard SVM: the point, the objective's path, inner steps, convergence.
 
@@ -28,7 +28,7 @@ def majorise_minimise(
     for the next S; being convex, that step's answer does not depend on it.
     """
     point = standard
-    objective, box = _majorise(problem, coupling, C, point)
+    objective, box = _majorise(problem, similarity, C, point)
     path = [objective]
     steps, converged = 0, True
     while not still_optimal(point, box):
@@ -36,9 +36,9 @@ def majorise_minimise(
             converged = False
             break
         trial = warm if len(path) == 1 else copied(point)
-        taken, converged = solve_weighted(problem, trial, box, face)
+        taken, converged = solve_weighted(problem, trial, box, active)
         steps += taken
-        objective, box = _majorise(problem, coupling, C, trial)
+        objective, box = _majorise(problem, similarity, C, trial)
         if not (converged and objective < path[-1]):
             break
         point = trial
@@ -50,7 +50,7 @@ def majorise_minimise(
 
 @compiled
 def _majorise(
-    problem: Problem, coupling: Coupling, C: float, point: Point
+    problem: Problem, similarity: SimilarityMatrix, C: float, point: Point
 ) -> tuple[float, np.ndarray]:
     """The objective at a weighted SVM's solution, and the box of the next one."""
     slacks = slacks_of(problem, point, intercept_of(problem, point))
@@ -58,5 +58,5 @@ def _majorise(
         # Inside its box a row has no slack but rounding, which the square root would magnify.
         if abs(point.coef[i]) < max(point.high[i], -point.low[i]):
             slacks[i] = 0.0
-    loss, box = loss_and_box(coupling, slacks, problem.weights, C, DELTA)
+    loss, box = loss_and_box(similarity, slacks, problem.weights, C, DELTA)
     return half_norm(problem, point) + loss, box

@@ -11,11 +11,11 @@ from simloss.errors import ConfigError
 from simloss.svm.base import GridClassifier
 from simloss.svm.checks import check_positive
 from simloss.svm.dual import Problem, origin
-from simloss.svm.geometry import Geometry
+from simloss.svm.kernels import KernelCache
 from simloss.svm.machine import Fit, rbf, rbf_sum
-from simloss.svm.newton import Face
-from simloss.svm.pairs import Training
-from simloss.svm.solvers import Course, mm
+from simloss.svm.newton import ActiveSet
+from simloss.svm.pairs import TrainingSet
+from simloss.svm.solvers import Requests, mm
 from simloss.svm.weighted import solve_weighted
 
 
@@ -54,26 +54,26 @@ class EasyMKL(GridClassifier):
     def _fit_groups(
         self, X: np.ndarray, y: np.ndarray, groups: list[dict[int, Candidate]]
     ) -> Iterator[tuple[int, Fit]]:
-        training = Training.to_classify(X, y, np.ones(len(y)))
-        geometry = Geometry(training)
+        training = TrainingSet.to_classify(X, y, np.ones(len(y)))
+        kernels = KernelCache(training)
         gammas = np.geomspace(self.gamma_min, self.gamma_max, self.kernels)
-        mean = rbf_sum(geometry.squared, gammas, np.full(len(gammas), 1 / len(gammas)))
+        mean = rbf_sum(kernels.squared, gammas, np.full(len(gammas), 1 / len(gammas)))
         for group in groups:
             order = sorted(group, key=lambda at: group[at]["C"])
             nearest, converged = _hull_differences(training, mean, group[order[0]]["lam"])
-            shares = _shares(geometry.squared, gammas, nearest)
+            shares = _shares(kernels.squared, gammas, nearest)
             settings = [(float(group[at]["C"]), 1.0) for at in order]
-            kernel = rbf_sum(geometry.squared, gammas, shares)
-            solved = geometry.solve(mm, kernel, partial(Course, settings))
+            kernel = rbf_sum(kernels.squared, gammas, shares)
+            solved = kernels.solve(mm, kernel, partial(Requests, settings))
             for position, fit in zip(order, training.join(solved, gammas, shares), strict=True):
                 yield position, replace(fit, converged=fit.converged and converged)
 
-    def _expose(self, fit: Fit) -> None:
+    def _set_attributes(self, fit: Fit) -> None:
         self.gammas_, self.weights_ = fit.machine.gammas, fit.machine.shares
 
 
 def _hull_differences(
-    training: Training, kernel: np.ndarray, lam: float
+    training: TrainingSet, kernel: np.ndarray, lam: float
 ) -> tuple[np.ndarray, bool]:
     """The signed weights of the nearest points of two hulls, (problems, rows), and convergence.
 
@@ -87,7 +87,7 @@ def _hull_differences(
         signs = np.where(training.labels == label, 1.0, -1.0)
         problem = Problem(ridged, ridged.diagonal().copy(), signs, 0.0, False, np.ones(rows))
         point = origin(problem)
-        converged &= solve_weighted(problem, point, box, Face.empty(problem))[1]
+        converged &= solve_weighted(problem, point, box, ActiveSet.empty(problem))[1]
         differences.append(point.coef)
     return np.array(differences), converged
 

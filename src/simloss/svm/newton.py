@@ -15,7 +15,7 @@ from simloss.svm.dual import Point, Problem, intercept_range, is_free, shifts
 ONES, SLOPES = 0, 1
 
 
-class Face(NamedTuple):
+class ActiveSet(NamedTuple):
     """The free variables and their factor, kept from one problem to the next on one kernel."""
 
     free: np.ndarray  # their rows, in the factor's order
@@ -26,7 +26,7 @@ class Face(NamedTuple):
     spread: float
 
     @classmethod
-    def empty(cls, problem: Problem) -> "Face":
+    def empty(cls, problem: Problem) -> "ActiveSet":
         rows = len(problem.targets)
         return cls(
             np.empty(rows, np.int64),
@@ -39,7 +39,7 @@ class Face(NamedTuple):
 
 
 @compiled
-def setup_cost(point: Point, face: Face) -> tuple[float, bool]:
+def setup_cost(point: Point, active: ActiveSet) -> tuple[float, bool]:
     """The work of factorising the point's free variables, and whether updating is the cheaper way.
 
     One update costs size^2, a new factor as much as `afresh` updates, and a visit about ten more.
@@ -48,87 +48,94 @@ def setup_cost(point: Point, face: Face) -> tuple[float, bool]:
     for i in range(len(point.coef)):
         free = is_free(point.coef[i], point.low[i], point.high[i])
         size += free
-        changes += free != (face.side[i] != 0)
+        changes += free != (active.side[i] != 0)
     afresh = 20 + size / 20
     return (min(changes, afresh) + 10) * size**2, changes < afresh
 
 
 @compiled
-def _take_up(problem: Problem, point: Point, face: Face) -> int:
-    """Make the face that of `point`; returns its size, or 0 if the kernel has no factor."""
+def _update_active_set(problem: Problem, point: Point, active: ActiveSet) -> int:
+    """Make the active set that of `point`; returns its size, or 0 if the kernel has no factor."""
     coef, _, low, high = point
-    updating = setup_cost(point, face)[1]
-    size = face.size[0]
+    updating = setup_cost(point, active)[1]
+    size = active.size[0]
     for place in range(size - 1, -1, -1):
-        row = face.free[place]
+        row = active.free[place]
         if not updating:
-            face.side[row], size = 0.0, place
+            active.side[row], size = 0.0, place
         elif not is_free(coef[row], low[row], high[row]):
-            _fix(face, place, size)
+            _fix_at_bound(active, place, size)
             size -= 1
     for row in range(len(coef)):
         if is_free(coef[row], low[row], high[row]):
-            if face.side[row] == 0:
-                face.free[size] = row
+            if active.side[row] == 0:
+                active.free[size] = row
                 if updating:
                     cholesky.append(
-                        face.factor, face.solved, problem.kernel, face.free, size, face.spread
+                        active.factor,
+                        active.solved,
+                        problem.kernel,
+                        active.free,
+                        size,
+                        active.spread,
                     )
                 size += 1
-            face.side[row] = np.sign(coef[row])
-    if updating or cholesky.factorise(face.factor, problem.kernel, face.free, size, face.spread):
+            active.side[row] = np.sign(coef[row])
+    if updating or cholesky.factorise(
+        active.factor, problem.kernel, active.free, size, active.spread
+    ):
         return size
-    face.side.fill(0.0)
+    active.side.fill(0.0)
     return 0
 
 
 @compiled
-def _fix(face: Face, place: int, size: int) -> None:
-    face.side[face.free[place]] = 0.0
+def _fix_at_bound(active: ActiveSet, place: int, size: int) -> None:
+    active.side[active.free[place]] = 0.0
     for k in range(place, size - 1):
-        face.free[k] = face.free[k + 1]
-    cholesky.remove(face.factor, face.solved, place, size)
+        active.free[k] = active.free[k + 1]
+    cholesky.remove(active.factor, active.solved, place, size)
 
 
 @compiled
-def newton(problem: Problem, point: Point, face: Face, tolerance: float, steps: int) -> int:
+def newton(problem: Problem, point: Point, active: ActiveSet, tolerance: float, steps: int) -> int:
     """Step until the tolerance is met or rounding stops the descent; returns the steps taken."""
     coef = point.coef
-    size = _take_up(problem, point, face)
-    taken, pricing = 0, False  # the first round only settles the variables that are free already
+    size = _update_active_set(problem, point, active)
+    taken, freeing = 0, False  # the first round only settles the variables that are free already
     while taken < steps and size > 0:
-        intercept = _solve_sides(problem, point, face, size)
-        if pricing:
-            size = _free_violators(problem, point, face, size, intercept, tolerance)
+        intercept = _solve_sides(problem, point, active, size)
+        if freeing:
+            size = _free_violators(problem, point, active, size, intercept, tolerance)
         start = coef.copy()
         blocked = True
         while blocked and size > 1:
-            blocked = _step(point, face, size)
+            blocked = _step(point, active, size)
             size -= blocked
             taken += 1
-        if not _accept(problem, point, start) and pricing:
+        if not _accept(problem, point, start) and freeing:
             break
-        pricing = True
+        freeing = True
         gain, cost = intercept_range(problem, point)
         if gain - cost <= tolerance:
             break
-    face.size[0] = size
+    active.size[0] = size
     return taken
 
 
 @compiled
-def _solve_sides(problem: Problem, point: Point, face: Face, size: int) -> float:
+def _solve_sides(problem: Problem, point: Point, active: ActiveSet, size: int) -> float:
     """Renew the forward solutions from the residuals; returns the intercept that they imply."""
-    ones, slopes = face.solved[ONES, :size], face.solved[SLOPES, :size]
+    ones, slopes = active.solved[ONES, :size], active.solved[SLOPES, :size]
     intercept = 0.0
     for k in range(size):
-        row = face.free[k]
-        ones[k], slopes[k] = 1.0, point.residual[row] - problem.epsilon * face.side[row]
+        row = active.free[k]
+        ones[k], slopes[k] = 1.0, point.residual[row] - problem.epsilon * active.side[row]
         intercept += slopes[k] / size
     for k in range(size):
         slopes[k] -= intercept
-    cholesky.solve_forward(face.factor, ones)
-    cholesky.solve_forward(face.factor, slopes)
+    cholesky.solve_forward(active.factor, ones)
+    cholesky.solve_forward(active.factor, slopes)
     return intercept
 
 
@@ -136,7 +143,7 @@ def _solve_sides(problem: Problem, point: Point, face: Face, size: int) -> float
 def _free_violators(
     problem: Problem,
     point: Point,
-    face: Face,
+    active: ActiveSet,
     size: int,
     intercept: float,
     tolerance: float,
@@ -149,7 +156,7 @@ def _free_violators(
         rise, fall = shifts(coef[i], low[i], high[i], problem.epsilon)
         gain, cost = residual[i] + rise - intercept, residual[i] + fall - intercept
         rows[count], slopes[count] = i, gain if gain > -cost else cost
-        count += (face.side[i] == 0) & (max(gain, -cost) > tolerance / 4)
+        count += (active.side[i] == 0) & (max(gain, -cost) > tolerance / 4)
     for _ in range(min(count, 4 + size // 6)):
         worst = 0
         for k in range(count):
@@ -157,19 +164,21 @@ def _free_violators(
                 worst = k
         row, slope = rows[worst], slopes[worst]
         slopes[worst] = 0.0
-        face.free[size] = row
-        face.side[row] = 1.0 if (coef[row] if coef[row] != 0 else slope) > 0 else -1.0
-        face.solved[ONES, size], face.solved[SLOPES, size] = 1.0, slope
-        cholesky.append(face.factor, face.solved, problem.kernel, face.free, size, face.spread)
+        active.free[size] = row
+        active.side[row] = 1.0 if (coef[row] if coef[row] != 0 else slope) > 0 else -1.0
+        active.solved[ONES, size], active.solved[SLOPES, size] = 1.0, slope
+        cholesky.append(
+            active.factor, active.solved, problem.kernel, active.free, size, active.spread
+        )
         size += 1
     return size
 
 
 @compiled
-def _step(point: Point, face: Face, size: int) -> bool:
+def _step(point: Point, active: ActiveSet, size: int) -> bool:
     """Move towards the minimum over the free variables; True if one met a bound and was fixed."""
     coef, _, low, high = point
-    free, side, factor, solved = face.free, face.side, face.factor, face.solved
+    free, side, factor, solved = active.free, active.side, active.factor, active.solved
     ones, slopes = solved[ONES, :size], solved[SLOPES, :size]
     multiplier = dot(ones, slopes) / dot(ones, ones)
     for k in range(size):
@@ -180,21 +189,21 @@ def _step(point: Point, face: Face, size: int) -> bool:
     for k in range(size):
         drift += direction[k]
 
-    length, blocker, wall = 1.0, -1, 0.0
+    length, blocker, bound = 1.0, -1, 0.0
     for k in range(size):
         row = free[k]
         direction[k] -= drift / size
         end = (high[row] if side[row] > 0 else low[row]) if direction[k] * side[row] > 0 else 0.0
         if abs(end - coef[row]) < length * abs(direction[k]):
-            length, blocker, wall = abs((end - coef[row]) / direction[k]), k, end
+            length, blocker, bound = abs((end - coef[row]) / direction[k]), k, end
     for k in range(size):
         row = free[k]
         coef[row] = min(max(coef[row] + length * direction[k], low[row]), high[row])
         slopes[k] *= 1 - length
     if blocker < 0:
         return False
-    coef[free[blocker]] = wall
-    _fix(face, blocker, size)
+    coef[free[blocker]] = bound
+    _fix_at_bound(active, blocker, size)
     return True
 
 

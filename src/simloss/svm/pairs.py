@@ -12,7 +12,7 @@ from simloss.svm.solvers import Solution
 
 
 @dataclass(frozen=True)
-class Part:
+class Subproblem:
     """The rows of one pair of classes, or all rows for regression."""
 
     rows: np.ndarray
@@ -22,11 +22,11 @@ class Part:
     epsilon: float | None = None  # None classifies
     offset: float = 0.0  # taken off the targets, where it would cost digits
 
-    def cut(self, square: np.ndarray) -> np.ndarray:
+    def submatrix(self, square: np.ndarray) -> np.ndarray:
         return square if len(self.rows) == len(square) else square[np.ix_(self.rows, self.rows)]
 
     def problem(self, kernel: np.ndarray) -> Problem:
-        kernel = self.cut(kernel)
+        kernel = self.submatrix(kernel)
         return Problem(
             kernel,
             kernel.diagonal().copy(),
@@ -38,31 +38,31 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingSet:
     inputs: np.ndarray
     labels: np.ndarray
     classes: np.ndarray
-    parts: list[Part]
+    parts: list[Subproblem]
 
     @classmethod
     def to_classify(
         cls, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray
-    ) -> "Training":
+    ) -> "TrainingSet":
         classes, labels = np.unique(targets, return_inverse=True)
         parts = []
         for earlier, later in itertools.combinations(range(len(classes)), 2):
             rows = np.flatnonzero((labels == earlier) | (labels == later))
             is_later = labels[rows] == later
             slots = np.where(is_later, earlier, later - 1)
-            parts.append(Part(rows, slots, np.where(is_later, 1.0, -1.0), weights[rows]))
+            parts.append(Subproblem(rows, slots, np.where(is_later, 1.0, -1.0), weights[rows]))
         return cls(inputs, labels, classes, parts)
 
     @classmethod
-    def to_regress(cls, inputs: np.ndarray, targets: np.ndarray, epsilon: float) -> "Training":
+    def to_regress(cls, inputs: np.ndarray, targets: np.ndarray, epsilon: float) -> "TrainingSet":
         rows, offset = len(inputs), float(np.median(targets))
         zeros = np.zeros(rows, np.intp)
         centred = targets - offset
-        part = Part(np.arange(rows), zeros, centred, np.ones(rows), float(epsilon), offset)
+        part = Subproblem(np.arange(rows), zeros, centred, np.ones(rows), float(epsilon), offset)
         return cls(inputs, zeros, np.empty(0), [part])
 
     def join(

@@ -18,7 +18,7 @@ from simloss.svm.dual import (
     shifts,
     slacks_of,
 )
-from simloss.svm.loss import Coupling, loss_and_box
+from simloss.svm.loss import SimilarityMatrix, loss_and_box
 from simloss.svm.smo import FLAT
 
 FLOOR = 1e-8  # of a slack
@@ -26,7 +26,7 @@ FLOOR = 1e-8  # of a slack
 
 @compiled
 def paper_smo(
-    problem: Problem, coupling: Coupling, C: float, tol: float, max_iter: int
+    problem: Problem, similarity: SimilarityMatrix, C: float, tol: float, max_iter: int
 ) -> tuple[np.ndarray, float, np.ndarray, bool]:
     """Returns the coefficients, the intercept, the primal at each step, and whether it converged.
 
@@ -40,7 +40,7 @@ def paper_smo(
         slacks = slacks_of(problem, point, intercept)
         for k in range(len(slacks)):
             slacks[k] = max(slacks[k] - FLOOR, 0.0)
-        loss, box = loss_and_box(coupling, slacks, problem.weights, C, FLOOR)
+        loss, box = loss_and_box(similarity, slacks, problem.weights, C, FLOOR)
         set_box(problem, point, box)
         norm = half_norm(problem, point)
         path.append(norm + loss)

@@ -4,7 +4,7 @@ import numpy as np
 
 from simloss.svm.compiled import compiled
 from simloss.svm.dual import Point, Problem, intercept_range, move_box, set_box
-from simloss.svm.newton import Face, newton, setup_cost
+from simloss.svm.newton import ActiveSet, newton, setup_cost
 from simloss.svm.smo import smo
 
 TOLERANCE = 1e-8  # of the KKT conditions, as a share of the largest target
@@ -15,7 +15,9 @@ SMO_COST = 10  # of one step for each row, in the unit of `setup_cost`
 
 
 @compiled
-def solve_weighted(problem: Problem, point: Point, box: np.ndarray, face: Face) -> tuple[int, bool]:
+def solve_weighted(
+    problem: Problem, point: Point, box: np.ndarray, active: ActiveSet
+) -> tuple[int, bool]:
     """Move `point` to the optimum within `box`; returns the steps and whether it got there."""
     if still_optimal(point, box):
         set_box(problem, point, box)
@@ -30,14 +32,14 @@ def solve_weighted(problem: Problem, point: Point, box: np.ndarray, face: Face) 
         size = 0.0
         for value in point.coef:
             size += abs(value)
-        tolerance = max(TOLERANCE * scale, ROUNDING * size * face.spread)
+        tolerance = max(TOLERANCE * scale, ROUNDING * size * active.spread)
         gain, cost = intercept_range(problem, point)
         if gain - cost <= 2 * tolerance or steps >= STEPS_PER_ROW * rows:
-            _land(point, 1e-13 * size)
+            _snap_to_bounds(point, 1e-13 * size)
             return steps, gain - cost <= 2 * tolerance <= 2 * LOOSEST * scale
         # Which method suits the kernel is not known beforehand: switch once SMO has cost as much.
-        if spent > setup_cost(point, face)[0]:
-            steps += newton(problem, point, face, tolerance, 20 * rows)
+        if spent > setup_cost(point, active)[0]:
+            steps += newton(problem, point, active, tolerance, 20 * rows)
             spent = 0
         else:
             taken = max(smo(problem, point, tolerance, 10 + rows // 20), 1)
@@ -45,7 +47,7 @@ def solve_weighted(problem: Problem, point: Point, box: np.ndarray, face: Face) 
 
 
 @compiled
-def _land(point: Point, rounding: float) -> None:
+def _snap_to_bounds(point: Point, rounding: float) -> None:
     """Fix the free variables if only rounding keeps them all from a bound.
 
     The intercept is then not unique, and they would pin it to a chance end of its range.

@@ -9,10 +9,10 @@ from scipy.spatial.distance import pdist, squareform
 from simloss.errors import DataError
 from simloss.similarity import FROM_DISTANCES, median_squared_distance
 from simloss.svm.checks import check_rows, checked_kernel, checked_similarity
-from simloss.svm.loss import Coupling
+from simloss.svm.loss import SimilarityMatrix
 from simloss.svm.machine import rbf
-from simloss.svm.pairs import Training
-from simloss.svm.solvers import Course, Solution, Solver
+from simloss.svm.pairs import TrainingSet
+from simloss.svm.solvers import Requests, Solution, Solver
 
 KERNELS = ("rbf", "linear", "precomputed")
 CACHE_BYTES = 512 * 2**20  # of similarity matrices; those beyond it are computed at each use
@@ -20,10 +20,10 @@ CACHE_BYTES = 512 * 2**20  # of similarity matrices; those beyond it are compute
 Similarity = str | Callable[[np.ndarray, float], np.ndarray]
 
 
-class Geometry:
+class KernelCache:
     def __init__(
         self,
-        training: Training,
+        training: TrainingSet,
         kernel: str = "rbf",
         similarity: Similarity = "identity",
         *,
@@ -34,7 +34,7 @@ class Geometry:
             raise DataError("Features beyond 1e100 overflow the kernel. Scale them.")
         self.training, self.similarity, self.relative = training, similarity, relative
         self._kind = kernel
-        self._couplings: dict[tuple[int, float], Coupling] = {}
+        self._matrices: dict[tuple[int, float], SimilarityMatrix] = {}
         self._cached_bytes = 0
 
     @cached_property
@@ -42,16 +42,16 @@ class Geometry:
         """Between the inputs, or for a precomputed kernel between the rows in its feature space."""
         if self._kind != "precomputed":
             return squareform(pdist(self.training.inputs, "sqeuclidean"))
-        norms = self._given.diagonal()
-        return np.maximum(norms[:, None] + norms - 2 * self._given, 0.0)
+        norms = self._gram.diagonal()
+        return np.maximum(norms[:, None] + norms - 2 * self._gram, 0.0)
 
     @cached_property
-    def _given(self) -> np.ndarray:
+    def _gram(self) -> np.ndarray:
         inputs = self.training.inputs
         return inputs @ inputs.T if self._kind == "linear" else checked_kernel(inputs)
 
     @cached_property
-    def _unit(self) -> float:
+    def _distance_unit(self) -> float:
         return median_squared_distance(self.squared) if self.relative else 1.0
 
     def gammas(self, gamma: float | str) -> np.ndarray:
@@ -65,32 +65,32 @@ class Geometry:
         return np.array([1 / (inputs.shape[1] * variance) if variance > 0 else 1.0])
 
     def kernel(self, gammas: np.ndarray) -> np.ndarray:
-        return rbf(self.squared, gammas[0]) if len(gammas) else self._given
+        return rbf(self.squared, gammas[0]) if len(gammas) else self._gram
 
     def solve(
-        self, solver: Solver, kernel: np.ndarray, course: Callable[..., Course]
+        self, solver: Solver, kernel: np.ndarray, requests: Callable[..., Requests]
     ) -> list[list[Solution]]:
-        """Each part's solutions; `course` lacks only the part's own S."""
+        """Each part's solutions; `requests` lacks only the part's own S."""
         return [
-            list(solver(part.problem(kernel), course(coupling=partial(self.coupling, number))))
+            list(solver(part.problem(kernel), requests(matrix=partial(self.matrix, number))))
             for number, part in enumerate(self.training.parts)
         ]
 
-    def coupling(self, part: int, gamma_s: float) -> Coupling:
+    def matrix(self, part: int, gamma_s: float) -> SimilarityMatrix:
         """S among the rows of one of the training set's parts."""
-        if (coupling := self._couplings.get((part, gamma_s))) is None:
-            coupling = self._couple(part, gamma_s)
-            if self._cached_bytes + coupling.between.nbytes <= CACHE_BYTES:
-                self._couplings[part, gamma_s] = coupling
-                self._cached_bytes += coupling.between.nbytes
-        return coupling
+        if (matrix := self._matrices.get((part, gamma_s))) is None:
+            matrix = self._build_matrix(part, gamma_s)
+            if self._cached_bytes + matrix.off_diagonal.nbytes <= CACHE_BYTES:
+                self._matrices[part, gamma_s] = matrix
+                self._cached_bytes += matrix.off_diagonal.nbytes
+        return matrix
 
-    def _couple(self, number: int, gamma_s: float) -> Coupling:
+    def _build_matrix(self, number: int, gamma_s: float) -> SimilarityMatrix:
         part = self.training.parts[number]
         if self.similarity == "identity":
-            return Coupling.identity(len(part.rows))
-        squared, gamma_s = part.cut(self.squared), gamma_s / self._unit
+            return SimilarityMatrix.identity(len(part.rows))
+        squared, gamma_s = part.submatrix(self.squared), gamma_s / self._distance_unit
         if isinstance(self.similarity, str):
-            return Coupling.of(FROM_DISTANCES[self.similarity](squared, gamma_s))
+            return SimilarityMatrix.of(FROM_DISTANCES[self.similarity](squared, gamma_s))
         matrix = self.similarity(squared.copy(), gamma_s)
-        return Coupling.of(checked_similarity(matrix, len(squared)))
+        return SimilarityMatrix.of(checked_similarity(matrix, len(squared)))
