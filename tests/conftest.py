@@ -38,8 +38,8 @@ def locations(request, tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def make_spec():
     """A RunSpec from Hydra overrides, as `simloss run` would compose it."""
-    from simloss.sweep.composing import Composer
-    from simloss.sweep.specs import build_spec
+    from simloss.config.composing import Composer
+    from simloss.config.runs import build_spec
 
     composer = Composer()
 

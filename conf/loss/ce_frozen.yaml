@@ -3,3 +3,4 @@ label: CE-frozen
 kind: objective
 tasks: [classification]
 knob: weight_decay
+needs_features: false

@@ -5,3 +5,4 @@ tasks: [classification, regression]
 knob: weight_decay
 similarity: identity
 by_class: false
+needs_features: false

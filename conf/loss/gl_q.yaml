@@ -7,3 +7,4 @@ similarity: inverse_quadratic
 gamma_s: ${knobs.gamma_s}
 relative: ${knobs.relative}
 by_class: false
+needs_features: true

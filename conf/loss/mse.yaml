@@ -3,3 +3,4 @@ label: MSE
 kind: objective
 tasks: [regression]
 knob: weight_decay
+needs_features: false

@@ -3,3 +3,4 @@ label: standard
 kind: objective
 tasks: [classification, regression]
 knob: weight_decay
+needs_features: false

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 from torch.utils.data import DataLoader, TensorDataset
 
+from simloss.config.composing import Composer
+from simloss.config.runs import build_spec
 from simloss.data.dataset import Dataset
 from simloss.protocols.schemes import make_splits
-from simloss.sweep.composing import Composer
-from simloss.sweep.specs import build_spec
 from simloss.training.contract import Resources
 from simloss.training.devices import on_device
 from simloss.training.networks import network_trainer

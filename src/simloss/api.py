@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 from torch import nn
 
+from simloss.config.composing import Composer, define
+from simloss.config.overrides import fit_settings
+from simloss.config.runs import STANDARD_LOSS, build_spec, check_fit, is_estimator
+from simloss.config.settings import flatten
 from simloss.config.spec import RunSpec, Task
+from simloss.data.dataset import Dataset
 from simloss.data.table import from_frame
 from simloss.errors import ConfigError
 from simloss.losses import Objective
-from simloss.sweep.composing import Composer
-from simloss.sweep.planning import STANDARD_LOSS
-from simloss.sweep.settings import fit_settings
-from simloss.sweep.specs import build_spec, check_fit, flatten
 from simloss.training.contract import Resources
 from simloss.training.runner import train
 
@@ -48,28 +49,27 @@ def compare(
     if not isinstance(model, str):
         raise ConfigError("model must be a built-in's name. Your own encoder needs `simloss run`.")
     named, settings = _named(losses), flatten(dict(settings or {}))
+    own = {"_target_": "copy.deepcopy", "tasks": [dataset.task]}
+    options = [loss if isinstance(loss, str) else define("loss", own) for loss in named.values()]
     composer = Composer()
-    standard = "standard" if _is_estimator(composer, model) else STANDARD_LOSS[dataset.task]
-    # A module takes the place of a built-in similarity loss, whose candidates it then has.
-    options = [loss if isinstance(loss, str) else "ce_psed" for loss in named.values()]
     values = [f"{key}={json.dumps(np.asarray(value).tolist())}" for key, value in settings.items()]
     shared = [f"model={model}", f"protocol={protocol}", f"budget={budget}", *values]
-    cells = [
-        [f"loss={standard if option == 'standard' else option}", *shared] for option in options
-    ]
+    estimates = is_estimator(composer.compose(shared[:1], resolve=False))
+    standard = "standard" if estimates else STANDARD_LOSS[dataset.task]
+    cells = [[f"loss={standard if name == 'standard' else name}", *shared] for name in options]
     specs = {}
     for (name, loss), overrides in zip(named.items(), fit_settings(composer, cells), strict=True):
         composed = composer.compose(overrides)
-        if not isinstance(loss, str):  # a module serves whichever task it is given
-            composed.config["loss"]["tasks"] = [dataset.task]
-            composed = replace(composed, choices={**composed.choices, "loss": name})
+        if not isinstance(loss, str):
+            composed = replace(composed, choices=composed.choices | {"loss": name})
+            composed.config["loss"]["x"] = loss  # the argument of copy.deepcopy
         check_fit(composed, dataset.task)
         spec = build_spec(composed, dataset.task, frozenset(settings))
         if spec.model.inputs != "table":
             raise ConfigError(
                 f"model={model} takes {spec.model.inputs}s: use `simloss run` for it."
             )
-        specs[name] = spec if isinstance(loss, str) else _with_module(spec, name, loss)
+        specs[name] = spec
     return pd.concat(
         [_scores(name, spec, dataset, device) for name, spec in specs.items()], ignore_index=True
     )
@@ -92,19 +92,7 @@ def _named(losses: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _is_estimator(composer: Composer, model: str) -> bool:
-    return (
-        composer.compose([f"model={model}"], resolve=False).config["model"]["trainer"]
-        == "estimator"
-    )
-
-
-def _with_module(spec: RunSpec, name: str, module: Any) -> RunSpec:
-    loss = replace(spec.loss, name=name, target="copy.deepcopy", arguments={"x": module})
-    return replace(spec, loss=loss)
-
-
-def _scores(name: str, spec: RunSpec, dataset: Any, device: str) -> pd.DataFrame:
+def _scores(name: str, spec: RunSpec, dataset: Dataset, device: str) -> pd.DataFrame:
     findings = train(spec, dataset, Resources(device))
     for warning in findings.warnings:
         warnings.warn(f"{name}: {warning}", stacklevel=3)

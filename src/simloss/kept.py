@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simloss.config.spec import RunSpec
+from simloss.config.spec import RunSpec, spec_from_dict
 from simloss.data.preprocessing import Preprocessing
 from simloss.errors import ConfigError
 from simloss.locations import Locations
 from simloss.store.run import Run, read_run
 from simloss.store.store import Store
-from simloss.sweep.job import spec_from_dict
 from simloss.training.states import section
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from simloss.config.composing import Composer
 from simloss.locations import CONF
-from simloss.sweep.composing import Composer
 from simloss.sweep.fingerprint import code_digest
 from simloss.sweep.planning import Planner
 from simloss.sweep.slots import claim_device, worker_count
@@ -29,6 +29,15 @@ def jobs(*arguments):
         (["trainer.lr=-1"], "trainer.lr must be above 0"),
         (["protocol.epoch=first"], "must be best or last"),
         (["loss=ce_psed", "loss.kernel=cos"], "kernel must be one of cosine, linear, rbf"),
+        (["loss=ce_psed", "loss.kernel=rfb", "dry_run=true"], "kernel must be one of cosine"),
+        (["trainer.epochs=true"], "trainer.epochs must be a whole number, not True"),
+        (["trainer.lr=[0.1,nan]"], "trainer.lr must be a finite number"),
+        (["trainer.betas=[0.9]"], "trainer.betas must be two numbers below 1"),
+        (["protocol.test_fraction=1.5"], "protocol.test_fraction must be between 0 and 1"),
+        (["protocol.shuffle=3"], "protocol.shuffle must be true or false"),
+        (["seed=-1"], "seed must be at least 0"),
+        (["workers=0"], "workers must be above 0"),
+        (["device=gpu"], "device must be auto, cpu, cuda or cuda:N"),
         (["loss=ce_psed", "loss.coupling=loose"], "joint or detached"),
         (["model.width=0"], "width must be a whole number above 0"),
         (["~trainer.lr"], "settings that a run needs"),

@@ -11,9 +11,9 @@ from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
 
+from simloss.config.composing import GROUPS
 from simloss.errors import ConfigError, require, suggest
 from simloss.locations import CONF, Locations
-from simloss.sweep.composing import GROUPS
 from simloss.sweep.launching import run_planned
 
 _FLAGS_WITH_VALUE = (

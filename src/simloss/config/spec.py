@@ -2,11 +2,21 @@
 
 import itertools
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt
+
+from simloss.config.validation import adapter, must_be
 
 Task = Literal["classification", "regression"]
 InputKind = Literal["table", "image", "graph"]
 Candidate = dict[str, float]
+Positive = Annotated[FiniteFloat, Field(gt=0)]
+NonNegative = Annotated[FiniteFloat, Field(ge=0)]
+Fraction = Annotated[float, must_be("between 0 and 1", lambda value: 0 < value < 1)]
+Betas = Annotated[
+    list[NonNegative], must_be("two numbers below 1", lambda b: len(b) == 2 and max(b) < 1)
+]
 
 
 @dataclass(frozen=True)
@@ -17,7 +27,7 @@ class ModelSpec:
     inputs: InputKind
     tasks: list[Task]
     arguments: dict[str, Any] = field(default_factory=dict)
-    image_size: int | None = None
+    image_size: PositiveInt | None = None
 
 
 @dataclass(frozen=True)
@@ -31,40 +41,41 @@ class LossSpec:
     coupling: Literal["joint", "detached"] | None = None
     search: list[str] = field(default_factory=list)  # constructor arguments that are in the grid
     label: str | None = None  # for tables; no part of the key
+    needs_features: bool = False  # whether graphs must be given vectors, for `batch.features`
 
 
 @dataclass(frozen=True)
 class ProtocolSpec:
     name: str
     scheme: Literal["holdout", "folds", "predefined"]
-    splits: int
-    repeats: int
-    test_fraction: float
-    validation_fraction: float
-    inner_folds: int
+    splits: PositiveInt
+    repeats: PositiveInt
+    test_fraction: Fraction
+    validation_fraction: Fraction
+    inner_folds: Annotated[NonNegativeInt, must_be("0, or 2 or more", lambda folds: folds != 1)]
     shuffle: bool
     standardise: bool
     standardise_targets: bool
     select_on: Literal["validation", "test"]
     select_per: Literal["split", "run"]
     epoch: Literal["best", "last"]
-    max_rows: int | None = None
-    max_train_rows: int | None = None
+    max_rows: PositiveInt | None = None
+    max_train_rows: PositiveInt | None = None
 
 
 @dataclass(frozen=True)
 class TrainerSpec:
-    epochs: int
-    batch_size: int | None  # None is the whole training part
+    epochs: PositiveInt
+    batch_size: PositiveInt | None  # None is the whole training part
     optimizer: Literal["adam", "adamw", "sgd"]
-    betas: list[float]
-    momentum: float
+    betas: Betas
+    momentum: NonNegative
     precision: Literal["float32", "bfloat16"]
-    augment: dict[str, float] = field(default_factory=dict)
-    passes: int = 1  # how often an epoch shows each training sample
+    augment: dict[str, float | bool] = field(default_factory=dict)
+    passes: PositiveInt = 1  # how often an epoch shows each training sample
     schedule: Literal["constant", "cosine", "step"] = "constant"
-    warmup_epochs: int = 0
-    clip_norm: float | None = None
+    warmup_epochs: NonNegativeInt = 0
+    clip_norm: Positive | None = None
 
 
 @dataclass(frozen=True)
@@ -87,7 +98,7 @@ class RunSpec:
     trainer: TrainerSpec | None  # None for estimators
     grid: dict[str, list[float]]  # each searched setting's values, such as lr, C or gamma_s
     metric: str  # what candidates and epochs are chosen by
-    seed: int
+    seed: NonNegativeInt
     keep_model: bool = False
     study: str | None = None  # a function whose measurements are stored with the run
     condition: ConditionSpec = field(default_factory=ConditionSpec)
@@ -97,3 +108,8 @@ class RunSpec:
         """Every combination of the grid; the last setting changes fastest."""
         combinations = itertools.product(*self.grid.values())
         return [dict(zip(self.grid, values, strict=True)) for values in combinations]
+
+
+def spec_from_dict(config: object) -> RunSpec:
+    """Undo `dataclasses.asdict`, as for a stored run's config."""
+    return adapter(RunSpec).validate_python(config)

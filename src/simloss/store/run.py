@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -41,6 +41,25 @@ class Cell:
         return f"{text} {self.variant}".strip()
 
 
+class Score(TypedDict):
+    split: int
+    repeat: int
+    metric: str
+    value: float
+
+
+class Choice(TypedDict):
+    """What one split's held-out rows chose."""
+
+    split: int
+    settings: dict[str, float]
+    epochs: list[int | None]  # one for each repeat
+    held_out: float
+    at_edge: list[str]
+    train_rows: int
+    test_rows: int
+
+
 @dataclass(frozen=True)
 class Run:
     cell: Cell
@@ -49,9 +68,8 @@ class Run:
     data: dict[str, Any]  # checksum, origin, note, task, rows, shape, classes, class_counts
     provenance: dict[str, Any]  # created, commit, packages, hardware, device, numerics_version
     seconds: float
-    scores: list[dict[str, Any]]  # split, repeat, metric, value
-    # One for each split: split, settings, epochs, held_out, at_edge, train_rows, test_rows
-    choices: list[dict[str, Any]]
+    scores: list[Score]
+    choices: list[Choice]
     warnings: list[str] = field(default_factory=list)
     arrays: dict[str, np.ndarray] = field(default_factory=dict)  # see docs/results.md
 

@@ -5,12 +5,19 @@ import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from filelock import FileLock, Timeout
 
 from simloss.files import atomic_write
 from simloss.store.run import Cell, DamagedRunError, Run, read_run, write_run
+
+
+class Failure(TypedDict):
+    cell: dict[str, str]
+    key: str
+    cause: str
+    details: str
 
 
 class Store:
@@ -70,10 +77,10 @@ class Store:
 
     def record_failure(self, cell: Cell, key: str, cause: str, details: str = "") -> None:
         with atomic_write(self.failure_path(cell)) as scratch:
-            record = {"cell": vars(cell), "key": key, "cause": cause, "details": details}
+            record = Failure(cell=vars(cell), key=key, cause=cause, details=details)
             scratch.write_text(json.dumps(record, indent=1))
 
-    def failure(self, cell: Cell) -> dict[str, Any] | None:
+    def failure(self, cell: Cell) -> Failure | None:
         try:
             return json.loads(self.failure_path(cell).read_text())
         except (FileNotFoundError, ValueError):

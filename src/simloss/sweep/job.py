@@ -3,38 +3,14 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
-from simloss.config.spec import (
-    ConditionSpec,
-    LossSpec,
-    ModelSpec,
-    ProtocolSpec,
-    RunSpec,
-    TrainerSpec,
-)
+from simloss.config.options import Options
+from simloss.config.spec import RunSpec
+from simloss.config.validation import adapter
 from simloss.data.dataset import Source, View
 from simloss.locations import Locations
 from simloss.store.run import Cell, DamagedRunError
 from simloss.store.store import Store
-
-
-@dataclass(frozen=True)
-class Options:
-    """How a sweep runs; conf/config.yaml explains each. None is part of a run's key."""
-
-    device: str
-    devices: list[int] | None
-    jobs_per_device: int
-    workers: int | None
-    isolation: str
-    memory_mb: float | None
-    checkpoint_seconds: float
-    force: bool
-    fail_fast: bool
-    strict: bool
-    dry_run: bool
-    summary: bool
 
 
 @dataclass(frozen=True)
@@ -76,18 +52,4 @@ class Job:
 
     @classmethod
     def from_json(cls, text: str) -> "Job":
-        job = json.loads(text)
-        places: dict[str, Any] = {
-            k: Path(v) if isinstance(v, str) else v for k, v in job["locations"].items()
-        }
-        parts = {"cell": Cell, "source": Source, "view": View, "options": Options}
-        job |= {name: kind(**job[name]) for name, kind in parts.items()}
-        return cls(**job | {"spec": spec_from_dict(job["spec"]), "locations": Locations(**places)})
-
-
-def spec_from_dict(config: dict[str, Any]) -> RunSpec:
-    """Undo `dataclasses.asdict`, as for a stored run's config."""
-    parts = {"model": ModelSpec, "loss": LossSpec, "protocol": ProtocolSpec, "trainer": TrainerSpec}
-    typed = {name: kind(**config[name]) for name, kind in parts.items() if config[name]}
-    typed["condition"] = ConditionSpec(**config.get("condition", {}))
-    return RunSpec(**config | typed)
+        return adapter(Job).validate_json(text)

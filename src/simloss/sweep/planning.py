@@ -1,28 +1,30 @@
 """From a command line to its jobs, before anything is trained."""
 
-import dataclasses
 import json
-import os
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from dataclasses import astuple, dataclass, field, replace
 
-from omegaconf import OmegaConf
-
+from simloss.config.composing import Composed, Composer
+from simloss.config.options import locations_of, options_of
+from simloss.config.overrides import combinations, fit_settings
+from simloss.config.runs import (
+    STANDARD_LOSS,
+    build_spec,
+    check_fit,
+    dataset_name,
+    is_estimator,
+    model_spec,
+)
+from simloss.config.settings import settings, variant
 from simloss.config.spec import RunSpec
-from simloss.data.dataset import Source, locate
+from simloss.data.dataset import Source, View, locate
 from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
-from simloss.locations import Locations, import_paths
+from simloss.locations import import_paths
 from simloss.store.run import Cell
-from simloss.sweep.checks import typed
-from simloss.sweep.composing import Composed, Composer
 from simloss.sweep.fingerprint import code_digest, digest, forget
-from simloss.sweep.job import Job, Options
-from simloss.sweep.settings import fit_settings
-from simloss.sweep.specs import build_spec, check_fit, data_view, settings
+from simloss.sweep.job import Job
 from simloss.training.numerics import NUMERICS_VERSION
 
-STANDARD_LOSS = {"classification": "ce", "regression": "mse"}
+_CELL_GROUPS = ("dataset", "model", "loss", "protocol", "budget")
 
 
 @dataclass
@@ -36,40 +38,10 @@ class Point:
     files: list[str] = field(default_factory=list)
 
 
-def grid_overrides(experiment: dict[str, Any]) -> list[list[str]]:
-    """An experiment's grids in Hydra's sweep syntax; without an experiment, one empty grid."""
-    wanted = {key: experiment[key] for key in ("suites", "grids")}
-    grids: Any = OmegaConf.to_container(OmegaConf.create(wanted).grids, resolve=True)
-    return [
-        [
-            f"{k}={','.join(map(_spell, v)) if isinstance(v, list) else _spell(v)}"
-            for k, v in grid.items()
-        ]
-        for grid in grids
-    ]
-
-
 def _code_targets(spec: RunSpec) -> list[str]:
     coupling = "simloss.losses.coupling" if spec.loss.coupling else ""
     studies = (spec.study, spec.dataset.get("arrays"))
     return [name for name in (spec.model.target, spec.loss.target, coupling, *studies) if name]
-
-
-def locations_of(config: dict[str, Any]) -> Locations:
-    usual = Locations.from_environment()
-    paths = {
-        name: config[key]
-        for name, key in (("results", "results_dir"), ("data", "data_dir"), ("mirror", "mirror"))
-    }
-    given: dict[str, Any] = {
-        name: Path(str(path)).expanduser().absolute() for name, path in paths.items() if path
-    }
-    offline = usual.offline if config["offline"] is None else bool(config["offline"])
-    return dataclasses.replace(usual, offline=offline, **given)
-
-
-def options_of(config: dict[str, Any]) -> Options:
-    return typed(Options, {f.name: config[f.name] for f in dataclasses.fields(Options)}, "")
 
 
 class Planner:
@@ -84,21 +56,10 @@ class Planner:
     def plan(self, arguments: list[str]) -> list[Point]:
         keys = [self.composer.parse(text).key_or_group for text in arguments]
         self._explicit = frozenset(key.replace("model.training.", "trainer.") for key in keys)
-        fitted = fit_settings(self.composer, self._combinations(arguments))
+        fitted = fit_settings(self.composer, combinations(self.composer, arguments))
         points = [self._point(overrides) for overrides in fitted]
         _refuse_collisions(points)
         return list({(p.asked.choices["experiment"], p.cell): p for p in points}.values())
-
-    def _combinations(self, arguments: list[str]) -> list[list[str]]:
-        composer = self.composer
-        naming = [text for text in arguments if composer.parse(text).key_or_group == "experiment"]
-        rest = [text for text in arguments if text not in naming]
-        return [
-            combination
-            for experiment in composer.expand([text.lstrip("+") for text in naming])
-            for grid in grid_overrides(composer.compose(experiment, resolve=False).config)
-            for combination in composer.expand([*experiment, *grid, *rest])
-        ]
 
     def _compose(self, overrides: list[str]) -> Composed:
         if tuple(overrides) not in self._composed:
@@ -107,23 +68,24 @@ class Planner:
 
     def _point(self, overrides: list[str]) -> Point:
         asked = composed = self._compose(overrides)
-        config, choices = composed.config, composed.choices
-        names = [choices[group] for group in ("model", "loss", "protocol", "budget")]
-        cell = Cell(_dataset_name(config["dataset"], choices["dataset"]), *names)
+        cell = Cell(dataset_name(asked), *(asked.choices[group] for group in _CELL_GROUPS[1:]))
+        model, _ = model_spec(asked, self._explicit)
+        view = View(model.inputs, model.image_size)
         try:
-            source = self._locate(composed)
-            if choices["loss"] == "standard" and config["model"]["trainer"] != "estimator":
+            source = self._locate(asked, view)
+            if cell.loss == "standard" and not is_estimator(asked):
+                cell = replace(cell, loss=STANDARD_LOSS[source.task])
                 kept = [text for text in overrides if not text.startswith("loss=")]
-                overrides = [*kept, f"loss={STANDARD_LOSS[source.task]}"]
+                overrides = [*kept, f"loss={cell.loss}"]
                 composed = self._compose(overrides)
             check_fit(composed, source.task)
         except (IncompatibleError, DataUnavailableError, DataError) as problem:
             return Point(asked, cell, problem=problem)
-        job = self._job(composed, overrides, cell, source)
+        job = self._job(composed, overrides, cell, source, view)
         return Point(asked, job.cell, job, files=composed.files)
 
-    def _locate(self, composed: Composed) -> Source:
-        dataset, view = composed.config["dataset"], data_view(composed, self._explicit)
+    def _locate(self, composed: Composed, view: View) -> Source:
+        dataset = composed.config["dataset"]
         if view.kind not in dataset["inputs"]:
             raise IncompatibleError(
                 f"model={composed.choices['model']} takes {view.kind}s, and "
@@ -142,17 +104,17 @@ class Planner:
             raise found
         return found
 
-    def _job(self, composed: Composed, overrides: list[str], cell: Cell, source: Source) -> Job:
+    def _job(
+        self, composed: Composed, overrides: list[str], cell: Cell, source: Source, view: View
+    ) -> Job:
         spec = build_spec(composed, source.task, self._explicit)
-        groups = [
-            f"{g}={composed.choices[g]}" for g in ("dataset", "model", "loss", "protocol", "budget")
-        ]
+        groups = [f"{group}={composed.choices[group]}" for group in _CELL_GROUPS]
         usual = spec if composed.plain else build_spec(self._compose(groups), source.task)
-        cell = dataclasses.replace(cell, loss=spec.loss.name, variant=_variant(spec, usual))
+        cell = replace(cell, variant=variant(spec, usual))
         code = {name: code_digest(name, tuple(self.import_paths)) for name in _code_targets(spec)}
         parts = [settings(spec), source.checksum, list(code.values()), NUMERICS_VERSION]
-        key = digest([dataclasses.astuple(cell), *parts])
-        view = data_view(composed, self._explicit)
+        key = digest([astuple(cell), *parts])
+        view = replace(view, similarity_features=spec.loss.needs_features)
         locations, options = locations_of(composed.config), options_of(composed.config)
         return Job(
             cell, key, spec, source, view, locations, options, code, overrides, self.import_paths
@@ -167,33 +129,3 @@ def _refuse_collisions(points: list[Point]) -> None:
                 f"'{' '.join(other.overrides)}' and '{' '.join(job.overrides)}' would both be "
                 f"stored as {job.cell}. Give each data set its own `name`."
             )
-
-
-def _dataset_name(dataset: dict[str, Any], option: str) -> str:
-    if unset := [key for key, value in dataset.items() if value == "???"]:
-        wanted = " ".join(f"dataset.{key}=..." for key in unset)
-        raise ConfigError(f"dataset={option} needs more: add {wanted}")
-    for key in ("provider", "inputs"):
-        if key not in dataset:
-            raise ConfigError(
-                f"dataset/{option}.yaml needs the key `{key}`; see docs/extending.md."
-            )
-    if dataset.get("name"):
-        return str(dataset["name"])
-    if dataset.get("path"):
-        return Path(str(dataset["path"])).absolute().stem
-    return f"{option}_{dataset['id']}" if "id" in dataset else option
-
-
-def _variant(spec: RunSpec, usual: RunSpec) -> str:
-    own, defaults = settings(spec), settings(usual)
-    changed = {key: own.get(key) for key in own | defaults if own.get(key) != defaults.get(key)}
-    changed.pop("dataset.name", None)  # it names the cell
-    path = spec.dataset.get("path")
-    if path != usual.dataset.get("path"):
-        changed["dataset.path"] = os.path.normpath(str(path))
-    return ";".join(f"{key}={_spell(value)}" for key, value in sorted(changed.items()))
-
-
-def _spell(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

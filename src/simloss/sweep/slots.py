@@ -13,7 +13,8 @@ from pathlib import Path
 import joblib
 from filelock import FileLock, Timeout
 
-from simloss.sweep.job import Job, Options
+from simloss.config.options import Options
+from simloss.sweep.job import Job
 
 
 def with_cards(options: Options) -> Options:

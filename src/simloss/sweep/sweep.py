@@ -2,15 +2,17 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
+from simloss.config.options import locations_of, options_of
+from simloss.config.overrides import without_effect
 from simloss.errors import DataError, DataUnavailableError, IncompatibleError, SimlossError
 from simloss.store.run import Cell, DamagedRunError
 from simloss.sweep import ledger
 from simloss.sweep.execution import Ending
 from simloss.sweep.fingerprint import yaml_digest
 from simloss.sweep.job import Job
-from simloss.sweep.planning import Point, locations_of, options_of
-from simloss.sweep.settings import without_effect
+from simloss.sweep.planning import Point
 from simloss.text import counted
 from simloss.training.checkpoints import Checkpoints
 
@@ -32,6 +34,7 @@ def sweep(points: list[Point], launch: Callable[[list[Job]], dict[Cell, Ending]]
     pending = [job for job in jobs if options.force or not _is_done(job)]
     _announce(points, jobs, pending)
     if options.dry_run:
+        _build_losses(pending)
         print("\n".join(f"would run: {job.cell}" for job in pending) or "Nothing would run.")
         return
     _record(points)
@@ -57,6 +60,15 @@ def sweep(points: list[Point], launch: Callable[[list[Job]], dict[Cell, Ending]]
             f"{len(failures)} of {len(points)} runs failed. Mend the causes and run it again.\n"
             + _by_reason(failures, most=len(failures))
         )
+
+
+def _build_losses(jobs: list[Job]) -> None:
+    """A loss's constructor is what knows its arguments. The sizes stand in for the data's."""
+    for job in {repr(job.spec.loss): job for job in jobs if job.spec.trainer}.values():
+        from simloss.training.building import build_objective
+
+        sys.path += [path for path in job.import_paths if path not in sys.path]
+        build_objective(job.spec.loss, job.spec.candidates[0], num_classes=2, embedding_size=64)
 
 
 def _problems(points: list[Point], kind: type[Exception]) -> dict[Cell, str]:
@@ -86,7 +98,9 @@ def _announce(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
     for name, source in sources.items():
         _say(f"{name}: {remark}" for remark in source.remarks)
         _say([f"{name} is a stand-in: {source.note}"] * (source.origin != "original"))
-    _say(f"warning: {key} has no effect on these runs." for key in without_effect(jobs))
+    given = {text for job in jobs for text in job.overrides}
+    unread = without_effect(given, [job.spec for job in jobs])
+    _say(f"warning: {key} has no effect on these runs." for key in unread)
     if skipped := _problems(points, IncompatibleError):
         _say([f"Skipped:\n{_by_reason(skipped)}"])
     missing = {cell.dataset: why for cell, why in _problems(points, DataUnavailableError).items()}
@@ -96,7 +110,7 @@ def _announce(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
 
 
 def _record(points: list[Point]) -> None:
-    sweeps: dict[tuple, list[ledger.Entry]] = {}
+    sweeps: dict[tuple[Path, str], list[ledger.Entry]] = {}
     for point in points:
         if not isinstance(point.problem, IncompatibleError):
             name, budget = point.asked.choices["experiment"] or "other runs", point.cell.budget
@@ -135,7 +149,7 @@ def _summarise(points: list[Point], unavailable: dict[str, str], failed: set[Cel
         cells = [point.cell for point in own if point.cell not in failed]
         if cells:
             results = locations_of(own[0].asked.config).results
-            print(summarise(results, cells, experiment=experiment, unavailable=unavailable))
+            print(summarise(results, cells, experiment=experiment or None, unavailable=unavailable))
 
 
 def _say(lines: Iterable[str]) -> None:

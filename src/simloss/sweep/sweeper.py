@@ -6,9 +6,9 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
 
+from simloss.config.composing import Composer
 from simloss.errors import ConfigError
 from simloss.locations import CONF
-from simloss.sweep.composing import Composer
 from simloss.sweep.launching import run_here, run_with_launcher
 from simloss.sweep.planning import Planner
 from simloss.sweep.sweep import sweep

@@ -4,6 +4,8 @@ Those nodes, and reading each file anew, are most of what `hydra.compose` costs,
 hundreds of cells. This is the only module that reaches into Hydra, whose minor version is pinned.
 """
 
+import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -15,15 +17,16 @@ from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.defaults_list import create_defaults_list
 from hydra.core.config_loader import ConfigLoader
+from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.core.plugins import Plugins
 from hydra.plugins.config_source import ConfigResult
 from omegaconf import OmegaConf
 
+from simloss.config.resolvers import register_resolvers
 from simloss.errors import ConfigError, suggest
 from simloss.locations import CONF
-from simloss.sweep.resolvers import register_resolvers
 
 GROUPS = ("dataset", "model", "loss", "protocol", "budget", "experiment")
 _CELL_FILES = ("config", "dataset/", "model/", "loss/", "protocol", "budget")
@@ -36,7 +39,7 @@ register_resolvers()
 @dataclass(frozen=True)
 class Composed:
     config: dict[str, Any]
-    choices: dict[str, Any]  # each group's option
+    choices: dict[str, str]  # each group's option; "" for none
     files: list[str]
     plain: bool  # whether nothing but the choice of the cell sets any of its values
 
@@ -124,7 +127,7 @@ class Composer:
             (default.config_path or "").startswith(_CELL_FILES) or set(content) <= set(_SWEEP_KEYS)
             for default, content in zip(defaults.defaults, contents, strict=True)
         )
-        choices = dict(defaults.overrides.known_choices)
+        choices = {group: name or "" for group, name in defaults.overrides.known_choices.items()}
         return Composed(reduce(_merge, contents), choices, list(files), plain)
 
     def _content(self, default: Any) -> tuple[dict[str, Any], str]:
@@ -151,6 +154,13 @@ class Composer:
                 kind = "image_folder" if Path(option).is_dir() else "table"
                 raise ConfigError(f"For your own data write dataset={kind} dataset.path={option}.")
             raise ConfigError(f"There is no {group} '{option}'. {suggest(option, known)} {own}")
+
+
+def define(group: str, content: Mapping[str, object]) -> str:
+    """Give a group an option without a file, which later Composers see. Return its name."""
+    name = uuid.uuid4().hex
+    ConfigStore.instance().store(name, dict(content), f"{group}/python", package=group)
+    return f"python/{name}"
 
 
 def _merge(base: dict[str, Any], update: dict[str, Any]) -> dict[str, Any]:

@@ -1,13 +1,33 @@
 """Giving each cell of a sweep the settings that it has, and refusing those that no cell has."""
 
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from simloss.config.composing import Composed, Composer
+from simloss.config.settings import flatten, settings, spell
+from simloss.config.spec import RunSpec
+from simloss.config.validation import unknown_key
 from simloss.errors import ConfigError
-from simloss.sweep.checks import unknown_key
-from simloss.sweep.composing import Composer
-from simloss.sweep.job import Job
-from simloss.sweep.specs import flatten, settings
 
 # Their keys are a constructor's or a feed's own, so `+` may add to them.
 _OPEN_SECTIONS = ("model.", "loss.", "trainer.augment.")
+_NOT_ALWAYS_READ = (
+    *("loss.gamma", "loss.weight", "loss.coupling"),
+    *("trainer.epochs", "trainer.lr", "trainer.weight_decay"),
+)
+
+
+def combinations(composer: Composer, arguments: list[str]) -> list[list[str]]:
+    """The overrides of each point of a sweep. The command line replaces a grid's key."""
+    naming = [text for text in arguments if composer.parse(text).key_or_group == "experiment"]
+    rest = [text for text in arguments if text not in naming]
+    return [
+        combination
+        for experiment in composer.expand([text.lstrip("+") for text in naming])
+        for grid in _grids(composer.compose(experiment, resolve=False))
+        for combination in composer.expand([*experiment, *grid, *rest])
+    ]
 
 
 def fit_settings(composer: Composer, cells: list[list[str]]) -> list[list[str]]:
@@ -22,22 +42,27 @@ def fit_settings(composer: Composer, cells: list[list[str]]) -> list[list[str]]:
     return fitted
 
 
-def without_effect(jobs: list[Job]) -> list[str]:
+def without_effect(overrides: set[str], specs: list[RunSpec]) -> list[str]:
     """Settings that exist but that no run reads, such as a weight for `loss=ce`."""
-    given = {text.partition("=")[0] for job in jobs for text in job.overrides}
-    read = {k for job in jobs for k, value in settings(job.spec).items() if value is not None}
-    with_gamma = [job.spec.loss for job in jobs if "gamma" in job.spec.loss.arguments]
+    given = {text.partition("=")[0] for text in overrides}
+    read = {key for spec in specs for key, value in settings(spec).items() if value is not None}
+    with_gamma = [spec.loss for spec in specs if "gamma" in spec.loss.arguments]
     if all(loss.arguments.get("kernel") in ("cosine", "linear") for loss in with_gamma):
         read.discard("loss.gamma")
-    optional = (
-        "loss.gamma",
-        "loss.weight",
-        "loss.coupling",
-        "trainer.epochs",
-        "trainer.lr",
-        "trainer.weight_decay",
-    )
-    return [key for key in optional if key in given - read]
+    return [key for key in _NOT_ALWAYS_READ if key in given - read]
+
+
+def _grids(experiment: Composed) -> list[list[str]]:
+    """An experiment's grids in Hydra's sweep syntax; without an experiment, one empty grid."""
+    config = OmegaConf.create({key: experiment.config[key] for key in ("suites", "grids")})
+    grids: Any = OmegaConf.to_container(config.grids, resolve=True)
+    return [
+        [
+            f"{k}={','.join(map(spell, v)) if isinstance(v, list) else spell(v)}"
+            for k, v in grid.items()
+        ]
+        for grid in grids
+    ]
 
 
 def _applies(composer: Composer, override: str, cell: list[str]) -> bool:

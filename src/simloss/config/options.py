@@ -1,0 +1,47 @@
+"""How and where a sweep runs; conf/config.yaml explains each setting. None is in a run's key."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from simloss.config.spec import Positive
+from simloss.config.validation import must_be, validated
+from simloss.locations import Locations
+
+_DEVICE = re.compile(r"auto|cpu|cuda|(cuda:)?\d+")
+
+
+@dataclass(frozen=True)
+class Options:
+    device: Annotated[str, must_be("auto, cpu, cuda or cuda:N", _DEVICE.fullmatch)]
+    devices: Annotated[list[NonNegativeInt], must_be("a list of cards, such as [0,1]", len)] | None
+    jobs_per_device: PositiveInt
+    workers: PositiveInt | None
+    isolation: Literal["process", "thread"]
+    memory_mb: Positive | None
+    checkpoint_seconds: float
+    force: bool
+    fail_fast: bool
+    strict: bool
+    dry_run: bool
+    summary: bool
+
+
+def options_of(config: Mapping[str, Any]) -> Options:
+    return validated(Options, {field.name: config[field.name] for field in fields(Options)})
+
+
+def locations_of(config: Mapping[str, Any]) -> Locations:
+    usual = Locations.from_environment()
+    paths = {"results": "results_dir", "data": "data_dir", "mirror": "mirror"}
+    given = {
+        name: Path(str(config[key])).expanduser().absolute()
+        for name, key in paths.items()
+        if config[key]
+    }
+    offline = usual.offline if config["offline"] is None else bool(config["offline"])
+    return replace(usual, offline=offline, **given)

@@ -1,0 +1,195 @@
+"""From a composed config to the typed RunSpec, once."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import FiniteFloat, PositiveInt
+
+from simloss.config.composing import Composed
+from simloss.config.spec import (
+    LossSpec,
+    ModelSpec,
+    NonNegative,
+    Positive,
+    ProtocolSpec,
+    RunSpec,
+    Task,
+    TrainerSpec,
+)
+from simloss.config.validation import check, validated
+from simloss.errors import ConfigError, IncompatibleError, suggest
+from simloss.metrics import METRICS
+
+STANDARD_LOSS = {"classification": "ce", "regression": "mse"}
+_SEARCHED_TYPES = {
+    **dict.fromkeys(("trainer.lr", "loss.gamma_s", "model.C"), Positive),
+    **dict.fromkeys(("trainer.weight_decay", "loss.weight"), NonNegative),
+}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Caps on what the protocol asks. A value given on the command line is not capped."""
+
+    max_splits: PositiveInt | None
+    max_repeats: PositiveInt | None
+    max_epochs: PositiveInt | None
+    max_values: PositiveInt | None  # of each searched setting
+    small: bool  # whether to take the sizes under the model's `small`
+
+
+def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozenset()) -> RunSpec:
+    """`explicit` has the keys that were set on the command line."""
+    config = composed.config
+    budget = validated(Budget, config["budget"], "budget")
+
+    def capped(key: str, value: int, most: int | None) -> int:
+        return value if most is None or key in explicit else min(value, most)
+
+    model, searched = model_spec(composed, explicit)
+    loss, loss_searched = loss_spec(composed)
+    name = composed.choices["protocol"]
+    protocol = validated(ProtocolSpec, {"name": name, **config["protocol"]}, "protocol")
+    if protocol.test_fraction + protocol.validation_fraction >= 1:
+        raise ConfigError(
+            "protocol.test_fraction and protocol.validation_fraction leave no rows to train on: "
+            "make their sum less than 1."
+        )
+    trainer, repeats = None, 1  # an estimator has no random start to repeat
+    if model.trainer != "estimator":
+        values = dict(config["trainer"])
+        searched = {f"trainer.{name}": values.pop(name) for name in ("lr", "weight_decay")}
+        trainer = validated(TrainerSpec, values, "trainer")
+        epochs = capped("trainer.epochs", trainer.epochs, budget.max_epochs)
+        trainer = replace(trainer, epochs=epochs)
+        repeats = capped("protocol.repeats", protocol.repeats, budget.max_repeats)
+    splits = capped("protocol.splits", protocol.splits, budget.max_splits)
+    for key in ("seed", "keep_model", "study"):
+        check(RunSpec.__annotations__[key], config[key], key)
+    return RunSpec(
+        dataset=config["dataset"],
+        model=model,
+        loss=loss,
+        protocol=replace(protocol, splits=splits, repeats=repeats),
+        trainer=trainer,
+        grid={
+            key.partition(".")[2]: _values(key, v, None if key in explicit else budget.max_values)
+            for key, v in (searched | loss_searched).items()
+        },
+        metric=_metric(config["metric"], task, model),
+        seed=config["seed"],
+        keep_model=config["keep_model"],
+        study=config["study"],
+    )
+
+
+def model_spec(composed: Composed, explicit: frozenset[str]) -> tuple[ModelSpec, dict[str, Any]]:
+    """The model, and the lists that an estimator searches."""
+    arguments = dict(composed.config["model"])
+    small = arguments.pop("small", {})
+    if composed.config["budget"]["small"]:
+        arguments |= {key: value for key, value in small.items() if f"model.{key}" not in explicit}
+    for described in ("training", "losses", "label", "title"):
+        arguments.pop(described, None)
+    own = {key: arguments.pop(key) for key in ("trainer", "inputs", "tasks", "image_size")}
+    own |= {"name": composed.choices["model"], "target": _target("model", composed)}
+    del arguments["_target_"]
+    lists = [key for key, value in arguments.items() if isinstance(value, list)]
+    searched = {f"model.{k}": arguments.pop(k) for k in lists if own["trainer"] == "estimator"}
+    return validated(ModelSpec, own | {"arguments": arguments}, "model"), searched
+
+
+def loss_spec(composed: Composed) -> tuple[LossSpec, dict[str, Any]]:
+    """The loss, and the values of its knob."""
+    arguments = dict(composed.config["loss"])
+    own = {key: arguments.pop(key) for key in ("kind", "tasks", "knob", "coupling")}
+    own["label"] = arguments.pop("label", None)
+    own["needs_features"] = arguments.pop("needs_features", own["kind"] == "objective")
+    if own["kind"] != "similarity":
+        own["coupling"] = None
+    knob, searched = own["knob"], {}
+    if knob not in composed.config["trainer"]:
+        if knob not in arguments:
+            raise ConfigError(
+                f"The loss's knob is '{knob}', so give its values as `{knob}: [...]`."
+            )
+        searched[f"loss.{knob}"] = arguments.pop(knob)
+    for key in ("weight", "_target_"):
+        arguments.pop(key, None)
+    # An estimator brings its own code for every loss that it takes.
+    own["target"] = "" if is_estimator(composed) else _target("loss", composed)
+    own |= {"name": composed.choices["loss"], "arguments": arguments}
+    return validated(LossSpec, own, "loss"), searched
+
+
+def dataset_name(composed: Composed) -> str:
+    dataset, option = composed.config["dataset"], composed.choices["dataset"]
+    if unset := [key for key, value in dataset.items() if value == "???"]:
+        wanted = " ".join(f"dataset.{key}=..." for key in unset)
+        raise ConfigError(f"dataset={option} needs more: add {wanted}")
+    for key in ("provider", "inputs"):
+        if key not in dataset:
+            raise ConfigError(
+                f"dataset/{option}.yaml needs the key `{key}`; see docs/extending.md."
+            )
+    if dataset.get("name"):
+        return str(dataset["name"])
+    if dataset.get("path"):
+        return Path(str(dataset["path"])).absolute().stem
+    return f"{option}_{dataset['id']}" if "id" in dataset else option
+
+
+def is_estimator(composed: Composed) -> bool:
+    return composed.config["model"]["trainer"] == "estimator"
+
+
+def check_fit(composed: Composed, task: Task) -> None:
+    """Raise IncompatibleError, with the reason, if the parts make no sense together."""
+    model, loss = composed.config["model"], composed.config["loss"]
+    model_name, loss_name = composed.choices["model"], composed.choices["loss"]
+    if task not in model["tasks"]:
+        raise IncompatibleError(
+            f"model={model_name} is for {' or '.join(model['tasks'])}, and the task is {task}. "
+            "Choose another model."
+        )
+    if "losses" in model and loss_name not in model["losses"]:
+        raise IncompatibleError(
+            f"model={model_name} does not take loss={loss_name}. "
+            f"Choose from: {', '.join(model['losses'])}."
+        )
+    if task not in loss["tasks"]:
+        raise IncompatibleError(
+            f"loss={loss_name} is for {' or '.join(loss['tasks'])}, and the task is {task}. "
+            "Use loss=standard or a gl_ loss; a loss of your own lists its `tasks` in its YAML."
+        )
+    if loss.get("by_class") and (task == "regression" or is_estimator(composed)):
+        raise IncompatibleError("loss.by_class=true is for networks that classify. Leave it out.")
+
+
+def _target(group: str, composed: Composed) -> str:
+    if not (target := composed.config[group].get("_target_")):
+        raise ConfigError(f"{group}/{composed.choices[group]}.yaml needs `_target_: module.Class`.")
+    return target
+
+
+def _values(key: str, given: Any, most: int | None) -> list[float]:
+    values = given if isinstance(given, list) else [given]
+    if not values:
+        raise ConfigError(f"{key} needs at least one value.")
+    for value in values:
+        check(_SEARCHED_TYPES.get(key, FiniteFloat), value, key)
+    if most is not None and len(values) > most:
+        values = [values[(2 * i + 1) * len(values) // (2 * most)] for i in range(most)]
+    return [float(value) for value in values]
+
+
+def _metric(asked: str | None, task: Task, model: ModelSpec) -> str:
+    if asked is None:
+        return (
+            "mse" if task == "regression" else "f1" if model.trainer == "estimator" else "accuracy"
+        )
+    fitting = [m.name for m in METRICS.values() if task in m.tasks and not m.needs_probabilities]
+    if asked not in fitting:
+        raise ConfigError(f"metric={asked} does not score {task}. {suggest(str(asked), fitting)}")
+    return asked
