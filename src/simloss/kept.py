@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simloss.config.spec import RunSpec, spec_from_dict
+from simloss.data.dataset import Schema
 from simloss.data.preprocessing import Preprocessing
 from simloss.errors import ConfigError
 from simloss.locations import Locations
@@ -24,7 +25,7 @@ class Model:
         spec: RunSpec,
         arrays: dict[str, np.ndarray],
         classes: list[str],
-        schema: dict[str, Any] | None,
+        schema: Schema | None,
     ) -> None:
         self.spec, self.classes, self._arrays, self._schema = spec, classes, arrays, schema
 

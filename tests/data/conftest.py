@@ -17,7 +17,7 @@ class Server(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.replies, self.gets, self.knocks = {}, [], 0
+        self.replies, self.gets, self.heads = {}, [], 0
         self.silent, self.closing = False, threading.Event()
 
     def offer(self, path, *replies):
@@ -27,7 +27,7 @@ class Server(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        self.server.knocks += 1
+        self.server.heads += 1
         if self.server.silent:
             self.server.closing.wait()
             return

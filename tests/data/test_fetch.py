@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import pytest
 
-from simloss.data import download
-from simloss.data import fetch as fetching
-from simloss.data.fetch import checksum, fetch, unpack
+from simloss.data import cache, download
+from simloss.data.cache import checksum
+from simloss.data.fetch import File, fetch, unpack
 from simloss.errors import DataError, DataUnavailableError
 
 BODY = b"1,2,a\n3,4,b\n"
@@ -18,7 +18,7 @@ BODY = b"1,2,a\n3,4,b\n"
 
 def described(*sources, path="toy/toy.data"):
     sources = [{"url": source} if isinstance(source, str) else source for source in sources]
-    return {"path": path, "sha256": hashlib.sha256(BODY).hexdigest(), "sources": sources}
+    return File(path=path, sha256=hashlib.sha256(BODY).hexdigest(), sources=sources)
 
 
 def zipped(members):
@@ -71,7 +71,7 @@ def test_the_mirror_comes_before_the_network(web, online, tmp_path, name, conten
     put(tmp_path / "mirror/toy" / name, content)
     found = fetch(described(web.offer("/toy", BODY)), replace(online, mirror=tmp_path / "mirror"))
     assert found.read_bytes() == BODY
-    assert web.knocks == 0
+    assert web.heads == 0
     assert files_in(tmp_path / "mirror") == [name]
 
 
@@ -121,11 +121,7 @@ def test_the_hash_is_of_the_unpacked_and_repaired_file(web, online, name, sent, 
 
 def test_an_archive_that_is_asked_for_stays_packed(web, online):
     packed = tarred({"a": BODY})
-    file = {
-        "path": "a.tar.gz",
-        "sha256": None,
-        "sources": [{"url": web.offer("/a.tar.gz", packed)}],
-    }
+    file = File(path="a.tar.gz", sources=[{"url": web.offer("/a.tar.gz", packed)}])
     assert fetch(file, online).read_bytes() == packed
 
 
@@ -145,7 +141,7 @@ def test_a_corrupt_local_file_is_an_error(locations, name):
 def test_offline_opens_no_connection(web, locations):
     with pytest.raises(DataUnavailableError, match="SIMLOSS_OFFLINE"):
         fetch(described(web.offer("/toy", BODY)), locations)
-    assert (web.knocks, web.gets) == (0, [])
+    assert (web.heads, web.gets) == (0, [])
 
 
 def test_a_silent_host_is_waited_for_once(web, online, monkeypatch):
@@ -156,7 +152,7 @@ def test_a_silent_host_is_waited_for_once(web, online, monkeypatch):
         for number in range(20):
             with pytest.raises(DataUnavailableError, match="did not answer"):
                 fetch(described(url, path=f"toy/{number}"), online)
-    assert web.knocks <= 1
+    assert web.heads <= 1
     web.silent = False
     download.forget_silent_hosts(online)
     assert fetch(described(url), online).read_bytes() == BODY
@@ -176,7 +172,7 @@ def test_simultaneous_fetches_all_get_the_whole_file(web, online):
 
 
 def test_a_remembered_checksum_follows_the_file(locations, tmp_path, monkeypatch):
-    monkeypatch.setattr(fetching, "_HASH_EVERY_TIME_BYTES", 0)
+    monkeypatch.setattr(cache, "_HASH_EVERY_TIME_BYTES", 0)
     for content in (BODY, BODY + b"more"):
         path = put(tmp_path / "large", content)
         digests = {checksum(path, locations), checksum(path, locations)}
@@ -195,13 +191,17 @@ def test_an_archive_is_unpacked_once(locations, tmp_path, pack):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (zipped({"fine": BODY, "../outside": BODY}), "points outside"),
         (tarred({"fine": BODY, "../outside": BODY}), "points outside"),
         (zipped({"fine": BODY})[:40], "corrupt"),
     ],
-    ids=["zip", "tar", "cut off"],
+    ids=["tar", "cut off"],
 )
 def test_a_bad_archive_unpacks_nothing(locations, tmp_path, content, reason):
     with pytest.raises(DataError, match=reason):
         unpack(put(tmp_path / "archive", content), locations)
     assert files_in(tmp_path) == ["archive"]
+
+
+def test_a_zip_member_stays_inside_the_folder(locations, tmp_path):
+    folder = unpack(put(tmp_path / "archive", zipped({"../../outside": BODY})), locations)
+    assert list(tmp_path.rglob("outside")) == [folder / "outside"]

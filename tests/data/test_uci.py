@@ -20,6 +20,8 @@ def offer(web, built_in):
         columns += [("score", score, "Continuous")]
         about = {
             "name": "Toy",
+            "additional_info": None,
+            "intro_paper": None,
             "data_url": web.offer("/7/data.csv", *table),
             "variables": [dict(zip(["name", "role", "type"], c, strict=True)) for c in columns],
         }
@@ -52,13 +54,17 @@ def test_several_targets_need_a_choice_and_the_others_are_left_out(offer, online
 @pytest.mark.parametrize(
     ("server", "error", "message"),
     [
-        ({"description": b'{"status": 404, "message": "no"}'}, ConfigError, "has no data set 7"),
-        ({"description": 404}, ConfigError, "has no data set 7"),
+        (
+            {"description": b'{"status": 404, "message": "no"}'},
+            ConfigError,
+            "no table with dataset.id=7",
+        ),
+        ({"description": 404}, ConfigError, "no table with dataset.id=7"),
         ({"data_url": None}, ConfigError, "offers no table.*dataset=table"),
-        ({"description": 502}, DataUnavailableError, "HTTP 502"),
+        ({"description": 502}, DataUnavailableError, "HTTP Error 502"),
         ({"description": b"<html>"}, DataUnavailableError, "may be down"),
-        ({"table": (502,)}, DataUnavailableError, "data.csv.*HTTP 502"),
-        ({"table": (b"<html>size</html>",)}, DataError, "other than the table"),
+        ({"table": (502,)}, DataUnavailableError, "HTTP Error 502"),
+        ({"table": (TABLE, b"<html>size</html>")}, DataError, "other than the table"),
     ],
 )
 def test_failures_are_told_apart_and_not_cached(offer, online, server, error, message):
@@ -70,6 +76,6 @@ def test_failures_are_told_apart_and_not_cached(offer, online, server, error, me
 def test_offline_and_a_bad_id_open_no_connection(offer, web, locations, online):
     with pytest.raises(DataUnavailableError, match="SIMLOSS_OFFLINE"):
         locate(offer(), View(), locations)
-    with pytest.raises(ConfigError, match="must be the number"):
+    with pytest.raises(ConfigError, match=r"dataset\.id=iris must be"):
         locate(offer() | {"id": "iris"}, View(), online)
-    assert web.knocks == 0
+    assert web.heads == 0

@@ -4,12 +4,11 @@ import argparse
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from simloss.config.spec import InputKind
-from simloss.data.dataset import View, locate
+from simloss.data.dataset import Config, View, locate
 from simloss.data.download import forget_silent_hosts
 from simloss.errors import ConfigError, DataUnavailableError, SimlossError, suggest
 from simloss.locations import CONF, Locations
@@ -56,7 +55,7 @@ def main(arguments: list[str]) -> int:
     return int(bool(states & refused))
 
 
-def _configs(names: list[str]) -> dict[str, dict[str, Any]]:
+def _configs(names: list[str]) -> dict[str, Config]:
     files = {file.stem: file for file in sorted((CONF / "dataset").glob("*.yaml"))}
     for name in names:
         if name not in files:
@@ -64,7 +63,7 @@ def _configs(names: list[str]) -> dict[str, dict[str, Any]]:
     return {name: yaml.safe_load(files[name].read_text("utf-8")) for name in names or files}
 
 
-def _state(config: dict[str, Any], locations: Locations) -> tuple[str, str]:
+def _state(config: Config, locations: Locations) -> tuple[str, str]:
     if needed := [f"dataset.{option}" for option, value in config.items() if value == "???"]:
         return "yours", f"Needs {' and '.join(needed)}."
     # As images, a collection needs no pretrained weights; only its files are asked for.

@@ -11,7 +11,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     for option in _TEXT:
         add(f"--{option}")
     add("--header-row", type=int)
-    add("--day-first", type=lambda word: word.lower() == "true", metavar="true|false")
+    add("--day-first", metavar="true|false")
     add("--missing", action="append", default=[], metavar="WORD", help="a word that marks a gap")
 
 

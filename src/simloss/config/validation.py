@@ -52,10 +52,14 @@ def check(kind: Any, value: object, key: str) -> None:
                 raise unknown_key(key, known) from None
         if fault["type"] == "missing":
             raise ConfigError(f"The setting {key} is missing: add it.") from None
-        rule = fault["msg"]
-        for theirs, ours in _PLAIN_WORDS.items():
-            rule = rule.replace(theirs, ours)
+        rule = in_plain_words(fault["msg"])
         raise ConfigError(f"{key} {rule}, not {fault['input']!r}.") from None
+
+
+def in_plain_words(message: str) -> str:
+    for theirs, ours in _PLAIN_WORDS.items():
+        message = message.replace(theirs, ours)
+    return message
 
 
 def must_be(description: str, holds: Callable[[Any], object]) -> AfterValidator:

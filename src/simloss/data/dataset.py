@@ -8,12 +8,30 @@ A data set's YAML names its `provider`, a module with two functions:
 
 import importlib
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 
 from simloss.config.spec import InputKind, Task
 from simloss.locations import Locations
+
+Config = dict[str, Any]  # a data set's YAML, of which each provider checks the keys that it reads
+
+
+class Column(TypedDict):
+    name: str
+    kind: Literal["number", "date", "codes", "one_hot"]  # only the last gives several features
+    categories: NotRequired[list[str]]
+
+
+class Schema(TypedDict):
+    """JSON with which a new file is encoded like the one that was trained on."""
+
+    target: str
+    columns: list[Column]
+    order: NotRequired[list[str]]  # the names that an array's columns have
+    match_case: NotRequired[bool]
+    missing: NotRequired[list[str]]
 
 
 @dataclass(frozen=True)
@@ -47,14 +65,14 @@ class Dataset:
     similarity_features: np.ndarray | None = None  # for S, where the inputs are no vectors
     parts: dict[str, np.ndarray] | None = None  # an official split: train, test, maybe validation
     components: int | None = None  # reduce a table to this many, fitted on the training part
-    schema: dict[str, Any] | None = None  # JSON with which a new file is encoded like this one
+    schema: Schema | None = None
     groups: np.ndarray | None = None  # int64, a number a row; a group's rows stay in one part
     times: np.ndarray | None = None  # float64, a value a row; later is larger, and ties occur
 
 
-def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:
+def locate(config: Config, view: View, locations: Locations) -> Source:
     return importlib.import_module(config["provider"]).locate(config, view, locations)
 
 
-def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
+def load(config: Config, view: View, locations: Locations) -> Dataset:
     return importlib.import_module(config["provider"]).load(config, view, locations)

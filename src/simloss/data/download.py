@@ -1,13 +1,19 @@
-"""Downloading one address, with time-outs and retries, and without waiting twice for a host."""
+"""Downloading one address with pooch, without waiting twice for a silent host."""
 
+import errno
 import ftplib
+import multiprocessing.pool
 import shutil
 import socket
-import threading
+import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
+from simloss.errors import DataUnavailableError
 from simloss.files import safe_name
 from simloss.locations import Locations
 
@@ -16,39 +22,21 @@ FIRST_PAUSE_SECONDS = 0.5
 ANSWER_SECONDS = 4.0
 STALL_SECONDS = 30.0
 REMEMBER_SILENCE_SECONDS = 300.0
-_WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
-
-
-class DownloadError(Exception):
-    """An address gave no file; the message says why in a few words."""
-
-    def __init__(self, reason: str, status: int | None = None) -> None:
-        super().__init__(reason)
-        self.status = status
 
 
 def download(url: str, target: Path, locations: Locations) -> None:
-    """Write what `url` sends to `target`, which may be left incomplete by a DownloadError."""
-    import requests
-
-    if locations.offline:
-        raise DownloadError("SIMLOSS_OFFLINE is set")
+    """Write what `url` sends to `target`, which a failure may leave incomplete."""
     host = urlsplit(url).netloc
-    _expect_answer(url, locations)
-    for attempt in range(ATTEMPTS):
-        time.sleep(FIRST_PAUSE_SECONDS * (2**attempt - 1))
+    # On disk, so that a sweep's workers do not each wait again.
+    silence = locations.data / "silent-hosts" / safe_name(host)
+    if not silence.is_file() or time.time() - silence.stat().st_mtime > REMEMBER_SILENCE_SECONDS:
         try:
+            _expect_answer(url)
             return _transfer(url, target)
-        except requests.HTTPError as error:
-            status = error.response.status_code
-            failure = DownloadError(f"{host} answered with HTTP {status}", status)
-            if status not in _WORTH_RETRYING:
-                break
-        except (requests.Timeout, TimeoutError):
-            raise _note_silence(host, locations) from None
-        except (requests.RequestException, ftplib.Error, EOFError, ConnectionError):
-            failure = DownloadError(f"{host} broke off the transfer")
-    raise failure
+        except (TimeoutError, multiprocessing.TimeoutError):
+            silence.parent.mkdir(parents=True, exist_ok=True)
+            silence.touch()
+    raise DataUnavailableError(f"{host} did not answer in time")
 
 
 def forget_silent_hosts(locations: Locations) -> None:
@@ -56,62 +44,48 @@ def forget_silent_hosts(locations: Locations) -> None:
     shutil.rmtree(locations.data / "silent-hosts", ignore_errors=True)
 
 
-def _transfer(url: str, target: Path) -> None:
-    import pooch
-    from tqdm import tqdm
-
-    with tqdm(
-        total=1, desc=target.name, unit="B", unit_scale=True, leave=False, disable=None
-    ) as bar:
-        if url.startswith("ftp:"):
-            downloader = pooch.FTPDownloader(timeout=STALL_SECONDS, progressbar=not bar.disable)
-        else:
-            downloader = pooch.HTTPDownloader(timeout=STALL_SECONDS, progressbar=bar)
-        downloader(url, str(target), None)
-
-
-def _expect_answer(url: str, locations: Locations) -> None:
-    """Fail fast where a host cannot be reached.
-
-    The knock runs in a thread, since a socket's time-out covers neither the name look-up nor the
-    sum over a host's addresses.
-    """
-    host = urlsplit(url).netloc
-    note = _silence_note(host, locations)
-    if note.is_file() and time.time() - note.stat().st_mtime < REMEMBER_SILENCE_SECONDS:
-        raise DownloadError(f"{host} did not answer in time")
-    problems: list[str] = []
-    knock = threading.Thread(target=_knock, args=(url, problems), daemon=True)
-    knock.start()
-    knock.join(ANSWER_SECONDS)
-    if knock.is_alive():
-        raise _note_silence(host, locations)
-    if problems:
-        raise DownloadError(f"{host} {problems[0]}")
-
-
-def _knock(url: str, problems: list[str]) -> None:
+def _expect_answer(url: str) -> None:
+    """Ask from a thread, as a socket's time-out covers neither the look-up nor all addresses."""
     import requests
 
     address = urlsplit(url)
+    ask: Callable[[], Any] = partial(requests.head, url, timeout=STALL_SECONDS)
+    if address.scheme == "ftp":
+        server = (address.hostname, address.port or 21)
+        ask = partial(socket.create_connection, server, STALL_SECONDS)
     try:
-        if address.scheme == "ftp":
-            socket.create_connection((address.hostname, address.port or 21), STALL_SECONDS).close()
-        else:
-            requests.head(url, timeout=STALL_SECONDS)
-    except requests.exceptions.SSLError:
-        problems.append("has a TLS certificate that cannot be verified")
-    except OSError:
-        problems.append("cannot be reached")
+        with multiprocessing.pool.ThreadPool(1) as pool:
+            pool.apply_async(ask).get(ANSWER_SECONDS).close()
+    except requests.exceptions.SSLError as error:
+        raise DataUnavailableError(f"{address.netloc} has an invalid TLS certificate") from error
+    except OSError as error:
+        raise DataUnavailableError(f"{address.netloc} cannot be reached") from error
 
 
-def _silence_note(host: str, locations: Locations) -> Path:
-    return locations.data / "silent-hosts" / safe_name(host)
+def _transfer(url: str, target: Path) -> None:
+    """pooch's own retries would also pause for a 404 and wait again for a stalled host."""
+    import pooch
+    import requests
 
-
-def _note_silence(host: str, locations: Locations) -> DownloadError:
-    # On disk, so that a sweep's workers do not each wait again.
-    note = _silence_note(host, locations)
-    note.parent.mkdir(parents=True, exist_ok=True)
-    note.touch()
-    return DownloadError(f"{host} did not answer in time")
+    address = urlsplit(url)
+    options = {"timeout": STALL_SECONDS, "progressbar": sys.stderr.isatty()}
+    downloader = pooch.HTTPDownloader(**options)
+    if address.scheme == "ftp":
+        downloader = pooch.FTPDownloader(address.port or 21, **options)
+        url = f"ftp://{address.hostname}{address.path}"
+    for attempt in range(ATTEMPTS):
+        time.sleep(FIRST_PAUSE_SECONDS * (2**attempt - 1))
+        try:
+            return downloader(url, str(target), None)
+        except requests.HTTPError as error:
+            status = error.response.status_code
+            why = f"answered with HTTP {status}"
+            if status < 500 and status not in (408, 429):
+                break
+        except (requests.Timeout, TimeoutError) as error:
+            raise TimeoutError from error
+        except ftplib.all_errors as error:  # OSError among them, and so those of requests
+            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            why = "broke off the transfer"
+    raise DataUnavailableError(f"{address.netloc} {why}")

@@ -1,21 +1,20 @@
 """Turning a known file into a data set, by the steps that its YAML lists."""
 
-import csv
-import io
-from dataclasses import dataclass, field, fields
+import re
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from simloss.config.spec import Task
-from simloss.data.dataset import Dataset
+from simloss.data.dataset import Column, Config, Dataset
+from simloss.data.settings import Settings, Word
 from simloss.errors import ConfigError, DataError, suggest
 
 _GAPS = ["?", ""]
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Settings):
     """The steps, in the order in which they are applied."""
 
     separator: str = ","  # or "whitespace"
@@ -26,22 +25,18 @@ class Recipe:
     columns: list[str] | None = None  # names; by default the header, or column_1, column_2, ...
     one_hot: int = 0  # so many last columns mark the class, which is labelled 0, 1, ...
     target: str | None = None  # by default the last column
-    drop: list[str] = field(default_factory=list)
-    categories: list[str] = field(default_factory=list)  # coded 0, 1, ... in alphabetical order
+    drop: list[str] = Field(default=[])
+    categories: list[str] = Field(default=[])  # coded 0, 1, ... in alphabetical order
     # `name: [its labels in the file]` for class 0, 1, ...; rows with other labels are left out.
     # Without classes the task is regression.
-    classes: list[dict[str, list[Any]]] = field(default_factory=list)
+    classes: list[dict[Word, list[Any]]] = Field(default=[])
     distinct: bool = False  # keep only the first of equal rows
     shuffle: int | None = None  # a seed
     cut: int | None = None  # keep so many rows
 
     @classmethod
-    def from_config(cls, steps: dict[str, Any]) -> "Recipe":
-        known = [step.name for step in fields(cls)]
-        for name in steps:
-            if name not in known:
-                raise ConfigError(f"A recipe has no step '{name}'. {suggest(name, known)}")
-        return cls(**steps)
+    def from_config(cls, steps: Config) -> "Recipe":
+        return cls.of(steps, "dataset.recipe.")
 
     @property
     def task(self) -> Task:
@@ -56,7 +51,8 @@ class Recipe:
                 raise ConfigError(f"The file has no column '{name}'. {suggest(name, columns)}")
         targets = self._targets(columns[target], target)
         known = ~np.isnan(targets)
-        features, described = [], []
+        features = []
+        described: list[Column] = []
         for name, cells in columns.items():
             if name in self.categories:
                 levels, codes = np.unique(cells[known], return_inverse=True)
@@ -70,15 +66,24 @@ class Recipe:
             inputs=np.ascontiguousarray(table[:, :-1]),
             targets=table[:, -1].astype(np.int64 if self.classes else np.float64),
             task=self.task,
-            classes=[str(name) for entry in self.classes for name in entry],
+            classes=[name for entry in self.classes for name in entry],
             schema={"target": target, "columns": described},
         )
 
     def _columns(self, content: bytes) -> dict[str, np.ndarray]:
-        rows = [row for row in self._rows(content) if any(row)][self.skip_rows :]
-        if len({len(row) for row in rows}) != 1:
+        # The reader of users' tables, imported late since it needs pandas.
+        from simloss.data.reading.files import sheet_rows, text_rows
+
+        if self.sheet:
+            rows = next(iter(sheet_rows(content, self.sheet, "The file").values()))
+        else:
+            # Lines that start with @ are the preamble of KEEL's format.
+            text = re.sub(r"(?m)^@.*", "", content.decode("utf-8-sig"))
+            rows = text_rows(text, self.separator, "The file")
+        table = list(rows.values())[self.skip_rows :]
+        if len({len(row) for row in table}) != 1:
             raise DataError("The file's rows differ in length: check the recipe's separator.")
-        cells = np.array(rows)
+        cells = np.array(table, str)
         if self.positions:
             cells = cells[:, np.subtract(self.positions, 1)]
         header = cells[0].tolist() if self.header else [""] * cells.shape[1]
@@ -91,21 +96,6 @@ class Recipe:
         if len(names) != cells.shape[1]:
             raise DataError(f"The recipe names {len(names)} columns of {cells.shape[1]}.")
         return dict(zip(names, cells.T, strict=True))
-
-    def _rows(self, content: bytes) -> list[list[str]]:
-        rows: Any
-        if self.sheet:
-            from python_calamine import CalamineWorkbook
-
-            workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-            rows = workbook.get_sheet_by_name(self.sheet).to_python(skip_empty_area=False)
-        else:
-            # Lines that start with @ are the preamble of KEEL's format.
-            lines = [line for line in content.decode("utf-8-sig").splitlines() if line[:1] != "@"]
-            if self.separator == "whitespace":
-                return [line.split() for line in lines]
-            rows = csv.reader(lines, delimiter=self.separator)
-        return [[str(cell).strip() for cell in row] for row in rows]
 
     def _targets(self, cells: np.ndarray, name: str) -> np.ndarray:
         """Values or class numbers, with NaN for the rows to leave out."""

@@ -1,24 +1,19 @@
-"""Turning named columns into features, for training data and for new files alike.
-
-A schema is JSON: {"target": name, "columns": [{"name":, "kind":, "categories":}, ...]}, perhaps
-with "match_case", "missing" and "order" (the names that an array's columns have). The kinds are
-number, date, codes (one feature) and one_hot (one feature for each category).
-"""
+"""Turning named columns into features, for training data and for new files alike."""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from simloss.data.dataset import Schema
 from simloss.data.limits import check_cells
 from simloss.data.reading.files import read_cells
 from simloss.data.reading.layout import numbered
 from simloss.data.reading.options import ReadOptions
 from simloss.data.reading.values import parse_columns
-from simloss.data.reading.words import find_column, key, matching
+from simloss.data.words import find_column, key, matching
 from simloss.errors import DataError
 from simloss.text import listing
 
@@ -37,13 +32,14 @@ def as_frame(data: Any) -> pd.DataFrame:
     return numbered(data)
 
 
-def encode_new(data: Any, schema: dict[str, Any], options: ReadOptions) -> np.ndarray:
+def encode_new(data: Any, schema: Schema, options: ReadOptions) -> np.ndarray:
     """A new file's or frame's features (rows, features); other columns are ignored."""
     needed = [column["name"] for column in schema["columns"]]
-    options = replace(options, missing=[*options.missing, *schema.get("missing", [])])
+    missing = [*options.missing, *schema.get("missing", [])]
+    options = options.model_copy(update={"missing": missing})
     if isinstance(data, str | Path):
         frame = read_cells(Path(data), options, needed)
-        _warn_of_holes(frame)
+        _warn_of_skipped_rows(frame)
     else:
         frame = as_frame(data)
     order = schema.get("order", needed)
@@ -72,7 +68,7 @@ def encode_new(data: Any, schema: dict[str, Any], options: ReadOptions) -> np.nd
     return features(frame, schema)
 
 
-def _warn_of_holes(cells: pd.DataFrame) -> None:
+def _warn_of_skipped_rows(cells: pd.DataFrame) -> None:
     """Predictions that are pasted beside such a file would slip by a row."""
     for place in np.flatnonzero(np.diff(cells.index) > 1):
         after = cells.index[place] + 1 + sum(str(cell).count("\n") for cell in cells.iloc[place])
@@ -83,7 +79,7 @@ def _warn_of_holes(cells: pd.DataFrame) -> None:
             return
 
 
-def features(frame: pd.DataFrame, schema: dict[str, Any]) -> np.ndarray:
+def features(frame: pd.DataFrame, schema: Schema) -> np.ndarray:
     """A parsed frame's features (rows, features); a gap is NaN, or all zeros if one-hot."""
     blocks, match_case = [], schema.get("match_case", False)
     for column in schema["columns"]:

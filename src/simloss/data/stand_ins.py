@@ -3,38 +3,41 @@
 import importlib.util
 import io
 import itertools
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
-from simloss.data.fetch import fetch
+from simloss.data.dataset import Config
+from simloss.data.fetch import File, fetch
+from simloss.data.settings import OpenSettings
 from simloss.errors import DataUnavailableError
 from simloss.locations import Locations
 
-
-def content(stand_in: dict[str, Any] | None, locations: Locations) -> bytes | None:
-    """The bytes of a YAML's `stand_in`, or None if there is none or it cannot be had either."""
-    if not stand_in:
-        return None
-    if "generator" in stand_in:
-        return GENERATORS[stand_in["generator"]]()
-    if "packaged" in stand_in:
-        return _packaged(stand_in["packaged"])
-    try:
-        return fetch(stand_in["file"], locations).read_bytes()
-    except DataUnavailableError:
-        return None
+Counts = dict[str, int | list[int]]  # of rows, features and each class
 
 
-def _packaged(path: str) -> bytes | None:
-    """Read `package/folder/file` without importing the package."""
-    package, _, member = path.partition("/")
-    found = importlib.util.find_spec(package)
-    if found is None or found.origin is None:
-        return None
-    file = Path(found.origin).parent / member
-    return file.read_bytes() if file.is_file() else None
+class StandIn(OpenSettings):
+    generator: Literal["tic_tac_toe", "waveform", "ringnorm"] | None = None
+    packaged: str | None = None  # package/folder/file
+    file: File | None = None
+    note: str = "A copy whose bytes differ from the original's."
+    recipe: Config = Field(default={})  # the steps that differ from the original's
+    expect: Counts | None = None
+
+    def content(self, locations: Locations) -> bytes:
+        """Nothing where the stand-in cannot be had either."""
+        if self.generator:
+            return GENERATORS[self.generator]()
+        with suppress(DataUnavailableError, FileNotFoundError):
+            if self.file:
+                return fetch(self.file, locations).read_bytes()
+            package, _, member = str(self.packaged).partition("/")
+            if found := importlib.util.find_spec(package):  # without importing it
+                return (Path(str(found.origin)).parent / member).read_bytes()
+        return b""
 
 
 def tic_tac_toe() -> bytes:

@@ -3,31 +3,35 @@
 import hashlib
 import json
 import logging
-import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from simloss.config.spec import Task
-from simloss.data.dataset import Dataset, Source, View
-from simloss.data.fetch import checksum
+from simloss.data.cache import Arrays, cached, checksum, checksums
+from simloss.data.dataset import Config, Dataset, Schema, Source, View
 from simloss.data.limits import check_file
-from simloss.errors import ConfigError, DataError
-from simloss.files import atomic_write
+from simloss.data.settings import OpenSettings, UserPath, Word
+from simloss.data.words import key
+from simloss.errors import DataError
 from simloss.locations import Locations
 
 
-def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:
-    with np.load(_parsed(config, locations)) as stored:
-        about = json.loads(stored["about"].item())
+class _Required(OpenSettings):
+    path: UserPath
+    target: Word
+
+
+def locate(config: Config, view: View, locations: Locations) -> Source:
+    about = json.loads(_parsed(config, locations)["about"].item())
     return Source(about["checksum"], about["task"], remarks=tuple(about["remarks"]))
 
 
-def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
-    with np.load(_parsed(config, locations)) as stored:
-        about = json.loads(stored["about"].item())
-        inputs, targets = stored["inputs"], stored["targets"]
+def load(config: Config, view: View, locations: Locations) -> Dataset:
+    stored = _parsed(config, locations)
+    about = json.loads(stored["about"].item())
+    inputs, targets = stored["inputs"], stored["targets"]
     return Dataset(inputs, targets, about["task"], about["classes"], schema=about["schema"])
 
 
@@ -38,7 +42,7 @@ def from_frame(features: Any, targets: Any, task: Task | None = None, **options:
     """
     import pandas as pd
 
-    from simloss.data.own_table import TableOptions, understand
+    from simloss.data.own_table import TableOptions, to_dataset
     from simloss.data.schema import as_frame
 
     frame = as_frame(features)
@@ -59,17 +63,15 @@ def from_frame(features: Any, targets: Any, task: Task | None = None, **options:
     values = pd.DataFrame(targets).iloc[:, 0].set_axis(frame.index)
     categories = [str(name) for name in frame.select_dtypes("category")]
     config = {"categorical": categories, **options, "target": target, "task": task}
-    if unknown := set(options) - set(TableOptions.__dataclass_fields__):
-        raise ConfigError(f"A table has no option {', '.join(sorted(unknown))}.")
-    settings = TableOptions.from_config(config, prefix="")
-    dataset, remarks = understand(frame.assign(**{target: values}), settings)
+    settings = TableOptions.of(config)
+    dataset, remarks = to_dataset(frame.assign(**{target: values}), settings)
     for remark in remarks:
         level = logging.WARNING if remark.startswith("Warning") else logging.INFO
         logging.getLogger(__name__).log(level, remark)
     return dataset
 
 
-def encode(data: Any, schema: dict[str, Any], **options: Any) -> np.ndarray:
+def encode(data: Any, schema: Schema, **options: Any) -> np.ndarray:
     """The features (rows, features) of a new file, frame or array, by a data set's schema.
 
     `options` are the fields of ReadOptions.
@@ -77,14 +79,12 @@ def encode(data: Any, schema: dict[str, Any], **options: Any) -> np.ndarray:
     from simloss.data.reading import ReadOptions
     from simloss.data.schema import encode_new
 
-    return encode_new(data, schema, ReadOptions(**options))
+    return encode_new(data, schema, ReadOptions.of(options))
 
 
 def content_checksum(dataset: Dataset) -> str:
     """Equal for tables that differ only in how they were saved or typed."""
-    from simloss.data.reading.words import key
-
-    columns = (dataset.schema or {}).get("columns", [])
+    columns = dataset.schema["columns"] if dataset.schema else []
     words = [dataset.classes, *([c["name"], *c.get("categories", [])] for c in columns)]
     labels = [[key(word) for word in group] for group in words]
     digest = hashlib.sha256(json.dumps([dataset.task, dataset.inputs.shape, labels]).encode())
@@ -93,33 +93,23 @@ def content_checksum(dataset: Dataset) -> str:
     return digest.hexdigest()
 
 
-def _parsed(config: dict[str, Any], locations: Locations) -> Path:
+def _parsed(config: Config, locations: Locations) -> Arrays:
     """The cached result of parsing this file, with these options, by this code."""
-    for option in ("path", "target"):
-        if config.get(option) in (None, "???"):
-            raise ConfigError(f"A table needs dataset.{option}=...")
-    path = Path(str(config["path"])).expanduser()
+    path = _Required.of({k: v for k, v in config.items() if v != "???"}, "dataset.").path
     check_file(path)
-    identity = [checksum(path, locations), config]
-    digest = hashlib.sha256(json.dumps(identity, sort_keys=True, default=str).encode())
     here = Path(__file__).parent
-    for code in sorted(
-        [*here.glob("*.py"), *here.glob("reading/*.py"), *here.glob("own_table/*.py")]
-    ):
-        digest.update(code.read_bytes())
-    cached = locations.data / "tables" / f"{digest.hexdigest()[:32]}.npz"
-    if not zipfile.is_zipfile(cached):
-        _parse(path, config, cached)
-    return cached
+    code = sorted([*here.glob("*.py"), *here.glob("reading/*.py"), *here.glob("own_table/*.py")])
+    identity = [checksum(path, locations), config, checksums(code, locations)]
+    return cached(locations.data / "tables", identity, lambda: _parse(path, config))
 
 
-def _parse(path: Path, config: dict[str, Any], cached: Path) -> None:
-    from simloss.data.own_table import TableOptions, understand
+def _parse(path: Path, config: Config) -> Arrays:
+    from simloss.data.own_table import TableOptions, to_dataset
     from simloss.data.reading.files import read_cells
 
-    options = TableOptions.from_config(config)
-    dataset, remarks = understand(read_cells(path, options, [options.target]), options)
+    given = {name: value for name, value in config.items() if name in TableOptions.model_fields}
+    options = TableOptions.of(given, "dataset.")
+    dataset, remarks = to_dataset(read_cells(path, options, [options.target]), options)
     about = {name: getattr(dataset, name) for name in ("task", "classes", "schema")}
     about |= {"checksum": content_checksum(dataset), "remarks": remarks}
-    with atomic_write(cached) as scratch, scratch.open("wb") as stream:
-        np.savez(stream, inputs=dataset.inputs, targets=dataset.targets, about=json.dumps(about))
+    return {"inputs": dataset.inputs, "targets": dataset.targets, "about": json.dumps(about)}

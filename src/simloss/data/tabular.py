@@ -3,17 +3,25 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from pydantic import Field
 
-from simloss.data import stand_ins
-from simloss.data.dataset import Dataset, Source, View
-from simloss.data.fetch import fetch
+from simloss.data.dataset import Config, Dataset, Source, View
+from simloss.data.fetch import File, fetch
 from simloss.data.recipe import Recipe
+from simloss.data.settings import OpenSettings
+from simloss.data.stand_ins import Counts, StandIn
 from simloss.errors import DataError, DataUnavailableError
 from simloss.files import atomic_write
 from simloss.locations import Locations
+
+
+class _Settings(OpenSettings):
+    files: list[File] = Field(min_length=1)
+    recipe: Config  # as written, for a stand-in's changes and checksum
+    expect: Counts = Field(default={})
+    stand_in: StandIn | None = None
 
 
 @dataclass(frozen=True)
@@ -21,17 +29,17 @@ class _Found:
     source: Source
     content: bytes
     recipe: Recipe
-    expect: dict[str, Any]
+    expect: Counts
 
 
-def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:
+def locate(config: Config, view: View, locations: Locations) -> Source:
     return _find(config, locations).source
 
 
-def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
+def load(config: Config, view: View, locations: Locations) -> Dataset:
     found = _find(config, locations)
     dataset = found.recipe.apply(found.content)
-    counts = {"rows": len(dataset.inputs), "features": dataset.inputs.shape[1]}
+    counts: Counts = {"rows": len(dataset.inputs), "features": dataset.inputs.shape[1]}
     if dataset.classes:
         counts["classes"] = np.bincount(dataset.targets, minlength=len(dataset.classes)).tolist()
     if any(counts.get(name) != count for name, count in found.expect.items()):
@@ -42,30 +50,24 @@ def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
     return dataset
 
 
-def _find(config: dict[str, Any], locations: Locations) -> _Found:
-    file = config["files"][0]
+def _find(config: Config, locations: Locations) -> _Found:
+    settings = _Settings.of(config, "dataset.")
+    file, stand_in = settings.files[0], settings.stand_in
     try:
         content = fetch(file, locations).read_bytes()
     except DataUnavailableError:
-        substitute = stand_ins.content(config.get("stand_in"), locations)
-        if substitute is None:
+        if not stand_in or not (content := stand_in.content(locations)):
             raise
-        content = substitute
-        if hashlib.sha256(content).hexdigest() != file["sha256"]:
-            return _stand_in(config, content)
-        with atomic_write(locations.data / file["path"]) as scratch:
+        # A stand-in is never cached as the original, so the next call looks for that again.
+        if hashlib.sha256(content).hexdigest() != file.sha256:
+            steps = settings.recipe | stand_in.recipe
+            recipe = Recipe.from_config(steps)
+            digest = hashlib.sha256(json.dumps(steps, sort_keys=True).encode() + content)
+            source = Source(digest.hexdigest(), recipe.task, "stand-in", stand_in.note)
+            expect = settings.expect if stand_in.expect is None else stand_in.expect
+            return _Found(source, content, recipe, expect)
+        with atomic_write(locations.data / file.path) as scratch:
             scratch.write_bytes(content)
-    recipe = Recipe.from_config(config["recipe"])
+    recipe = Recipe.from_config(settings.recipe)
     source = Source(hashlib.sha256(content).hexdigest(), recipe.task)
-    return _Found(source, content, recipe, config.get("expect", {}))
-
-
-def _stand_in(config: dict[str, Any], content: bytes) -> _Found:
-    """A stand-in is never cached as the original, so the next call looks for that again."""
-    stand_in = config["stand_in"]
-    steps = config["recipe"] | stand_in.get("recipe", {})
-    recipe = Recipe.from_config(steps)
-    checksum = hashlib.sha256(json.dumps(steps, sort_keys=True).encode() + content).hexdigest()
-    note = stand_in.get("note", "A copy whose bytes differ from the original's.")
-    source = Source(checksum, recipe.task, origin="stand-in", note=note)
-    return _Found(source, content, recipe, stand_in.get("expect", config.get("expect", {})))
+    return _Found(source, content, recipe, settings.expect)

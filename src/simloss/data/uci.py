@@ -1,142 +1,135 @@
-"""The provider of any data set that the UCI repository's API offers, read as a user's table."""
+"""The provider of any data set that `ucimlrepo` can import, read as a user's table."""
 
 import json
-from collections.abc import Callable
+import socket
 from pathlib import Path
-from typing import Any
 
-from simloss.data import table
-from simloss.data.dataset import Dataset, Source, View
-from simloss.data.download import DownloadError, download
-from simloss.data.fetch import find
+from pydantic import Field, PositiveInt
+
+from simloss.data import download, table
+from simloss.data.dataset import Config, Dataset, Source, View
+from simloss.data.fetch import Address, File, fetch, find
+from simloss.data.settings import OpenSettings, Word, Words
 from simloss.errors import ConfigError, DataError, DataUnavailableError
 from simloss.files import atomic_write
 from simloss.locations import Locations
 
-_TASK_OF_TYPE = {
-    "Categorical": "classification",
-    "Binary": "classification",
-    "Continuous": "regression",
-}
+_TASKS = {"Categorical": "classification", "Binary": "classification", "Continuous": "regression"}
 
 
-def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:
+class _Settings(OpenSettings):
+    id: PositiveInt
+    files: dict[str, str]
+    target: Word | None = None
+    drop: Words = Field(default=[])
+    categorical: Words = Field(default=[])
+
+
+class _Variable(OpenSettings):
+    name: str
+    role: str
+    type: str = ""
+
+
+class _Description(OpenSettings):
+    name: str
+    data_url: str = Field(pattern="^https?://")
+    tasks: list[str] = Field(default=[])
+    variables: list[_Variable]
+
+
+def locate(config: Config, view: View, locations: Locations) -> Source:
     return table.locate(_as_table(config, locations), view, locations)
 
 
-def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
+def load(config: Config, view: View, locations: Locations) -> Dataset:
     return table.load(_as_table(config, locations), view, locations)
 
 
-def _as_table(config: dict[str, Any], locations: Locations) -> dict[str, Any]:
+def _as_table(config: Config, locations: Locations) -> Config:
     """The config of dataset=table that the repository's description amounts to."""
-    number = str(config["id"])
-    if not number.isdecimal():
-        raise ConfigError(f"dataset.id={number} must be the number in a UCI data set's address.")
-    about = _description(
-        _get(
-            f"uci/{number}/description.json",
-            f"{config['files']['api']}?id={number}",
-            lambda reply: _description(reply, number),
-            locations,
-        ),
-        number,
-    )
-    variables = {str(variable["name"]): variable for variable in about["variables"]}
-    target = _target(config, variables, about["name"])
-    path = _get(
-        f"uci/{number}/data.csv",
-        about["data_url"],
-        lambda reply: _check_table(reply, about["data_url"], variables),
-        locations,
-    )
-    features = [name for name, variable in variables.items() if variable["role"] == "Feature"]
-    unused = [name for name in variables if name not in features]
-    categorical = [name for name in features if variables[name]["type"] == "Categorical"]
-    tasks = [task.lower() for task in about.get("tasks") or []]
-    tasks = [task for task in tasks if task in _TASK_OF_TYPE.values()]
-    task = _TASK_OF_TYPE.get(variables[target]["type"], tasks[0] if len(tasks) == 1 else None)
-    return config | {
+    settings = _Settings.of(config, "dataset.")
+    about = _describe(settings, locations)
+    # ucimlrepo's own frame has lost the labels that pandas takes for gaps, such as None.
+    file = File(path=f"uci/{settings.id}/data.csv", sources=[Address(url=about.data_url)])
+    path = _checked_table(fetch(file, locations), about, locations)
+    target = _target(settings.target, about)
+    others = [variable for variable in about.variables if variable is not target]
+    unused = [v.name for v in others if v.role != "Feature"]
+    categorical = [v.name for v in others if (v.role, v.type) == ("Feature", "Categorical")]
+    tasks = [task.lower() for task in about.tasks if task.lower() in _TASKS.values()]
+    task = _TASKS.get(target.type, tasks[0] if len(tasks) == 1 else None)
+    return {
+        **config,
         "path": str(path),
-        "target": target,
+        "target": target.name,
         "task": config.get("task") or task,
-        "drop": _joined(config.get("drop"), unused, target),
-        "categorical": _joined(config.get("categorical"), categorical, target),
+        "drop": [*settings.drop, *unused],
+        "categorical": [*settings.categorical, *categorical],
         "separator": "comma",
         "decimal": "point",
         "header_row": 1,
     }
 
 
-def _get(name: str, url: str, check: Callable[[Path], object], locations: Locations) -> Path:
-    """The cached file; a reply enters the cache only if it passes the check."""
-    if found := find({"path": name}, locations):
-        return found
-    cached = locations.data / name
-    try:
-        with atomic_write(cached) as scratch:
-            download(url, scratch, locations)
-            check(scratch)
-    except DownloadError as error:
-        if error.status == 404 and cached.suffix == ".json":
-            raise _unknown(cached.parent.name) from error
-        raise DataUnavailableError(
-            f"Cannot get {url}: {error}. Try again later, or put the file at {cached}."
-        ) from error
-    return cached
+def _describe(settings: _Settings, locations: Locations) -> _Description:
+    file = File(path=f"uci/{settings.id}/description.json")
+    if found := find(file, locations):
+        return _Description.of(json.loads(found.read_bytes())["data"], f"{found}: ")
+    if locations.offline:
+        raise DataUnavailableError(f"Cannot get UCI's set {settings.id}: SIMLOSS_OFFLINE is set.")
+    about = _ask_repository(settings)
+    with atomic_write(locations.data / file.path) as scratch:
+        scratch.write_text(json.dumps({"status": 200, "data": about.model_dump()}))
+    return about
 
 
-def _description(reply: Path, number: str) -> dict[str, Any]:
+def _ask_repository(settings: _Settings) -> _Description:
+    from ucimlrepo import fetch as client
+
+    # ucimlrepo takes neither an address nor a time-out, and calls a failed download "not found".
+    usual = client.API_BASE_URL, socket.getdefaulttimeout()
+    client.API_BASE_URL = settings.files["api"]
+    socket.setdefaulttimeout(download.STALL_SECONDS)
     try:
-        answer = json.loads(reply.read_bytes())
-        if answer["status"] == 404:
-            raise _unknown(number)
-        if answer["status"] != 200:
-            raise DataUnavailableError(
-                f"UCI answered with status {answer['status']} for data set {number}: "
-                f"{answer.get('message')}"
-            )
-        about = answer["data"]
-        if not about["data_url"]:
-            raise ConfigError(
-                f"UCI has data set {number} ({about['name']}) but offers no table of it. "
-                "Download it from its page and use dataset=table."
-            )
-        complete = all({"name", "role", "type"} <= set(each) for each in about["variables"])
-        if complete and about["name"] and about["data_url"].startswith(("http://", "https://")):
-            return about
-    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, AttributeError):
-        pass
+        for _ in range(download.ATTEMPTS):
+            try:
+                reply = client.fetch_ucirepo(id=settings.id)
+                variables = json.loads(reply.variables.to_json(orient="records"))
+                return _Description.of({**reply.metadata, "variables": variables})
+            except Exception as error:  # it passes on those of urllib, json and pandas
+                cause = error.__context__ or error
+            if isinstance(cause, client.DatasetNotFoundError) or getattr(cause, "code", 0) == 404:
+                raise ConfigError(
+                    f"UCI offers no table with dataset.id={settings.id} ({cause}). Use the number "
+                    "in its page's address, or download it from there and use dataset=table."
+                )
+            if "timed out" in str(cause):
+                break
+    finally:
+        client.API_BASE_URL = usual[0]
+        socket.setdefaulttimeout(usual[1])
     raise DataUnavailableError(
-        f"UCI's reply for data set {number} is not a description; the site may be down. "
-        "Try again later."
+        f"Cannot get UCI's set {settings.id}: {cause}. The site may be down; try again later."
     )
 
 
-def _check_table(reply: Path, url: str, variables: dict[str, Any]) -> None:
-    with reply.open(encoding="utf-8", errors="replace") as stream:
+def _checked_table(path: Path, about: _Description, locations: Locations) -> Path:
+    with path.open(encoding="utf-8", errors="replace") as stream:
         header = stream.readline()
-    if header.lstrip().startswith("<") or not any(name in header for name in variables):
-        raise DataError(f"{url} sent something other than the table. Try again later.")
+    if header.lstrip().startswith("<") or not any(v.name in header for v in about.variables):
+        (locations.data / "uci" / path.parent.name / path.name).unlink(missing_ok=True)
+        raise DataError(f"{about.data_url} sent something other than the table. Try again later.")
+    return path
 
 
-def _target(config: dict[str, Any], variables: dict[str, Any], title: str) -> str:
-    chosen = config.get("target")
+def _target(chosen: str | None, about: _Description) -> _Variable:
     if chosen is None:
-        found = [name for name, variable in variables.items() if variable["role"] == "Target"]
+        found = [v for v in about.variables if v.role == "Target"]
     else:
-        found = [name for name in variables if name.casefold() == str(chosen).casefold()]
+        found = [v for v in about.variables if v.name.casefold() == chosen.casefold()]
     if len(found) != 1:
         problem = f"{len(found)} targets" if chosen is None else f"no column '{chosen}'"
-        choices = ", ".join((found or list(variables))[-30:])
-        raise ConfigError(f"{title} has {problem}. Set dataset.target to one of: {choices}.")
+        choices = ", ".join(variable.name for variable in (found or about.variables)[-30:])
+        raise ConfigError(f"{about.name} has {problem}. Set dataset.target to one of: {choices}.")
     return found[0]
-
-
-def _joined(given: Any, described: list[str], target: str) -> list[str]:
-    own = [] if given is None else given if isinstance(given, list) else [given]
-    return [*own, *(name for name in described if name != target)]
-
-
-def _unknown(number: str) -> ConfigError:
-    return ConfigError(f"UCI has no data set {number}. Use the number in its page's address.")

@@ -97,7 +97,7 @@ def test_a_malformed_folder_is_refused_when_it_is_located(write_tu, locations, f
         ({"parts": {"train": [0, 2], "test": [2, 4]}}, ConfigError, "dataset.parts.test"),
         ({"graph2vec": {"backend": "karate"}}, ConfigError, "Did you mean 'karateclub'"),
         ({"graph2vec": {"dimension": 8}}, ConfigError, "Did you mean 'dimensions'"),
-        ({"graph2vec": {"epochs": 0}}, ConfigError, "from 1 up"),
+        ({"graph2vec": {"epochs": 0}}, ConfigError, "graph2vec.epochs=0 must be above 0"),
     ],
 )
 def test_wrong_options_are_explained(write_tu, locations, options, error, message):

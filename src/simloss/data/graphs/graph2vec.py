@@ -3,16 +3,15 @@
 It sees the bare graphs alone: no target, node feature or split.
 """
 
-import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from pydantic import NonNegativeInt, PositiveInt
 
+from simloss.data.cache import cached
 from simloss.data.graphs.collection import Graphs, structure_checksum
-from simloss.errors import ConfigError, DataError, SimlossError, require, suggest
-from simloss.files import atomic_write
+from simloss.data.settings import Settings
+from simloss.errors import DataError, SimlossError, require
 from simloss.locations import Locations
 
 _CACHE_VERSION = 1
@@ -20,45 +19,24 @@ _LEARNING_RATE = 0.025
 _DOWN_SAMPLING = 1e-4
 
 
-@dataclass(frozen=True)
-class Settings:
+class Graph2VecSettings(Settings):
     """The defaults are karateclub's."""
 
-    backend: str = "gensim"
-    dimensions: int = 128
-    wl_iterations: int = 2
-    epochs: int = 10
-    min_count: int = 5
-    seed: int = 42
-
-    @classmethod
-    def of(cls, config: dict[str, Any]) -> "Settings":
-        given, known = config.get("graph2vec") or {}, [field.name for field in fields(cls)]
-        for name, value in given.items():
-            key, least = f"dataset.graph2vec.{name}", 0 if name == "seed" else 1
-            if name not in known:
-                raise ConfigError(f"There is no setting {key}. {suggest(name, known)}")
-            if name == "backend" and str(value) not in _BACKENDS:
-                raise ConfigError(f"{key} cannot be '{value}'. {suggest(str(value), _BACKENDS)}")
-            if name != "backend" and not (isinstance(value, int) and value >= least):
-                raise ConfigError(f"{key} must be a whole number from {least} up, not {value!r}.")
-        return cls(**given)
+    backend: Literal["gensim", "karateclub"] = "gensim"
+    dimensions: PositiveInt = 128
+    wl_iterations: PositiveInt = 2
+    epochs: PositiveInt = 10
+    min_count: PositiveInt = 5
+    seed: NonNegativeInt = 42
 
 
-def cached_vectors(graphs: Graphs, settings: Settings, locations: Locations) -> np.ndarray:
-    identity = f"{_CACHE_VERSION} {structure_checksum(graphs.sizes, graphs.edges)} {settings}"
-    name = hashlib.sha256(identity.encode()).hexdigest()[:32]
-    file = locations.data / "graphs" / "graph2vec" / f"{name}.npy"
-    try:
-        return np.load(file)
-    except (OSError, ValueError, EOFError):  # absent or damaged
-        vectors = fit(graphs, settings)
-    with atomic_write(file) as scratch, scratch.open("wb") as stream:
-        np.save(stream, vectors)
-    return vectors
+def cached_vectors(graphs: Graphs, settings: Graph2VecSettings, locations: Locations) -> np.ndarray:
+    identity = [_CACHE_VERSION, structure_checksum(graphs.sizes, graphs.edges), dict(settings)]
+    folder = locations.data / "graphs" / "graph2vec"
+    return cached(folder, identity, lambda: {"vectors": fit(graphs, settings)})["vectors"]
 
 
-def fit(graphs: Graphs, settings: Settings) -> np.ndarray:
+def fit(graphs: Graphs, settings: Graph2VecSettings) -> np.ndarray:
     """(graphs, dimensions) float32 vectors, the same in every process."""
     if np.bincount(graphs.degrees).max() < settings.min_count:  # degrees are the commonest words
         raise DataError(
@@ -73,7 +51,8 @@ def fit(graphs: Graphs, settings: Settings) -> np.ndarray:
         corpus.append(graph)
     # TU files are often sorted by class, and a vector depends on its place in the corpus.
     order = np.random.default_rng(settings.seed).permutation(len(corpus))
-    vectors = _BACKENDS[settings.backend]([corpus[index] for index in order], settings)
+    backend = _with_gensim if settings.backend == "gensim" else _with_karateclub
+    vectors = backend([corpus[index] for index in order], settings)
     return vectors[np.argsort(order)].astype(np.float32)
 
 
@@ -89,7 +68,7 @@ def _subtrees(graph: Any, iterations: int) -> list[str]:
     return [word for node in graph for word in (degrees[node], *hashes[node])]
 
 
-def _with_gensim(corpus: list[Any], settings: Settings) -> np.ndarray:
+def _with_gensim(corpus: list[Any], settings: Graph2VecSettings) -> np.ndarray:
     doc2vec = require("gensim.models.doc2vec", extra="graphs")
     documents = [
         doc2vec.TaggedDocument(_subtrees(graph, settings.wl_iterations), [number])
@@ -109,7 +88,7 @@ def _with_gensim(corpus: list[Any], settings: Settings) -> np.ndarray:
     return model.dv.vectors
 
 
-def _with_karateclub(corpus: list[Any], settings: Settings) -> np.ndarray:
+def _with_karateclub(corpus: list[Any], settings: Graph2VecSettings) -> np.ndarray:
     try:
         from karateclub import Graph2Vec
     except ImportError as error:
@@ -129,9 +108,3 @@ def _with_karateclub(corpus: list[Any], settings: Settings) -> np.ndarray:
     )
     model.fit(corpus)
     return model.get_embedding()
-
-
-_BACKENDS: dict[str, Callable[[list[Any], Settings], np.ndarray]] = {
-    "gensim": _with_gensim,
-    "karateclub": _with_karateclub,
-}

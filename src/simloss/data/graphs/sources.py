@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from simloss.data.fetch import checksum, fetch, find, unpack
+from simloss.data.cache import checksum
+from simloss.data.fetch import File, fetch, find, unpack
 from simloss.data.graphs import tu
 from simloss.data.graphs.collection import ranges, starts_of, structure_checksum
+from simloss.data.graphs.settings import GraphSettings
 from simloss.errors import ConfigError, DataError
 from simloss.locations import Locations
 
@@ -23,16 +24,12 @@ class Piece:
 
     def checksums(self, locations: Locations) -> dict[str, str]:
         files = self.folder.files | ({"index": self.index} if self.index else {})
-        try:
-            return {part: checksum(file, locations) for part, file in files.items()}
-        except OSError as error:
-            raise DataError(f"{error.filename} cannot be read: {error.strerror}.") from error
+        return {part: checksum(file, locations) for part, file in files.items()}
 
 
-def find_pieces(config: dict[str, Any], locations: Locations) -> list[Piece]:
-    name = str(config.get("tu_name") or config["name"])
-    if config.get("path"):
-        root = Path(config["path"]).expanduser()
+def find_pieces(settings: GraphSettings, locations: Locations) -> list[Piece]:
+    name = settings.tu_name or settings.name
+    if root := settings.path:
         if not root.is_dir():
             raise DataError(f"dataset.path must be a folder of TU text files; {root} is not.")
         return [Piece(tu.Folder.find(root, name))]
@@ -45,43 +42,41 @@ def find_pieces(config: dict[str, Any], locations: Locations) -> list[Piece]:
     def opened(archive: Path, prefix: str) -> tu.Folder:
         return tu.Folder.find(unpack(archive, locations), prefix)
 
-    files = config["files"]
-    if copy := find(_named(files["copy"], name), locations):
+    files = settings.files
+    if files.local and (copy := find(_named(files.local, name), locations)):
         return [Piece(opened(copy, name))]
+    if not files.official:
+        raise ConfigError(f"{name} needs dataset.path, or files to download.")
     pieces = []
-    for official in files["official"]:
-        prefix = official.get("tu_name", name)
+    for official in files.official:
+        prefix = official.tu_name or name
         folder = opened(fetch(_named(official, prefix), locations), prefix)
-        index = fetch(official["index"], locations) if "index" in official else None
+        index = fetch(official.index, locations) if official.index else None
         pieces.append(Piece(folder, index))
     return pieces
 
 
-def read_pieces(pieces: list[Piece], config: dict[str, Any], locations: Locations) -> tu.Tables:
+def read_pieces(pieces: list[Piece], settings: GraphSettings, locations: Locations) -> tu.Tables:
     """The pieces' graphs one after another, checked against the data set's known structure."""
     parts = []
     for piece in pieces:
-        tables = tu.read(
-            piece.folder,
-            node_features=config.get("node_features", "auto"),
-            task=config.get("task"),
-            target=config.get("target"),
-        )
+        tables = tu.read(piece.folder, settings)
         parts.append(_take(tables, piece.index) if piece.index else tables)
     whole = _join(parts)
     # No hash of the official archives is known, so it is their graphs that are checked.
-    expected = None if config.get("path") else config["files"].get("structure_sha256")
+    files = settings.files
+    expected = None if settings.path else files.structure_sha256
     if expected and structure_checksum(whole.sizes, whole.edges) != expected:
+        remedy = f", or put a copy at {locations.data / files.local.path}" if files.local else ""
         raise DataError(
-            f"The downloaded graphs are not those of {config['name']}. Delete the download and try "
-            f"again, or put a copy at {locations.data / config['files']['copy']['path']}."
+            f"The downloaded graphs are not those of {settings.name}. Delete the download and try "
+            f"again{remedy}."
         )
     return whole
 
 
-def _named(file: dict[str, Any], name: str) -> dict[str, Any]:
-    sources = [{"url": source["url"].replace("{name}", name)} for source in file.get("sources", [])]
-    return file | {"path": file["path"].replace("{name}", name), "sources": sources}
+def _named(file: File, name: str) -> File:
+    return File.model_validate_json(file.model_dump_json(by_alias=True).replace("{name}", name))
 
 
 def _take(tables: tu.Tables, index: Path) -> tu.Tables:

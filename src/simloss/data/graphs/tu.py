@@ -1,6 +1,8 @@
 """Reading and checking the text format of the TU collection (Morris et al., 2020).
 
-Only `<prefix>_*.txt` files are opened: torch-geometric's `processed/` files are pickles.
+Only `<prefix>_*.txt` files are opened: torch-geometric's `processed/` files are pickles. Its
+`read_tu_data` will not do: it rounds targets and attributes to float32, takes malformed folders
+without a word, and would load torch while a sweep is planned.
 """
 
 import warnings
@@ -10,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from simloss.config.spec import Task
+from simloss.data.graphs.settings import GraphSettings
 from simloss.errors import ConfigError, DataError, suggest
 
-NODE_FEATURES = ("auto", "labels", "attributes", "both", "degree", "constant")
 _PARTS = "A graph_indicator graph_labels graph_attributes node_labels node_attributes".split()  # noqa: SIM905
 
 
@@ -89,56 +91,54 @@ class Folder:
         return table
 
 
-def read(folder: Folder, *, node_features: str, task: Task | None, target: int | None) -> Tables:
-    if node_features not in NODE_FEATURES:
-        hint = suggest(str(node_features), NODE_FEATURES)
-        raise ConfigError(f"dataset.node_features cannot be '{node_features}'. {hint}")
-    owners = _owners(folder)
-    targets, task = _targets(folder, task, target)
-    sizes = _sizes(folder, owners, len(targets))
+def read(folder: Folder, settings: GraphSettings) -> Tables:
+    node_features: str = settings.node_features
+    graph_of = _graph_of_node(folder)
+    targets, task = _targets(folder, settings.task, settings.target)
+    sizes = _sizes(folder, graph_of, len(targets))
     if node_features == "auto":
         node_features = "labels" if folder.has("node_labels") else "attributes"
         node_features = node_features if folder.has(f"node_{node_features}") else "degree"
 
     def per_node(name: str, kind: type) -> np.ndarray:
         if node_features not in (name, "both"):
-            return np.empty((len(owners), 0), kind)
+            return np.empty((len(graph_of), 0), kind)
         file = folder.file(f"node_{name}")
         if not file.is_file():
             raise DataError(f"{file} is missing. Add it, or set dataset.node_features=auto.")
         table = folder.numbers(f"node_{name}", kind)
-        if len(table) != len(owners):
-            raise DataError(f"{file} has {len(table)} lines and needs one a node: {len(owners)}.")
+        if len(table) != len(graph_of):
+            raise DataError(f"{file} has {len(table)} lines and needs one a node: {len(graph_of)}.")
         return table
 
-    edges = _edges(folder, owners)
+    edges = _edges(folder, graph_of)
     return Tables(
         sizes, edges, per_node("labels", int), per_node("attributes", float), targets, task
     )
 
 
-def _owners(folder: Folder) -> np.ndarray:
+def _graph_of_node(folder: Folder) -> np.ndarray:
     """Each node's graph, from 0."""
     file = folder.file("graph_indicator")
-    owners = folder.numbers("graph_indicator", int, columns=1)[:, 0] - 1
-    if not len(owners):
+    graph_of = folder.numbers("graph_indicator", int, columns=1)[:, 0] - 1
+    if not len(graph_of):
         raise DataError(f"{file} is empty, so the graphs have no nodes. It needs a line a node.")
-    if owners.min() < 0:
-        raise DataError(f"{file}, line {owners.argmin() + 1}: graphs must be numbered from 1.")
-    falls = np.flatnonzero(np.diff(owners) < 0)
+    if graph_of.min() < 0:
+        raise DataError(f"{file}, line {graph_of.argmin() + 1}: graphs must be numbered from 1.")
+    falls = np.flatnonzero(np.diff(graph_of) < 0)
     if len(falls):
         raise DataError(f"{file}, line {falls[0] + 2}: list the nodes in their graphs' order.")
-    return owners
+    return graph_of
 
 
-def _sizes(folder: Folder, owners: np.ndarray, graphs: int) -> np.ndarray:
+def _sizes(folder: Folder, graph_of: np.ndarray, graphs: int) -> np.ndarray:
     file = folder.file("graph_indicator")
-    if owners[-1] >= graphs:
+    if graph_of[-1] >= graphs:
         raise DataError(
-            f"{file} names graph {owners[-1] + 1}, but only {graphs} graphs have a target. "
+            f"{file} names graph {graph_of[-1] + 1}, but only {graphs} graphs have a target. "
             "Give each graph one line in the file of targets."
         )
-    sizes = np.bincount(owners, minlength=graphs)
+    sizes = np.bincount(graph_of, minlength=graphs)
     if not sizes.all():
         raise DataError(
             f"Graph {sizes.argmin() + 1} of {graphs} has no nodes in {file}. "
@@ -147,13 +147,13 @@ def _sizes(folder: Folder, owners: np.ndarray, graphs: int) -> np.ndarray:
     return sizes
 
 
-def _edges(folder: Folder, owners: np.ndarray) -> np.ndarray:
-    file, nodes = folder.file("A"), len(owners)
+def _edges(folder: Folder, graph_of: np.ndarray) -> np.ndarray:
+    file, nodes = folder.file("A"), len(graph_of)
     pairs = folder.numbers("A", int, columns=2) - 1
     outside = ((pairs < 0) | (pairs >= nodes)).any(axis=1)
     if outside.any():
         raise DataError(f"{file}, line {outside.argmax() + 1}: nodes are numbered 1 to {nodes}.")
-    across = owners[pairs[:, 0]] != owners[pairs[:, 1]]
+    across = graph_of[pairs[:, 0]] != graph_of[pairs[:, 1]]
     if across.any():
         raise DataError(
             f"{file}, line {across.argmax() + 1}: this edge joins two different graphs. "
@@ -165,8 +165,6 @@ def _edges(folder: Folder, owners: np.ndarray) -> np.ndarray:
 
 
 def _targets(folder: Folder, task: Task | None, column: int | None) -> tuple[np.ndarray, Task]:
-    if task not in (None, "classification", "regression"):
-        raise ConfigError(f"dataset.task must be classification or regression, not '{task}'.")
     if not folder.has("graph_labels") and not folder.has("graph_attributes"):
         raise DataError(
             f"{folder.path} holds no targets. Add {folder.file('graph_labels').name} for classes "
@@ -179,7 +177,7 @@ def _targets(folder: Folder, task: Task | None, column: int | None) -> tuple[np.
     width = table.shape[1]
     if column is None and width == 1:
         column = 0
-    if not isinstance(column, int) or not 0 <= column < width:
+    if column is None or not 0 <= column < width:
         raise ConfigError(f"Set dataset.target to a column of {file}, from 0 to {width - 1}.")
     values = table[:, column]
     if task == "classification" and (values % 1).any():

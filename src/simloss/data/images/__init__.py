@@ -2,27 +2,27 @@
 
 import hashlib
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from simloss.data.dataset import Dataset, Source, View
+from simloss.data import tabular
+from simloss.data.dataset import Config, Dataset, Source, View
 from simloss.data.images import cache, copies, weights
 from simloss.data.images.collection import Labels
 from simloss.data.images.copies import Copy
 from simloss.data.images.decoding import decode
 from simloss.data.images.forms import Features, Form, Pixels, form_of
+from simloss.data.images.settings import ImageSettings
 from simloss.locations import Locations
 
 
-def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:
+def locate(config: Config, view: View, locations: Locations) -> Source:
     if _is_plain_table(config, view):
-        from simloss.data import tabular
-
         return tabular.locate(config, view, locations)
-    copy, form, name = _resolve(config, view, locations)
+    settings = ImageSettings.of(config, "dataset.")
+    copy, form, name = _resolve(config, settings, view, locations)
     labels = cache.labels(copy.name, copy.read, locations)
-    notes = [copy.note or _count_note(config, labels), _extractor_note(config, view, form)]
+    notes = [copy.note or _count_note(settings, labels), _extractor_note(settings, view, form)]
     note = " ".join(filter(None, notes))
     return Source(
         checksum=hashlib.sha256(name.encode()).hexdigest(),
@@ -33,17 +33,16 @@ def locate(config: dict[str, Any], view: View, locations: Locations) -> Source:
     )
 
 
-def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
+def load(config: Config, view: View, locations: Locations) -> Dataset:
     if _is_plain_table(config, view):
-        from simloss.data import tabular
-
         return tabular.load(config, view, locations)
-    copy, form, name = _resolve(config, view, locations)
+    settings = ImageSettings.of(config, "dataset.")
+    copy, form, name = _resolve(config, settings, view, locations)
     labels = cache.labels(copy.name, copy.read, locations)
     inputs = cache.array(name, len(labels.targets), _rows(copy, form, locations), locations)
     components = None
     if isinstance(form, Features):
-        inputs, components = np.array(inputs, dtype=np.float64), config.get("components")
+        inputs, components = np.array(inputs, dtype=np.float64), settings.components
     elif view.kind == "table":
         inputs = np.asarray(inputs).reshape(len(inputs), -1) / 255
     parts = {part: np.array(rows) for part, rows in (labels.parts or {}).items()}
@@ -57,18 +56,20 @@ def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
     )
 
 
-def _is_plain_table(config: dict[str, Any], view: View) -> bool:
+def _is_plain_table(config: Config, view: View) -> bool:
     return view.kind == "table" and config["layout"] == "pen_strokes"
 
 
-def _resolve(config: dict[str, Any], view: View, locations: Locations) -> tuple[Copy, Form, str]:
+def _resolve(
+    config: Config, settings: ImageSettings, view: View, locations: Locations
+) -> tuple[Copy, Form, str]:
     """The copy to use, the form wanted of it, and that array's name in the cache."""
 
     def stem(copy: Copy) -> str:
-        return f"{copy.name}-{form_of(config, view, copy.extractor_size).name}"
+        return f"{copy.name}-{form_of(settings, view, copy.extractor_size).name}"
 
     copy = copies.choose(config, locations, lambda copy: bool(cache.names(stem(copy), locations)))
-    form = form_of(config, view, copy.extractor_size)
+    form = form_of(settings, view, copy.extractor_size)
     if isinstance(form, Pixels):
         return copy, form, stem(copy)
     extracted = cache.names(f"{stem(copy)}-", locations)
@@ -90,9 +91,9 @@ def _rows(copy: Copy, form: Form, locations: Locations) -> Iterator[np.ndarray]:
         yield from images
 
 
-def _count_note(config: dict[str, Any], labels: Labels) -> str:
+def _count_note(settings: ImageSettings, labels: Labels) -> str:
     found = {"images": len(labels.targets), "classes": len(labels.classes)}
-    expected = config.get("expected") or found
+    expected = settings.expected or found
     if found == expected:
         return ""
     return (
@@ -101,13 +102,13 @@ def _count_note(config: dict[str, Any], labels: Labels) -> str:
     )
 
 
-def _extractor_note(config: dict[str, Any], view: View, form: Form) -> str:
-    if view.kind != "table" or not config.get("paper"):
+def _extractor_note(settings: ImageSettings, view: View, form: Form) -> str:
+    if view.kind != "table" or not settings.paper:
         return ""
-    papers = config["paper"].get("extractor")
+    papers = settings.paper.extractor
     if isinstance(form, Pixels):
         return f"Pixels in place of the features of {papers}." if papers else ""
-    if form == Features(papers):
+    if papers and form == Features(papers):
         return ""
     replaced = f"{papers} at {Features.size}" if papers else "the pixels"
     return f"Features of {form.extractor} at {form.size} pixels, in place of {replaced}."

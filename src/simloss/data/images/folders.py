@@ -1,6 +1,5 @@
 """Images that lie in one folder for each class."""
 
-import hashlib
 import os
 import re
 from pathlib import Path
@@ -8,8 +7,6 @@ from pathlib import Path
 from simloss.data.images.collection import Collection, Labels
 from simloss.data.images.decoding import EXTENSIONS, open_image
 from simloss.errors import DataError
-from simloss.files import atomic_write
-from simloss.locations import Locations
 
 # As in train, Training, seg_train, valid or test_set.
 _PARTS = {
@@ -90,23 +87,6 @@ def files_under(folder: Path) -> list[Path]:
         children[:] = sorted(filter(_is_visible, children))
         files += [Path(parent, name) for name in sorted(filter(_is_visible, names))]
     return files
-
-
-def content_digest(files: list[Path], locations: Locations) -> str:
-    """A hash of the files' bytes, which are read again only after one of them has changed."""
-    try:
-        states = [(str(f), (s := f.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for f in files]
-        memo = locations.data / "checksums" / hashlib.sha256(ascii(states).encode()).hexdigest()
-        if memo.is_file():
-            return memo.read_text()
-        digest = hashlib.sha256()
-        for file in files:
-            digest.update(hashlib.sha256(file.read_bytes()).digest())
-    except OSError as error:
-        raise DataError(f"{error.filename} cannot be read: {error.strerror}.") from error
-    with atomic_write(memo) as scratch:
-        scratch.write_text(digest.hexdigest())
-    return digest.hexdigest()
 
 
 def _visible(folder: Path) -> list[Path]:

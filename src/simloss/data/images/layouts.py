@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -13,17 +12,18 @@ from simloss.data.fetch import unpack
 from simloss.data.images.collection import Collection, Labels
 from simloss.data.images.decoding import EXTENSIONS, open_image
 from simloss.data.images.folders import files_under, from_files, read_folders, subfolders
-from simloss.errors import ConfigError, DataError, DataUnavailableError
+from simloss.data.images.settings import ImageSettings
+from simloss.errors import DataError, DataUnavailableError
 from simloss.locations import Locations
 
-Reader = Callable[[Path, dict[str, Any], Locations], Collection]
+Reader = Callable[[Path, ImageSettings, Locations], Collection]
 
 
-def folders(root: Path, config: dict[str, Any], locations: Locations) -> Collection:
+def folders(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
     return read_folders(root)
 
 
-def mpeg7(root: Path, config: dict[str, Any], locations: Locations) -> Collection:
+def mpeg7(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
     """Files named <class>-<n>, as white shapes on black."""
     files = sorted(files_under(root), key=lambda file: file.name)
     named = ((file, re.fullmatch(r"(.+)-\d+\.(?:gif|png)", file.name)) for file in files)
@@ -40,11 +40,9 @@ def mpeg7(root: Path, config: dict[str, Any], locations: Locations) -> Collectio
     return replace(stored, open=silhouette)
 
 
-def mnist(root: Path, config: dict[str, Any], locations: Locations) -> Collection:
+def mnist(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
     """A fixed random share of each digit, from the training and the test images together."""
-    share = config["share"]
-    if not isinstance(share, int | float) or not 0 < share <= 1:
-        raise ConfigError(f"dataset.share must be above 0 and at most 1, not {share!r}.")
+    share = settings.share or 1
 
     def joined(kind: str, header: int) -> np.ndarray:
         files = [root / f"{part}-{kind}-ubyte" for part in ("train", "t10k")]
@@ -58,7 +56,7 @@ def mnist(root: Path, config: dict[str, Any], locations: Locations) -> Collectio
     return Collection(labels, lambda row: Image.fromarray(images[rows[row]]))
 
 
-def caltech101(root: Path, config: dict[str, Any], locations: Locations) -> Collection:
+def caltech101(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
     """The 101 object classes, without the folder of clutter."""
     if inner := next(root.rglob("101_ObjectCategories.tar.gz"), None):
         root = unpack(inner, locations)
@@ -67,20 +65,20 @@ def caltech101(root: Path, config: dict[str, Any], locations: Locations) -> Coll
     return _of_classes(root, classes)
 
 
-def imagenet(root: Path, config: dict[str, Any], locations: Locations) -> Collection:
+def imagenet(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
     """The training images of the listed synsets, out of a folder of ImageNet-1k."""
     places = (root / "ILSVRC/Data/CLS-LOC/train", root / "train", root)
     train = next(place for place in places if place.is_dir())
-    missing = [synset for synset in config["synsets"] if not (train / synset).is_dir()]
+    missing = [synset for synset in settings.synsets if not (train / synset).is_dir()]
     if missing:
         raise DataUnavailableError(
             f"{train} has no folder {', '.join(missing)}. Set dataset.path to ImageNet's "
             "training images, unpacked into one folder for each synset."
         )
-    return _of_classes(train, [train / synset for synset in sorted(config["synsets"])])
+    return _of_classes(train, [train / synset for synset in sorted(settings.synsets)])
 
 
-def cifar10(root: Path, config: dict[str, Any], locations: Locations) -> Collection:
+def cifar10(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
     """The binary edition: each record is a label and three planes of 32 x 32 bytes."""
     names = [*(f"data_batch_{number}.bin" for number in range(1, 6)), "test_batch.bin"]
     batches = [np.fromfile(root / name, np.uint8).reshape(-1, 3073) for name in names]
@@ -95,7 +93,7 @@ def cifar10(root: Path, config: dict[str, Any], locations: Locations) -> Collect
     return Collection(labels, lambda row: Image.fromarray(images[row]))
 
 
-def masks(root: Path, config: dict[str, Any], locations: Locations) -> Collection:
+def masks(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
     """The numbered photographs, without the repository's augmented copies and extras."""
     data = root / "experiements" / "data"  # sic
     data = data if data.is_dir() else root

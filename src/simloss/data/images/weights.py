@@ -3,9 +3,9 @@
 import difflib
 import os
 from pathlib import Path
-from typing import Any
 
 from simloss.data import fetch
+from simloss.data.cache import checksum
 from simloss.errors import ConfigError, DataError, DataUnavailableError, require
 from simloss.locations import Locations
 
@@ -23,7 +23,7 @@ def find(extractor: str, locations: Locations) -> Path | None:
     file = _file(extractor)
     default_home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "torch")
     home = Path(os.environ.get("TORCH_HOME") or default_home)
-    torchs = home / "hub" / "checkpoints" / Path(file["path"]).name
+    torchs = home / "hub" / "checkpoints" / Path(file.path).name
     return fetch.find(file, locations) or (torchs if torchs.is_file() else None)
 
 
@@ -39,21 +39,21 @@ def obtain(extractor: str, locations: Locations) -> Path:
         raise DataUnavailableError(f"{extractor} has no weights. {error} {_ALTERNATIVE}") from error
     # torchvision ends a file's name with the start of its SHA-256.
     promised = file.stem.rpartition("-")[2] if file.suffix == ".pth" else ""
-    if not fetch.checksum(file, locations).startswith(promised):
+    if not checksum(file, locations).startswith(promised):
         file.unlink()
         raise DataError(f"{ADDRESSES[extractor]} sent a file with the wrong SHA-256. Run again.")
     return file
 
 
 def digest(extractor: str, locations: Locations) -> str:
-    return fetch.checksum(obtain(extractor, locations), locations)
+    return checksum(obtain(extractor, locations), locations)
 
 
-def _file(extractor: str) -> dict[str, Any]:
+def _file(extractor: str) -> fetch.File:
     if extractor not in ADDRESSES:
-        return {"path": f"weights/{extractor}.safetensors"}
+        return fetch.File(path=f"weights/{extractor}.safetensors")
     url = ADDRESSES[extractor]
-    return {"path": f"weights/{url.rpartition('/')[2]}", "sources": [{"url": url}]}
+    return fetch.File(path=f"weights/{url.rpartition('/')[2]}", sources=[fetch.Address(url=url)])
 
 
 def _from_hub(extractor: str, locations: Locations) -> Path:
@@ -71,7 +71,7 @@ def _from_hub(extractor: str, locations: Locations) -> Path:
         raise DataUnavailableError(
             f"Cannot get the weights of {extractor}: {why}. Get model.safetensors from "
             f"https://huggingface.co/{repository} and put it at "
-            f"{locations.data / _file(extractor)['path']}."
+            f"{locations.data / _file(extractor).path}."
         ) from error
 
 

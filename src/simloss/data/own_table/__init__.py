@@ -1,20 +1,19 @@
 """Making a data set of a user's table."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simloss.data import schema as schemas
-from simloss.data.dataset import Dataset
+from simloss.data.dataset import Column, Dataset, Schema
 from simloss.data.limits import check_cells
 from simloss.data.own_table.footers import summary_rows
 from simloss.data.own_table.labels import guess_task, levels, number_classes
 from simloss.data.own_table.options import TableOptions
-from simloss.data.own_table.remarks import summary, suspicions
+from simloss.data.own_table.remarks import leak_warnings, summary
 from simloss.data.reading.values import parse_columns
-from simloss.data.reading.words import find_column, natural_order
+from simloss.data.words import find_column, natural_order
 from simloss.errors import ConfigError, DataError
 from simloss.text import listing
 
@@ -22,7 +21,7 @@ MIN_ROWS = 10
 MAX_CATEGORIES = 100
 
 
-def understand(cells: pd.DataFrame, options: TableOptions) -> tuple[Dataset, list[str]]:
+def to_dataset(cells: pd.DataFrame, options: TableOptions) -> tuple[Dataset, list[str]]:
     """The data set in a frame of unparsed cells, and the remarks that describe it."""
     target = find_column(options.target, cells)
     dropped = {find_column(name, cells): "as asked" for name in options.drop}
@@ -58,24 +57,24 @@ def understand(cells: pd.DataFrame, options: TableOptions) -> tuple[Dataset, lis
     for name in sorted(order, key=natural_order):
         if name in dropped:
             continue
-        if reason := _useless(frame[name], forced=name in categorical):
+        if reason := _reason_to_drop(frame[name], forced=name in categorical):
             dropped[name] = reason
             continue
         columns.append(_describe(frame[name], options, remarks))
-        remarks += suspicions(frame[name], targets, task, options)
+        remarks += leak_warnings(frame[name], targets, task, options)
     if dropped:
         remarks.append(f"Dropped: {listing(f'{name} ({why})' for name, why in dropped.items())}.")
     if not columns:
         raise DataError(f"No column besides '{target}' can serve as a feature. {' '.join(remarks)}")
     width = sum(len(column.get("categories", [None])) for column in columns)
     check_cells(len(frame) * width, "With its categories one-hot, the table")
-    schema: dict[str, Any] = {"target": target, "columns": columns, "order": order}
+    schema: Schema = {"target": target, "columns": columns, "order": order}
     schema |= {"match_case": options.match_case, "missing": list(options.missing)}
     dataset = Dataset(schemas.features(frame, schema), targets, task, classes, schema=schema)
     return dataset, [*summary(dataset, frame, schema), *remarks]
 
 
-def _useless(cells: pd.Series, *, forced: bool) -> str | None:
+def _reason_to_drop(cells: pd.Series, *, forced: bool) -> str | None:
     """Why no model can learn from a column."""
     distinct = cells.nunique()
     is_text = cells.dtype.kind not in "fM"
@@ -88,13 +87,14 @@ def _useless(cells: pd.Series, *, forced: bool) -> str | None:
     return None
 
 
-def _describe(cells: pd.Series, options: TableOptions, remarks: list[str]) -> dict[str, Any]:
+def _describe(cells: pd.Series, options: TableOptions, remarks: list[str]) -> Column:
     if cells.dtype.kind in "fM":
-        return {"name": cells.name, "kind": "number" if cells.dtype.kind == "f" else "date"}
+        return {"name": str(cells.name), "kind": "number" if cells.dtype.kind == "f" else "date"}
     counts = levels(cells, options, remarks)
     common = {name for name, _ in Counter(counts).most_common(MAX_CATEGORIES)}
     if len(common) < len(counts):
         remarks.append(
             f"'{cells.name}' has {len(counts):,} categories; the {len(common)} commonest are used."
         )
-    return {"name": cells.name, "kind": "one_hot", "categories": [n for n in counts if n in common]}
+    categories = [name for name in counts if name in common]
+    return {"name": str(cells.name), "kind": "one_hot", "categories": categories}

@@ -8,8 +8,8 @@ import pandas as pd
 from simloss.config.spec import Task
 from simloss.data import schema as schemas
 from simloss.data.own_table.options import TableOptions
-from simloss.data.reading.words import key, matching, natural_order, tidy
-from simloss.errors import DataError
+from simloss.data.words import key, matching, natural_order, tidy
+from simloss.errors import ConfigError, DataError
 from simloss.text import listing
 
 MIN_CLASS_ROWS = 5
@@ -66,7 +66,10 @@ def _positive(classes: list[str], counts: dict[str, int], options: TableOptions)
         return min(reversed(affirmative or classes), key=counts.__getitem__)
     chosen = matching(options.positive, classes)
     if len(classes) != 2 or not chosen:
-        raise options.refusal("positive", f"one of two classes, and they are {listing(classes)}")
+        raise ConfigError(
+            f"{options.spell('positive', options.positive)} must be one of two classes, and they "
+            f"are {listing(classes)}."
+        )
     return chosen[0]
 
 

@@ -3,21 +3,20 @@
 import re
 import shlex
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simloss.config.spec import Task
 from simloss.data import schema as schemas
-from simloss.data.dataset import Dataset
+from simloss.data.dataset import Dataset, Schema
 from simloss.data.own_table.options import TableOptions
 from simloss.text import listing
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|key|no|nr)\W*$)|[a-z](Id|ID)$")
 
 
-def suspicions(
+def leak_warnings(
     cells: pd.Series, targets: np.ndarray, task: Task, options: TableOptions
 ) -> list[str]:
     """A warning if a column looks like an ID or a copy of the target."""
@@ -53,7 +52,7 @@ def _how_to_drop(name: str, options: TableOptions) -> str:
     return f"Leave it out with {shlex.quote(override)}."
 
 
-def summary(dataset: Dataset, frame: pd.DataFrame, schema: dict[str, Any]) -> list[str]:
+def summary(dataset: Dataset, frame: pd.DataFrame, schema: Schema) -> list[str]:
     """The sizes, the target, and how columns and gaps are treated."""
     rows, width = dataset.inputs.shape
     if dataset.classes:

@@ -28,6 +28,6 @@ def read_table(
     fields of ReadOptions. The index holds the file's row numbers, and `attrs["notes"]` says what
     was skipped or assumed.
     """
-    settings = ReadOptions(**options)
+    settings = ReadOptions.of(options)
     cells = read_cells(Path(path), settings, expect)
     return parse_columns(cells.map(clean) if clean else cells, settings, text)

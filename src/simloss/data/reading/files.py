@@ -1,9 +1,9 @@
 """From a file's bytes to rows of cells, whatever its format, encoding and separator."""
 
-import codecs
 import csv
 import io
 import itertools
+import json
 import re
 import zipfile
 from collections import Counter
@@ -11,22 +11,17 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import pandas as pd
+from charset_normalizer import from_bytes
 
 from simloss.data.limits import MAX_BYTES, check_cells, check_file
 from simloss.data.reading import layout
 from simloss.data.reading.layout import Rows
 from simloss.data.reading.options import SEPARATORS, ReadOptions
 from simloss.data.reading.values import as_cell
-from simloss.data.reading.words import key, tidy
+from simloss.data.words import key, tidy
 from simloss.errors import DataError, suggest
 from simloss.text import listing
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it starts
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SNIFFED_ROWS = 200
 
@@ -43,7 +38,7 @@ def read_cells(path: Path, options: ReadOptions, expect: Collection[str]) -> pd.
         rows = _workbook(path, content, options, expect, notes)
     else:
         rows, separator = _delimited(path, _decode(path, content, options, notes), options)
-    frame = layout.table_in(rows, path.name, options, expect, notes)
+    frame = layout.find_table(rows, path.name, options, expect, notes)
     frame.attrs |= {"notes": notes, "separator": separator}
     return frame
 
@@ -61,9 +56,8 @@ def _parquet(path: Path) -> pd.DataFrame:
     return layout.numbered(frame.reset_index() if any(frame.index.names) else frame)
 
 
-def _workbook(
-    path: Path, content: bytes, options: ReadOptions, expect: Collection[str], notes: list[str]
-) -> Rows:
+def sheet_rows(content: bytes, wanted: str | None, file: str) -> dict[str, Rows]:
+    """The rows of the wanted sheet, or of every sheet."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     sheets = {}
@@ -71,24 +65,31 @@ def _workbook(
         if content.startswith(b"PK"):
             unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist)
             if unpacked > 5 * MAX_BYTES:
-                raise DataError(f"{path} unpacks to {unpacked / 1e6:,.0f} MB. Save it as CSV.")
+                raise DataError(f"{file} unpacks to {unpacked / 1e6:,.0f} MB. Save it as CSV.")
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in workbook.sheet_names:
-            if options.sheet is None or key(name) == key(options.sheet):
+            if wanted is None or key(name) == key(wanted):
                 sheet = workbook.get_sheet_by_name(name)
                 check_cells(sheet.total_height * sheet.total_width, f"Sheet '{name}'")
                 cells = ([*map(as_cell, row)] for row in sheet.to_python(skip_empty_area=False))
                 sheets[name] = layout.filled_rows(enumerate(cells, 1))
     except (CalamineError, zipfile.BadZipFile) as error:
         raise DataError(
-            f"{path} cannot be read as a workbook: it is damaged, has a password or is a zip of "
+            f"{file} cannot be read as a workbook: it is damaged, has a password or is a zip of "
             "other files. Save the table again as .xlsx or CSV."
         ) from error
     if not sheets:
-        hint = suggest(str(options.sheet), workbook.sheet_names)
-        raise DataError(f"{path.name} has no sheet '{options.sheet}'. {hint}")
+        hint = suggest(str(wanted), workbook.sheet_names)
+        raise DataError(f"{file} has no sheet '{wanted}'. {hint}")
+    return sheets
+
+
+def _workbook(
+    path: Path, content: bytes, options: ReadOptions, expect: Collection[str], notes: list[str]
+) -> Rows:
+    sheets = sheet_rows(content, options.sheet, path.name)
     tables = [name for name, rows in sheets.items() if layout.is_table(rows)] or [*sheets][:1]
-    tables = [name for name in tables if layout.row_naming(sheets[name], expect)] or tables
+    tables = [name for name in tables if layout.row_with_names(sheets[name], expect)] or tables
     if len(tables) > 1:
         raise DataError(
             f"{path.name} has a table on the sheets {listing(tables)}. "
@@ -100,7 +101,7 @@ def _workbook(
 
 
 def _decode(path: Path, content: bytes, options: ReadOptions, notes: list[str]) -> str:
-    encoding = str(options.encoding or _guess_encoding(content))
+    encoding = options.encoding or _guess_encoding(content)
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError):
@@ -116,42 +117,37 @@ def _decode(path: Path, content: bytes, options: ReadOptions, notes: list[str]) 
 
 
 def _guess_encoding(content: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    start = content[:2000]
-    for offset, encoding in enumerate(["utf-16-be", "utf-16-le"]):
-        if start[offset::2].count(0) > len(start) / 4:
-            return encoding
-    try:
-        content.decode("utf-8")
-    except UnicodeError:
-        # Western text has single accented letters, from which detectors guess badly.
-        if not re.search(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]", content):
-            return "cp1252"
-        from charset_normalizer import from_bytes
-
-        best = from_bytes(b" ".join(re.findall(rb"[^\n]*[\x80-\xff].*", content[: 10**5]))).best()
-        return best.encoding if best else "cp1252"
-    return "utf-8"
+    unicode = json.detect_encoding(content)  # UTF-8, -16 or -32, with a byte-order mark or without
+    if unicode != "utf-8" or content.decode(errors="ignore").encode() == content:
+        return unicode
+    # charset-normalizer and chardet both misread Western text's lone accents: año becomes ańo.
+    if not re.search(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]", content):
+        return "cp1252"
+    best = from_bytes(b" ".join(re.findall(rb"[^\n]*[\x80-\xff].*", content[: 10**5]))).best()
+    return best.encoding if best else "cp1252"
 
 
 def _delimited(path: Path, text: str, options: ReadOptions) -> tuple[Rows, str]:
     declared = re.match(r'"?sep=(.)"?(?=[\r\n])', text)
     if declared:
         text = text[declared.end() :]
-    separator = str(options.separator or (declared[1] if declared else _guess_separator(text)))
+    separator = options.separator or (declared[1] if declared else _guess_separator(text))
     separator = SEPARATORS.get(separator, separator)
     if separator != " ":
         check_cells(text.count(separator) + text.count("\n"), path.name)
-    try:
-        rows = layout.filled_rows(_split(text, separator, strict=True))
-    except csv.Error as error:
-        raise DataError(
-            f"{path.name}: the quotation marks in row {error} do not pair up. Mend that row."
-        ) from error
+    rows = text_rows(text, separator, path.name)
     check_cells(sum(map(len, rows.values())), path.name)
     return rows, separator
+
+
+def text_rows(text: str, separator: str, file: str) -> Rows:
+    """By the csv module, since pandas.read_csv hides short rows and the rows' line numbers."""
+    try:
+        return layout.filled_rows(_split(text, SEPARATORS.get(separator, separator), strict=True))
+    except csv.Error as error:
+        raise DataError(
+            f"{file}: the quotation marks in row {error} do not pair up. Mend that row."
+        ) from error
 
 
 def _split(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
@@ -171,7 +167,10 @@ def _split(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, li
 
 
 def _guess_separator(text: str) -> str:
-    """The one that gives the most rows an equal width; of equals, a comma comes last."""
+    """The one that gives the most rows an equal width; of equals, a comma comes last.
+
+    csv.Sniffer gives up on a file with a title or a footer.
+    """
 
     def agreement(separator: str) -> int:
         rows = itertools.islice(_split(text[: 10**6], separator, strict=False), _SNIFFED_ROWS)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from simloss.data.reading.options import ReadOptions
 from simloss.data.reading.values import is_gap, is_number
-from simloss.data.reading.words import Cell, key, tidy
+from simloss.data.words import Cell, key, tidy
 from simloss.errors import DataError
 from simloss.text import listing
 
@@ -26,7 +26,7 @@ def is_table(rows: Rows) -> bool:
     return sum(_filled(row) > 1 for row in _top(rows).values()) > 1
 
 
-def row_naming(rows: Rows, names: Collection[str]) -> int | None:
+def row_with_names(rows: Rows, names: Collection[str]) -> int | None:
     """The first wide row that holds one of the names."""
     keys, top = {key(name) for name in names}, _top(rows)
     widest = max(map(_filled, top.values()), default=0)
@@ -36,7 +36,7 @@ def row_naming(rows: Rows, names: Collection[str]) -> int | None:
     return None
 
 
-def table_in(
+def find_table(
     rows: Rows, file: str, options: ReadOptions, expect: Collection[str], notes: list[str]
 ) -> pd.DataFrame:
     """The data rows under their column names, without titles, units and footers."""
@@ -78,11 +78,11 @@ def numbered(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _header_row(rows: Rows, file: str, options: ReadOptions, expect: Collection[str]) -> int:
     if options.header_row is not None:
-        start = int(options.header_row)
+        start = options.header_row
         if start and start not in rows:
             raise DataError(f"{options.spell('header_row', start)}: that row of {file} is empty.")
         return start
-    if named := row_naming(rows, expect):
+    if named := row_with_names(rows, expect):
         return named
     top = _top(rows)
     # The first column may hold row names, and then often has no name itself.

@@ -15,7 +15,7 @@ import pandas as pd
 
 from simloss.data.reading.dates import parse_dates
 from simloss.data.reading.options import ReadOptions
-from simloss.data.reading.words import Cell, key, tidy
+from simloss.data.words import Cell, key, tidy
 from simloss.errors import DataError
 
 _GAPS = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>"}
@@ -45,7 +45,7 @@ class _Column:
     rows: pd.Index
     codes: np.ndarray  # for each row, its place in `cells`; -1 for a gap
     cells: list[Cell]  # the distinct ones
-    readings: dict[str, np.ndarray]  # `cells` as numbers under each decimal mark, or NaN
+    as_numbers: dict[str, np.ndarray]  # `cells` as numbers under each decimal mark, or NaN
 
     def per_row(self, values: np.ndarray, gap: object = np.nan) -> np.ndarray:
         return np.append(values, np.array([gap], values.dtype))[self.codes]
@@ -57,9 +57,9 @@ class _Column:
         return f"Column '{self.name}' has '{tidy(self.cells[cell])[:40]}' in row {row}"
 
     @property
-    def styles(self) -> list[str]:
+    def decimal_marks(self) -> list[str]:
         """The decimal marks under which every cell is a number."""
-        return [style for style, values in self.readings.items() if not np.isnan(values).any()]
+        return [style for style, values in self.as_numbers.items() if not np.isnan(values).any()]
 
 
 def as_cell(value: object) -> Cell:
@@ -93,7 +93,7 @@ def parse_columns(frame: pd.DataFrame, options: ReadOptions, text: Collection[st
         else:
             unparsed.append(_distinct(str(name), cells, missing))
     # A column such as 1,234 is read like the file's unambiguous columns, if those agree.
-    evidence = {column.styles[0] for column in unparsed if len(column.styles) == 1}
+    evidence = {column.decimal_marks[0] for column in unparsed if len(column.decimal_marks) == 1}
     for column in unparsed:
         values = None
         if key(column.name) not in as_text:
@@ -115,21 +115,21 @@ def _distinct(name: str, column: pd.Series, missing: set[str]) -> _Column:
     known = np.array([not (is_gap(c) or (missing and key(c) in missing)) for c in distinct], bool)
     codes = np.where(known, np.cumsum(known) - 1, -1)[codes]
     cells = distinct[known].tolist()
-    return _Column(name, column.index, codes, cells, _readings(cells))
+    return _Column(name, column.index, codes, cells, _under_each_mark(cells))
 
 
-def _readings(cells: list[Cell]) -> dict[str, np.ndarray]:
+def _under_each_mark(cells: list[Cell]) -> dict[str, np.ndarray]:
     with suppress(TypeError, ValueError):  # a short cut for the usual column: plain decimals
         texts = cast(list[str], cells)
         is_plain = not re.search(r"[^0-9.eE+-]", "".join(texts))
         if is_plain and not all(map(_NUMBER["comma"].fullmatch, texts)):
             point = np.array(texts, object).astype(float)
             return {"point": point, "comma": np.where(["." in t for t in texts], np.nan, point)}
-    bare = _without_unit([cell if is_number(cell) else _respelt(str(cell)) for cell in cells])
+    bare = _without_unit([cell if is_number(cell) else _normalised(str(cell)) for cell in cells])
     return {style: np.array([_number(cell, style) for cell in bare], float) for style in _NUMBER}
 
 
-def _respelt(text: str) -> str:
+def _normalised(text: str) -> str:
     """Text with ASCII digits and spaces, and with a minus for (5) and 5-."""
     text = tidy(unicodedata.normalize("NFKC", text)).replace("−", "-")
     return re.sub(r"^\(([\d., ]+)\)$|^([\d., ]+)-$", r"-\1\2", text)
@@ -158,45 +158,45 @@ def _numbers_or_dates(
     column: _Column, options: ReadOptions, evidence: set[str], separator: str | None
 ) -> np.ndarray | None:
     """None for a column of text."""
-    readings = column.readings
+    as_numbers = column.as_numbers
     if options.decimal:
         style = {".": "point", ",": "comma"}.get(options.decimal, options.decimal)
-        readings = {style: readings[style]}
-    best = min(readings, key=lambda style: np.isnan(readings[style]).sum())
-    failed = np.isnan(readings[best])
-    strays = failed.copy()
-    strays[failed] = [key(column.cells[i]) not in _GAPS_AMONG_NUMBERS for i in np.where(failed)[0]]
-    if not strays.any() and not (failed.any() and failed.all()):
-        if len(readings) == 2 and all(
-            (np.isnan(other) == failed).all() for other in readings.values()
+        as_numbers = {style: as_numbers[style]}
+    best = min(as_numbers, key=lambda style: np.isnan(as_numbers[style]).sum())
+    failed = np.isnan(as_numbers[best])
+    words = failed.copy()
+    words[failed] = [key(column.cells[i]) not in _GAPS_AMONG_NUMBERS for i in np.where(failed)[0]]
+    if not words.any() and not (failed.any() and failed.all()):
+        if len(as_numbers) == 2 and all(
+            (np.isnan(other) == failed).all() for other in as_numbers.values()
         ):
             best = _decimal_mark(column, options, evidence, separator)
-        return column.per_row(readings[best])
+        return column.per_row(as_numbers[best])
     dates = parse_dates([tidy(cell) for cell in column.cells], column.name, options)
     if dates is not None:
         return column.per_row(dates, np.datetime64("NaT", "s"))
     counts = np.bincount(column.codes[column.codes >= 0])
-    numeric = ~(np.isnan(column.readings["point"]) & np.isnan(column.readings["comma"]))
+    numeric = ~(np.isnan(column.as_numbers["point"]) & np.isnan(column.as_numbers["comma"]))
     # Levels such as 1, 2, 3 and "more" are categories; a rare word among numbers is a slip.
-    levels = numeric.sum() <= _FEW_NUMBERS and counts[strays].min(initial=2) > 1
-    if counts[numeric].sum() <= counts.sum() / 2 or (levels and not (strays & numeric).any()):
+    levels = numeric.sum() <= _FEW_NUMBERS and counts[words].min(initial=2) > 1
+    if counts[numeric].sum() <= counts.sum() / 2 or (levels and not (words & numeric).any()):
         return None
-    if (strays & numeric).any():
+    if (words & numeric).any():
         raise DataError(
-            f"{column.quote(strays & numeric)}, which is no number with a decimal {best}. Use one "
+            f"{column.quote(words & numeric)}, which is no number with a decimal {best}. Use one "
             f"decimal mark in the column, and name it with {options.spell('decimal', 'MARK')}."
         )
     remedy = f"Correct it, or set {options.spell('missing', 'WORD')} if it marks a gap."
     if options.prefix == "dataset.":
         remedy += " Or list the column under dataset.categorical or dataset.drop."
-    raise DataError(f"{column.quote(strays)}, among numbers. {remedy}")
+    raise DataError(f"{column.quote(words)}, among numbers. {remedy}")
 
 
 def _decimal_mark(
     column: _Column, options: ReadOptions, evidence: set[str], separator: str | None
 ) -> str:
     """For a column whose cells are numbers under either mark."""
-    point, comma = column.readings["point"], column.readings["comma"]
+    point, comma = column.as_numbers["point"], column.as_numbers["comma"]
     differ = (point != comma) & ~np.isnan(point)
     if len(evidence) == 1:
         return next(iter(evidence))
