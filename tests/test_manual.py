@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
 
+from simloss.config.resolvers import suite
 from simloss.store.scores import read_scores
 
 ROOT = Path(__file__).parents[1]
@@ -73,6 +73,6 @@ def test_the_readme_says_what_the_report_found():
     scores = read_scores(reference / "scores.csv").query(
         "model == 'mlp3' and protocol == 'psed_paper' and variant == '' and metric == 'accuracy'"
     )
-    tables = yaml.safe_load((ROOT / "conf" / "suites.yaml").read_text())["suites"]
+    tables = {name: list(suite("psed", name)) for name in ("psed_tables", "psed_losses")}
     means = scores[scores["dataset"].isin(tables["psed_tables"])].groupby("loss")["value"].mean()
     assert " | ".join(f"{means[loss]:.4f}" for loss in tables["psed_losses"]) in readme

@@ -1,4 +1,7 @@
+import csv
 import os
+import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -35,3 +38,16 @@ def test_the_wheel_works_from_an_empty_folder(tmp_path):
     simloss("report")
     assert "Yeast" in (work / "results" / "report" / "index.html").read_text("utf-8")
     assert {path.name for path in work.iterdir()} <= {"results", "data"}
+
+    # A paper of two losses on three data sets, written outside the checkout
+    own = shutil.copytree(ROOT / "examples" / "own_loss", tmp_path / "own")
+    numbers = own / "paper" / "centre" / "published.csv"
+    printed = simloss("reproduce", "centre", "--config-dir", own)
+    assert "Cells against the paper: reproduced 3, differs 3." in printed
+    verdict = r'"The centre loss beats CE" [a-z ]+ under the paper.s protocol \(accuracy gain'
+    assert re.search(verdict, " ".join(printed.split()))
+    simloss("report", "--config-dir", own)
+    with (work / "results" / "report" / "tables" / "published_cells.csv").open() as file:
+        cells = [cell for cell in csv.DictReader(file) if cell["paper"] == "Centre"]
+    assert [cell["status"] for cell in cells] == ["reproduced", "differs"] * 3
+    assert len(cells) == len(numbers.read_text().splitlines()) - 1

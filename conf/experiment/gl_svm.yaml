@@ -9,6 +9,6 @@ grids:
   - dataset: ${suites.gl_classification}
     model: svc
     loss: ${suites.gl_losses}
-  - dataset: [wine_qt, wine_red]
+  - dataset: ${suites.gl_svr}
     model: svr
     loss: ${suites.gl_losses}

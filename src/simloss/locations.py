@@ -7,6 +7,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent
 # The wheel carries conf/ inside the package; a checkout has it at the top.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+PAPERS = _PACKAGE / "papers"
 
 
 @dataclass(frozen=True)

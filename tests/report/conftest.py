@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 import pytest
 
+from simloss.papers.loading import load_papers
 from simloss.store.run import Cell, Run
 from simloss.store.store import Store
 
@@ -57,6 +58,17 @@ def make_run(
 @pytest.fixture(name="make_run")
 def make_run_fixture():
     return make_run
+
+
+@pytest.fixture
+def papers():
+    return load_papers()
+
+
+@pytest.fixture
+def tables(papers):
+    """The built-in papers' tables, by name."""
+    return {table.name: table for paper in papers for table in paper.tables.values()}
 
 
 @pytest.fixture

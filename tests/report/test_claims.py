@@ -4,17 +4,22 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simloss.report.build import judge, paper_grids
+from simloss.papers.loading import load_papers
 from simloss.report.evidence import Evidence, digest
-from simloss.report.overview import findings
+from simloss.report.paper import assess
 
 TABULAR = ("pima", "yeast", "blood", "steel", "qsar")
 SVM_SETS = ("sonar", "heart", "iono", "wdbc")
 
 
+def assessments(runs):
+    return [assess(paper, Evidence([digest(run) for run in runs])) for paper in load_papers()]
+
+
 def claims_of(runs):
-    evidence = Evidence([digest(run) for run in runs])
-    return judge(paper_grids(evidence), evidence)
+    names = ("beats", "collapse", "time", "convex", "never_worse", "f1", "mse")
+    judgements = [each for found in assessments(runs) for each in found.judgements]
+    return dict(zip(names, judgements, strict=True))
 
 
 @pytest.fixture
@@ -126,8 +131,7 @@ def test_the_five_findings_follow_the_verdicts(psed_runs, make_run):
         for loss, mean in [("ce", 0.6), ("ce_frozen", 0.3)]
     ]
     runs = psed_runs([0.05] * 5) + psed_runs([0] * 5, protocol="fair") + deep
-    grids = paper_grids(Evidence([digest(run) for run in runs]))
-    first, second, *others = findings(grids, claims_of(runs))
+    first, second, *others = [line for a in assessments(runs) for line in a.paper.findings(a)]
     assert len(others) == 3
     assert second.index("holds under the paper's") < second.index("does not hold under the fair")
     assert "from an encoder that is never trained" in first

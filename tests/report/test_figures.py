@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from simloss.report.descriptions import Heading, descriptions
+from simloss.report.descriptions import Heading
 from simloss.report.embeddings import project
 from simloss.report.evidence import Evidence, digest
 from simloss.report.figures import style, training
@@ -38,14 +38,14 @@ def test_tsne_copes_with_few_rows_and_constant_columns():
     assert np.isfinite(project(embeddings)).all()
 
 
-def test_collapsed_and_missing_embeddings_get_labelled_panels(make_run):
+def test_collapsed_and_missing_embeddings_get_labelled_panels(make_run, tables):
     embeddings = {"ce": np.ones((20, 4)), "ce_sed": np.full((20, 4), np.inf)}
     results = [digest(make_run("mnist", loss)) for loss in embeddings]
     maps = {r.key: np.c_[project(embeddings[r.cell.loss]), np.zeros(20)] for r in results}
-    grid = fill(descriptions()["psed_table2"], results)
+    grid = fill(tables["psed_table2"], results)
     (picture,) = training.tsne_pictures(grid, Evidence(results, maps))
     labels = [axes.texts[0].get_text().split(":")[0] for axes in picture.draw().axes]
-    assert labels == ["Collapsed", "Embeddings not finite", "Not run", "Not run"]
+    assert labels == ["Collapse", "Embeddings not finite", "Not run", "Not run"]
 
 
 def test_a_curve_is_the_mean_over_splits_and_a_long_one_keeps_its_ends(make_run):

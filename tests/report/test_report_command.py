@@ -142,6 +142,6 @@ def test_runs_on_an_earlier_version_of_a_file_are_left_out(make_run, locations, 
         run = make_run("mine", loss, variant="dataset.path=mine.csv")
         run.data["checksum"], run.provenance["created"] = checksum, f"2026-01-0{day}"
         store.put(run)
-    evidence = sources.from_store(store, locations.results / "cache", locations)
+    evidence = sources.from_store(store, [], locations.results / "cache", locations)
     assert {result.cell.loss for result in evidence.results} == {"ce_sed", "ce_psed"}
     assert "left out mine mlp3 ce (" in capsys.readouterr().err

@@ -1,5 +1,6 @@
 import csv
 
+from simloss.papers.loading import load_papers
 from simloss.report.summary import summarise
 from simloss.store.run import Cell
 from simloss.store.store import Store
@@ -12,7 +13,13 @@ def table1(put, datasets=("pima", "yeast", "blood"), **options):
 
 
 def summary(locations, cells, experiment="psed_table1", unavailable=None):
-    return summarise(locations.results, cells, experiment=experiment, unavailable=unavailable or {})
+    return summarise(
+        locations.results,
+        cells,
+        load_papers(),
+        experiment=experiment,
+        unavailable=unavailable or {},
+    )
 
 
 def read_csv(locations, name):

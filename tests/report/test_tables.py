@@ -3,17 +3,26 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from simloss.locations import CONF
-from simloss.report import agreement, published
-from simloss.report.descriptions import descriptions
-from simloss.report.evidence import digest
-from simloss.report.exhibits import PICTURES, TABLES
+from simloss.config.composing import Composer
+from simloss.config.overrides import combinations
+from simloss.locations import PAPERS
+from simloss.papers.loading import load_papers
+from simloss.report import agreement
+from simloss.report.evidence import Evidence, digest
+from simloss.report.exhibits import VIEWS
 from simloss.report.grid import fill
+from simloss.report.overview import cells_table
 from simloss.stats.ranks import rank_methods
 
 
 def grid_of(name, *runs):
-    return fill(descriptions()[name], [digest(run) for run in runs])
+    tables = {table.name: table for paper in load_papers() for table in paper.tables.values()}
+    return fill(tables[name], [digest(run) for run in runs])
+
+
+def view(name, grid):
+    (table,) = (VIEWS | load_papers()[1].views)[name](grid, Evidence([]))
+    return table
 
 
 def lines(table):
@@ -21,27 +30,32 @@ def lines(table):
     return [dict(zip(headings, row, strict=True)) for row in [*table.rows, *table.footer]]
 
 
-def test_descriptions_name_only_views_and_configs_that_exist():
-    for description in descriptions().values():
-        assert set(description.views) <= {*TABLES, *PICTURES}
-        names = {("experiment", name) for name in description.experiments}
-        for row in description.rows:
-            for column in description.columns:
-                cell = description.cell(row, column)
-                names |= {(g, getattr(cell, g)) for g in ("dataset", "model", "loss", "protocol")}
-        assert [n for n in names if not (CONF / n[0] / f"{n[1]}.yaml").is_file()] == []
+def test_a_papers_experiments_run_every_cell_of_their_tables(tables):
+    composer, asked = Composer(), {}
+    for table in tables.values():
+        for name in table.experiments[:-1]:  # the last is `simloss reproduce`'s own
+            if name not in asked:
+                cells = combinations(composer, [f"experiment={name}"])
+                asked[name] = {tuple(sorted(cell[1:4])) for cell in cells}
+            for cell in (table.cell(row, column) for row in table.rows for column in table.columns):
+                losses = [cell.loss, *["standard"] * (cell.loss in ("ce", "mse"))]
+                wanted = {
+                    (f"dataset={cell.dataset}", f"loss={x}", f"model={cell.model}") for x in losses
+                }
+                assert wanted & asked[name], (table.name, cell)
 
 
-def test_every_published_number_has_exactly_one_place():
-    grids = [fill(each, []) for each in descriptions().values() if each.number]
-    placed = [id(found.published) for grid in grids for *_, found in agreement.agreements(grid)]
-    printed = [id(each) for paper in ("psed", "gl") for each in published.numbers(paper).values()]
-    assert sorted(placed) == sorted(printed)
+def test_every_published_number_is_counted_once(tables):
+    counted = cells_table(fill(table, []) for table in tables.values()).rows
+    assert len(counted) == sum(len(pd.read_csv(file)) for file in PAPERS.glob("*/published.csv"))
 
 
-def test_the_published_table_1_gives_the_papers_ranks():
-    numbers = pd.Series({key: n.value for key, n in published.numbers("psed").items()})
-    ranking = rank_methods(numbers.sort_index().loc[1, :, "mlp3", :, "", "accuracy"].unstack())
+def test_the_published_table_1_gives_the_papers_ranks(tables):
+    printed = tables["psed_table1"].published.items()
+    numbers = pd.Series(
+        {(r.dataset, c.loss): n.value for (r, c, m), n in printed if m == "accuracy"}
+    )
+    ranking = rank_methods(numbers.unstack())
     assert ranking.ranks == {"ce": 2.7, "ce_sed": 2.65, "ce_inform": 3.4, "ce_psed": 1.25}
     assert ranking.cd == pytest.approx(1.0488, abs=1e-4)
     assert ranking.groups == [["ce_psed"], ["ce_sed", "ce", "ce_inform"]]
@@ -52,7 +66,7 @@ def test_a_dot_is_a_paired_test_and_the_spread_a_standard_deviation(make_run):
     psed = ce + 0.005 + np.tile([0.001, -0.001], 5)
     assert stats.ttest_ind(psed, ce, alternative="greater").pvalue > 0.05
     runs = [make_run("pima", *each) for each in (("ce", ce), ("ce_psed", psed), ("ce_sed", psed))]
-    pima = lines(TABLES["scores"](grid_of("psed_table1", *runs)))[2]
+    pima = lines(view("scores", grid_of("psed_table1", *runs)))[2]
     assert pima["Accuracy CE"].marks == "•"
     assert pima["Accuracy CE"].detail == f"± {stats.tstd(ce):.4f}"
     assert pima["Accuracy CE-SED"].marks == ""
@@ -83,7 +97,7 @@ def test_a_cells_status(make_run, offset, spread, options, status):
 def test_the_margin_for_mse_is_relative(make_run):
     options = {"model": "mlp_shallow", "protocol": "gl_paper", "metrics": ("mse",), "noise": 0}
     runs = [make_run("parkinsons", *each, **options) for each in (("mse", 82.3), ("gl_g", 79.6))]
-    nn, _, nn_g, *_ = lines(TABLES["listing"](grid_of("gl_table13", *runs)))
+    nn, _, nn_g, *_ = lines(view("listing", grid_of("gl_table13", *runs)))
     assert (nn["Status"].text, nn_g["Status"].text) == ("reproduced", "differs")
     assert (nn_g["Method"].text, nn_g["Ours Mean MSE"].bold) == ("NN_G", True)
 
@@ -92,7 +106,7 @@ def test_the_gl_form_has_the_population_sigma_and_the_published_line(make_run):
     run = make_run(
         "sonar", "gl_g", [0.8, 1.0], model="svc", protocol="gl_paper", settings={"gamma_s": 10.0}
     )
-    line = lines(TABLES["listing"](grid_of("gl_table3", run)))[5]
+    line = lines(view("listing", grid_of("gl_table3", run)))[5]
     assert (line["Ours σ"].text, line["Ours γ_S"].text) == ("0.100000", "10")
     assert (line["Published Mean F1"].text, line["Published f(S)"].text) == ("0.902096", "38.17")
 
@@ -121,7 +135,7 @@ def test_controls_are_shown_but_neither_best_nor_ranked(make_run):
             ("ce_frozen", 0.9, "psed_paper"),
         ]
     ]
-    table = lines(TABLES["scores"](grid_of("audit_mlp3", *runs)))
+    table = lines(view("scores", grid_of("audit_mlp3", *runs)))
     labels = [f"Accuracy {n}" for n in ("CE", "CE-PSED", "Frozen encoder", "Majority class")]
     assert [table[2][label].text for label in labels] == ["0.7000", "0.8000", "0.9000", "0.9500"]
     assert [table[2][label].bold for label in labels] == [False, True, False, False]
@@ -130,10 +144,10 @@ def test_controls_are_shown_but_neither_best_nor_ranked(make_run):
 
 def test_a_row_with_a_gap_is_named_when_it_is_left_out_of_the_ranks(make_run):
     runs = [make_run(name, loss) for name in ("pima", "blood") for loss in ("ce", "ce_psed")]
-    table = TABLES["scores"](grid_of("psed_table1", *runs, make_run("yeast", "ce")))
+    table = view("scores", grid_of("psed_table1", *runs, make_run("yeast", "ce")))
     assert "Left out of the means and ranks for their gaps: Yeast." in table.notes
 
 
 def test_a_stacks_time_is_shared_among_its_networks(make_run):
     grid = grid_of("psed_table13", make_run("pima", "ce", seconds=30, splits=10))
-    assert lines(TABLES["published"](grid))[2]["Seconds for one network CE"].text == "3.00"
+    assert lines(view("published", grid))[2]["Seconds for one network CE"].text == "3.00"

@@ -17,6 +17,9 @@ def _parser(locations: Locations) -> argparse.ArgumentParser:
         "--results", type=Path, default=locations.results, metavar="DIR", help="the store to read"
     )
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: <results>/report")
+    parser.add_argument(
+        "--config-dir", "-cd", type=Path, metavar="DIR", help="include the papers in DIR/paper/"
+    )
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--from",
@@ -43,19 +46,24 @@ def main(arguments: list[str]) -> int:
             f"There are no runs in {store.root} yet: start with `simloss run`. In a checkout, "
             "`simloss report --from results/reference` shows the reference results."
         )
+    from simloss.papers.loading import load_papers
     from simloss.report.build import write_report
     from simloss.report.reference import merge_into_reference, read_reference
     from simloss.report.sources import from_store
 
+    papers = load_papers([options.config_dir] if options.config_dir else [])
+    tables = [table for paper in papers for table in paper.tables.values()]
     if options.write_reference:
-        added, passed_over = merge_into_reference(store, options.write_reference, out / "cache")
+        added, passed_over = merge_into_reference(
+            store, tables, options.write_reference, out / "cache"
+        )
         print(f"Runs merged: {added}. Left out as smoke runs or for a local path: {passed_over}.\n")
         out = options.reference = options.write_reference
     if options.reference:
         evidence = read_reference(options.reference)
     else:
-        evidence = from_store(store, out / "cache", locations)
-    for line in write_report(evidence, out):
+        evidence = from_store(store, tables, out / "cache", locations)
+    for line in write_report(evidence, papers, out):
         print(textwrap.fill(f"- {line}", 100, subsequent_indent="  "))
     print(f"\nThe report: {out / 'index.html'}")
     return 0

@@ -4,9 +4,11 @@ import argparse
 import itertools
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
-import yaml
+from omegaconf import OmegaConf
 
+from simloss.config.resolvers import flattened, register_resolvers
 from simloss.errors import ConfigError
 from simloss.locations import CONF, Locations
 from simloss.store.store import Store
@@ -49,21 +51,17 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _built_in_experiments() -> dict[str, list[tuple[str, ...]]]:
+def _built_in_experiments() -> dict[str, list[tuple[object, ...]]]:
     """Each experiment's (dataset, model, loss) for every run, read without starting Hydra."""
-    suites = yaml.safe_load((CONF / "suites.yaml").read_text())["suites"]
-
-    def options(value: str | list[str]) -> list[str]:
-        if isinstance(value, list):
-            return value
-        return suites.get(value.removeprefix("${suites.").removesuffix("}"), [value])
-
-    experiments: dict[str, list[tuple[str, ...]]] = {}
+    register_resolvers()
+    suites = OmegaConf.load(CONF / "suites.yaml")
+    experiments: dict[str, list[tuple[object, ...]]] = {}
     for file in (CONF / "experiment").glob("*.yaml"):
-        for grid in yaml.safe_load(file.read_text())["grids"]:
+        grids: Any = OmegaConf.to_object(OmegaConf.merge(suites, OmegaConf.load(file)).grids)
+        for grid in grids:
             points = [
                 dict(zip(grid, values, strict=True))
-                for values in itertools.product(*map(options, grid.values()))
+                for values in itertools.product(*map(flattened, grid.values()))
             ]
             asked = [(point["dataset"], point["model"], point["loss"]) for point in points]
             experiments.setdefault(file.stem, []).extend(asked)

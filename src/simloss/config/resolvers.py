@@ -5,7 +5,10 @@ They return no plain list, which `--cfg job --resolve` cannot print.
 
 from collections.abc import Iterable, Mapping
 
+import yaml
 from omegaconf import ListConfig, OmegaConf
+
+from simloss.locations import PAPERS
 
 
 def times(value: float, factors: Iterable[float]) -> ListConfig:
@@ -26,6 +29,17 @@ def tuned(table: Mapping[str, Mapping[str, float]], dataset: str, name: str, usu
     return table[dataset][name] if str(dataset) in table else usual
 
 
+def suite(paper: str, name: str) -> ListConfig:
+    """One of the lists under `suites` in a built-in paper's paper.yaml."""
+    keys = yaml.load((PAPERS / paper / "paper.yaml").read_bytes(), yaml.CSafeLoader)
+    return ListConfig(flattened(keys["suites"][name]))
+
+
+def flattened(items: object) -> list[object]:
+    """YAML can nest a shared list, but cannot splice it in. One item is a list of one."""
+    return [leaf for each in items for leaf in flattened(each)] if type(items) is list else [items]
+
+
 def register_resolvers() -> None:
-    for function in (times, decays, log_steps, tuned):
+    for function in (times, decays, log_steps, tuned, suite):
         OmegaConf.register_new_resolver(f"simloss.{function.__name__}", function, replace=True)

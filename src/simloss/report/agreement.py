@@ -2,12 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from simloss.metrics import measure
-from simloss.report import published
-from simloss.report.descriptions import PAPERS, Heading
+from simloss.report.descriptions import Heading, Published
 from simloss.report.grid import Grid
 from simloss.report.names import listed
 from simloss.stats.estimates import estimate
@@ -23,7 +22,7 @@ RULE = (
 
 @dataclass(frozen=True)
 class Agreement:
-    published: published.Published
+    published: Published
     ours: float
     tolerance: float
     status: str
@@ -37,7 +36,7 @@ class Agreement:
 def agreement(grid: Grid, row: Heading, column: Heading, metric: str) -> Agreement | None:
     """None where the paper prints no number."""
     description = grid.description
-    if (printed := _printed(grid, row, column, metric)) is None:
+    if (printed := description.published.get((row, column, metric))) is None:
         return None
     result = grid.get(row, column)
     sample = result.sample(metric) if result else None
@@ -48,7 +47,7 @@ def agreement(grid: Grid, row: Heading, column: Heading, metric: str) -> Agreeme
         *grid.caveats(row, column).values(),
         column.incomparable,
         "other hardware" * (metric == "seconds"),
-        f"protocol={description.protocol}" * (description.protocol != f"{description.part}_paper"),
+        f"protocol={description.protocol}" * (description.protocol != description.paper_protocol),
     ]
     if any(reasons):
         return Agreement(printed, ours.mean, math.nan, INCOMPARABLE, tuple(filter(None, reasons)))
@@ -78,14 +77,17 @@ def spell_tally(counts: Counter[str]) -> str:
     return ", ".join(f"{status} {counts[status]:,}" for status in STATUSES if counts[status])
 
 
-def _printed(grid: Grid, row: Heading, column: Heading, metric: str) -> published.Published | None:
-    description = grid.description
-    if description.part not in PAPERS:
-        return None
-    cell, numbers = description.cell(row, column), published.numbers(description.part)
-    if description.number:
-        return numbers.get(
-            (description.number, cell.dataset, cell.model, cell.loss, cell.variant, metric)
-        )
-    addresses = ((n, cell.dataset, cell.model, cell.loss, "", metric) for n in description.beside)
-    return next((numbers[address] for address in addresses if address in numbers), None)
+def compared(grids: Iterable[Grid], *losses: str) -> list[Agreement]:
+    """The comparable cells in each table's first metric, of these losses or of all."""
+    return [
+        found
+        for grid in grids
+        for _, column, metric, found in agreements(grid)
+        if found.status in (REPRODUCED, DIFFERS)
+        and metric == grid.description.metrics[0]
+        and (not losses or column.loss in losses)
+    ]
+
+
+def share(cells: list[Agreement]) -> str:
+    return f"{sum(found.status == REPRODUCED for found in cells)} of {len(cells)}"

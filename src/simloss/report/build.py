@@ -1,40 +1,32 @@
 """The whole report: every table and figure, the findings, and the page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from simloss.report import effects, overview, theory
-from simloss.report.claims.gl import gl_claims
-from simloss.report.claims.psed import psed_claims
-from simloss.report.claims.verdict import Claim
-from simloss.report.descriptions import descriptions
+from simloss.report import effects, overview
+from simloss.report.claims import verdicts_table
 from simloss.report.evidence import Evidence, Result
 from simloss.report.exhibits import exhibit
 from simloss.report.formats import markdown_text, to_csv
-from simloss.report.grid import Grid, fill
+from simloss.report.grid import Grid
 from simloss.report.output import Output
 from simloss.report.page import page
+from simloss.report.paper import Paper, assess
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Table
 
 
-def paper_grids(evidence: Evidence) -> dict[str, Grid]:
-    return {name: fill(each, evidence.results) for name, each in descriptions().items()}
-
-
-def judge(grids: dict[str, Grid], evidence: Evidence) -> dict[str, Claim]:
-    return psed_claims(grids) | gl_claims(grids, theory.properties(evidence))
-
-
-def write_report(evidence: Evidence, folder: Path) -> list[str]:
+def write_report(evidence: Evidence, papers: Sequence[Paper], folder: Path) -> list[str]:
     """Write the report into `folder`, and return its findings."""
-    grids = paper_grids(evidence)
-    claims = judge(grids, evidence)
-    findings = overview.findings(grids, claims)
-    own = own_grids(_own_results(evidence.results, grids.values()))
-    exhibits = [exhibit(grid, evidence) for grid in [*own, *grids.values()]]
-    exhibits += theory.theory_exhibits(evidence)
+    assessments = [assess(paper, evidence) for paper in papers]
+    grids = [grid for each in assessments for grid in each.grids.values()]
+    judgements = [judgement for each in assessments for judgement in each.judgements]
+    findings = [line for each in assessments for line in each.paper.findings(each)]
+    exhibits = [exhibit(g, evidence) for g in own_grids(_own_results(evidence.results, grids))]
+    for each in assessments:
+        exhibits += [exhibit(grid, evidence, each.paper.views) for grid in each.grids.values()]
+        exhibits += each.paper.exhibits(evidence)
 
     output, images = Output(folder), {}
     for item in (item for each in exhibits for item in each.items):
@@ -44,10 +36,11 @@ def write_report(evidence: Evidence, folder: Path) -> list[str]:
             images[item.name] = output.picture(item)
     agreement = overview.agreement_table(grids)
     output.table(agreement)
-    output.table(overview.verdicts_table(claims.values()))
+    output.table(verdicts_table(judgements))
     output.text("tables/published_cells.csv", to_csv(overview.cells_table(grids)))
     output.text("findings.md", "".join(f"- {markdown_text(line)}\n" for line in findings))
-    output.text("index.html", page(evidence, findings, claims, agreement, exhibits, images))
+    html = page(evidence, papers, findings, judgements, agreement, exhibits, images)
+    output.text("index.html", html)
     output.remove_leftovers()
     return findings
 
@@ -61,9 +54,9 @@ def _own_results(results: list[Result], grids: Iterable[Grid]) -> list[Result]:
         if effects.CHANGED not in grid.caveats(*place)
     }
 
-    def footing(result: Result) -> tuple[str, ...]:
+    def set_up(result: Result) -> tuple[str, ...]:
         return result.cell.dataset, result.cell.model, result.cell.protocol, result.cell.budget
 
     runs = [result for result in results if result.scores and not result.facts.study]
-    own = {footing(result) for result in runs if replace(result.cell, budget="") not in papers}
-    return [result for result in runs if footing(result) in own]
+    own = {set_up(result) for result in runs if replace(result.cell, budget="") not in papers}
+    return [result for result in runs if set_up(result) in own]

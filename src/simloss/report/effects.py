@@ -36,7 +36,7 @@ def gain(
     result: Result | None, baseline: Result | None, metric: str, *, corrected: bool = True
 ) -> Estimate | None:
     """How much better `result` is, split by split; None unless the two share their splits."""
-    if result is None or baseline is None or _footing(result) != _footing(baseline):
+    if result is None or baseline is None or _split_identity(result) != _split_identity(baseline):
         return None
     ours, theirs = result.sample(metric), baseline.sample(metric)
     if ours is None or theirs is None or ours.shape != theirs.shape:
@@ -49,7 +49,7 @@ def gain(
     return estimate(gains, test_to_train=baseline.overlap if corrected else 0.0)
 
 
-def collapsed_share(result: Result) -> float:
+def share_at_chance(result: Result) -> float:
     """The share of fits whose balanced accuracy is within the margin of the majority class's."""
     chance = result.scores.get("majority_balanced_accuracy", 1 / max(result.facts.classes, 1))
     return float(np.mean(result.scores["balanced_accuracy"] <= chance + MARGIN))
@@ -75,6 +75,6 @@ def spell_effect_in(effect: Estimate, metric: str) -> str:
     return f"{metric_in_text(metric)} gain {spell_effect(effect, metric)}"
 
 
-def _footing(result: Result) -> tuple[str, ...]:
+def _split_identity(result: Result) -> tuple[str, ...]:
     cell, facts = result.cell, result.facts
     return cell.dataset, cell.protocol, cell.budget, facts.origin, facts.splitting

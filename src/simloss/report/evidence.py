@@ -83,9 +83,13 @@ class Result:
 @dataclass
 class Evidence:
     results: list[Result]
-    # By run key, (rows, 3): t-SNE's x and y, NaN for a collapsed embedding, and the class
+    # By run key, (rows, 3): t-SNE's x and y, NaN after a collapse, and the class
     maps: dict[str, np.ndarray] = field(default_factory=dict)
     images: dict[str, list[np.ndarray]] = field(default_factory=dict)  # samples of data sets
+
+    def study(self, array: str) -> dict[str, np.ndarray]:
+        """The arrays of the stored study that has this one; empty if none has."""
+        return next((result.study for result in self.results if array in result.study), {})
 
 
 def data_variant(result: Result) -> str:

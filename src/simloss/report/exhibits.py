@@ -1,31 +1,27 @@
 """The views that a description can ask for, and the block of the page that they make."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from simloss.report import wide_tables
 from simloss.report.evidence import Evidence
 from simloss.report.figures import comparisons, training
 from simloss.report.figures.style import Picture
 from simloss.report.grid import Grid
 from simloss.report.table import Table
-from simloss.report.tables import facts, listing, wide
 
-TABLES: dict[str, Callable[[Grid], Table | None]] = {
-    "scores": wide.scores_table,
-    "published": wide.published_table,
-    "gains": wide.gains_table,
-    "listing": listing.listing_table,
-    "datasets": facts.datasets_table,
-    "quoted": facts.quoted_table,
-}
-PICTURES: dict[str, Callable[[Grid, Evidence], Iterable[Picture]]] = {
+# A view gives a grid's tables or pictures of one kind, or nothing if they would be empty.
+View = Callable[[Grid, Evidence], Iterable[Table | Picture]]
+VIEWS: dict[str, View] = {
+    "scores": wide_tables.scores_table,
+    "published": wide_tables.published_table,
+    "gains": wide_tables.gains_table,
     "ranks": comparisons.cd_pictures,
     "wins": comparisons.wins_pictures,
     "bars": comparisons.bar_pictures,
     "intervals": comparisons.interval_pictures,
     "curves": training.curve_pictures,
     "tsne": training.tsne_pictures,
-    "depth": training.depth_pictures,
     "samples": training.sample_pictures,
 }
 
@@ -42,17 +38,16 @@ class Exhibit:
     progress: str = ""  # how much of it was run, if not all
 
 
-def exhibit(grid: Grid, evidence: Evidence, views: Collection[str] | None = None) -> Exhibit:
-    """The grid's views in the description's order; `views` keeps only some."""
-    description = grid.description
-    items: list[Table | Picture] = []
-    for view in description.views if grid.filled_rows else ():
-        if views is not None and view not in views:
-            continue
-        if view not in TABLES:
-            items += PICTURES[view](grid, evidence)
-        elif table := TABLES[view](grid):
-            items.append(table)
+def exhibit(
+    grid: Grid,
+    evidence: Evidence,
+    own_views: Mapping[str, View] | None = None,
+    skipped: Collection[str] = (),
+) -> Exhibit:
+    """The grid's views in the description's order; `own_views` are its paper's."""
+    description, views = grid.description, {**VIEWS, **(own_views or {})}
+    shown = [name for name in description.views if name not in skipped and grid.filled_rows]
+    items = [item for name in shown for item in views[name](grid, evidence)]
     size = len(grid.rows) * len(grid.columns)
     return Exhibit(
         description.name,

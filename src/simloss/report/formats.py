@@ -1,8 +1,5 @@
 """The one table writer: terminal, Markdown, LaTeX, CSV and HTML. Text always stays text."""
 
-import csv
-import html
-import io
 import itertools
 import re
 import shutil
@@ -10,11 +7,25 @@ import textwrap
 import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+from tabulate import SEPARATING_LINE, tabulate
 
 from simloss.report.table import Column, Entry, Table
 from simloss.text import spreadsheet_safe
 
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=jinja2.select_autoescape(),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
 _PAGE_PIXELS = 1130
+# pandas and tabulate escape only ASCII for LaTeX, and pdflatex stops at most other characters.
 _GREEK = "alpha beta gamma delta epsilon eta theta lambda mu pi rho sigma tau phi chi psi omega"
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -82,26 +93,28 @@ def _details_below(table: Table) -> Table:
 
 
 def _terminal_block(table: Table) -> list[str]:
-    columns, rows = [], [*table.rows, *table.footer]
-    for index, column in enumerate(table.columns):
-        entries = [row[index] for row in rows]
-        texts = [printable(f"{entry.text} {entry.detail}".rstrip()) for entry in entries]
+    def texts(column: Column, *entries: Entry) -> list[str]:
         marks = ["*" * entry.bold + entry.marks for entry in entries]
         room = 0 if column.left else max(map(len, marks), default=0)  # keeps the digits aligned
-        lines = [text + mark.ljust(room) for text, mark in zip(texts, marks, strict=True)]
-        lines.insert(0, printable(column.label) + " " * room)
-        width = max(map(len, lines))
-        columns.append([line.ljust(width) if column.left else line.rjust(width) for line in lines])
-    header, *body = ["  ".join(parts).rstrip() for parts in zip(*columns, strict=True)]
-    widths = iter(len(lines[0]) + 2 for lines in columns)
-    above = ""
-    for group, count in _spans(table.columns):
-        width = sum(itertools.islice(widths, count)) - 2
+        return [
+            printable(f"{entry.text} {entry.detail}".rstrip()) + mark.ljust(room)
+            for entry, mark in zip(entries, marks, strict=True)
+        ]
+
+    labels = [Entry(column.label) for column in table.columns]
+    header, *rows = zip(*map(texts, table.columns, labels, *table.rows, *table.footer), strict=True)
+    body, footer = rows[: len(table.rows)], rows[len(table.rows) :]
+    top, *lines, _ = tabulate(
+        [header, SEPARATING_LINE, *body, *([SEPARATING_LINE, *footer] if footer else [])],
+        colalign=["left" if column.left else "right" for column in table.columns],
+        disable_numparse=True,
+        preserve_whitespace=True,
+    ).splitlines()
+    rules, above = iter(top.split()), ""  # tabulate has no header that spans columns
+    for group, _, count in _spans(table.columns):
+        width = len("  ".join(itertools.islice(rules, count)))
         above += (f" {printable(group)} ".center(width, "-") if group else " " * width) + "  "
-    rule = "-" * (sum(len(lines[0]) + 2 for lines in columns) - 2)
-    if table.footer:
-        body.insert(len(table.rows), rule)
-    return [*([above.rstrip()] if above.strip() else []), header, rule, *body]
+    return [above.rstrip(), *lines] if above.strip() else lines
 
 
 def markdown_text(text: str) -> str:
@@ -111,21 +124,7 @@ def markdown_text(text: str) -> str:
 
 
 def to_markdown(table: Table) -> str:
-    def line(texts: list[str]) -> str:
-        return f"| {' | '.join(texts)} |"
-
-    lines = [
-        f"**{markdown_text(table.title)}**",
-        "",
-        line([markdown_text(_heading(column, ": ")) for column in table.columns]),
-        line([":--" if column.left else "--:" for column in table.columns]),
-        *(
-            line([_styled(entry, markdown_text, "**%s**") for entry in row])
-            for row in [*table.rows, *table.footer]
-        ),
-    ]
-    notes = [f"- {markdown_text(note)}" for note in table.notes]
-    return "\n".join([*lines, *([""] if notes else []), *notes]) + "\n"
+    return TEMPLATES.get_template("table.md").render(table=table, text=markdown_text)
 
 
 def _latex_text(text: str) -> str:
@@ -142,50 +141,23 @@ def _latex_text(text: str) -> str:
 
 
 def to_latex(table: Table) -> str:
-    def lines(rows: list[list[Entry]]) -> list[str]:
-        styled = ([_styled(entry, _latex_text, r"\textbf{%s}") for entry in row] for row in rows)
-        return [" & ".join(row) + r" \\" for row in styled]
-
-    spans, rules, start = [], [], 1
-    for group, count in _spans(table.columns):
-        spans.append(rf"\multicolumn{{{count}}}{{c}}{{{_latex_text(group)}}}")
-        rules += [rf"\cmidrule(lr){{{start}-{start + count - 1}}}"] if group else []
-        start += count
-    notes = " ".join(map(_latex_text, table.notes))
-    parts = [
-        r"% Needs \usepackage{booktabs,graphicx}",
-        r"\begin{table}",
-        r"\centering" + (r"\scriptsize" if len(table.rows) > 40 else r"\small"),  # to fit a page
-        rf"\caption{{{_latex_text(table.title)}}}",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join('l' if c.left else 'r' for c in table.columns)}}}",
-        r"\toprule",
-        *([" & ".join(spans) + r" \\", " ".join(rules)] if rules else []),
-        *lines([[Entry(column.label) for column in table.columns]]),
-        r"\midrule",
-        *lines(table.rows),
-        *([r"\midrule", *lines(table.footer)] if table.footer else []),
-        r"\bottomrule",
-        r"\end{tabular}}",
-        *([rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),
-        r"\end{table}",
-    ]
-    return "\n".join(parts) + "\n"
+    template = TEMPLATES.get_template("table.tex")
+    return template.render(table=table, spans=_spans(table.columns), text=_latex_text)
 
 
 def to_csv(table: Table) -> str:
     """The body alone, with numbers in columns of their own."""
-    columns: list[list[str]] = []
+
+    def spelt(value: float | str) -> str:
+        return spreadsheet_safe(printable(value)) if isinstance(value, str) else f"{value:.8g}"
+
+    parts = []
     for index, column in enumerate(table.columns):
-        records = [_record(row[index]) for row in table.rows]
-        for name in dict.fromkeys(name for record in records for name in record) or [""]:
-            values = [record.get(name, "") for record in records]
-            texts = [v if isinstance(v, str) else f"{v:.8g}" if v == v else "" for v in values]
-            columns.append([f"{_heading(column, ' ')} {name}".strip(), *texts])
-    file = io.StringIO()
-    rows = ([spreadsheet_safe(printable(t)) for t in row] for row in zip(*columns, strict=True))
-    csv.writer(file, lineterminator="\n").writerows(rows)
-    return file.getvalue()
+        part = pd.DataFrame([_record(row[index]) for row in table.rows], dtype=object)
+        part = part.reindex(columns=list(part) or [""]).map(spelt, na_action="ignore")
+        names = [" ".join(filter(None, (column.group, column.label, name))) for name in part]
+        parts.append(part.set_axis([*map(spelt, names)], axis="columns"))
+    return pd.concat(parts, axis="columns").to_csv(index=False, lineterminator="\n")
 
 
 def _record(entry: Entry) -> dict[str, float | str]:
@@ -197,8 +169,8 @@ def _record(entry: Entry) -> dict[str, float | str]:
 def to_html(table: Table) -> str:
     """Too wide for the page, details go under their numbers, or else groups under each other."""
     parts = [table] if _pixels(table, stacked=True) <= _PAGE_PIXELS else table.by_group()
-    notes = "".join(f"<li>{html.escape(note)}" for note in table.notes)
-    return "".join(map(_html_block, parts)) + (f'<ul class="notes">{notes}</ul>' if notes else "")
+    blocks = [(p, _spans(p.columns), _pixels(p, stacked=False) > _PAGE_PIXELS) for p in parts]
+    return TEMPLATES.get_template("table.html").render(blocks=blocks, notes=table.notes)
 
 
 def _pixels(table: Table, *, stacked: bool) -> float:
@@ -210,37 +182,6 @@ def _pixels(table: Table, *, stacked: bool) -> float:
     return width
 
 
-def _html_block(table: Table) -> str:
-    """End tags that HTML does not need are left out for size."""
-    starts = {0, *itertools.accumulate(count for _, count in _spans(table.columns))} - {0}
-
-    def tag(name: str, index: int, tone: str = "") -> str:
-        classes = ["l" * table.columns[index].left, "g" * (index in starts), tone]
-        spelt = " ".join(filter(None, classes))
-        return f'<{name} class="{spelt}">' if spelt else f"<{name}>"
-
-    def cell(index: int, entry: Entry) -> str:
-        text = f"<b>{html.escape(entry.text)}</b>" if entry.bold else html.escape(entry.text)
-        detail = f" <small>{html.escape(entry.detail)}</small>" if entry.detail else ""
-        marks = f"<i>{html.escape(entry.marks)}</i>" if entry.marks else ""
-        return tag("td", index, entry.tone) + text + detail + marks
-
-    def lines(rows: list[list[Entry]]) -> str:
-        return "".join("\n<tr>" + "".join(itertools.starmap(cell, enumerate(r))) for r in rows)
-
-    head = "<tr>" + "".join(
-        tag("th", i) + html.escape(c.label) for i, c in enumerate(table.columns)
-    )
-    if any(column.group for column in table.columns):
-        spans = [f"<th colspan={n}>{html.escape(group)}" for group, n in _spans(table.columns)]
-        head = f'<tr class="groups">{"".join(spans)}{head}'
-    kind = "scroll stacked" if _pixels(table, stacked=False) > _PAGE_PIXELS else "scroll"
-    if table.side_by_side:
-        kind += " tight"
-    foot = f"<tfoot>{lines(table.footer)}" if table.footer else ""
-    return f'<div class="{kind}"><table><thead>{head}<tbody>{lines(table.rows)}{foot}</table></div>'
-
-
 FILE_FORMATS: dict[str, Callable[[Table], str]] = {
     "md": to_markdown,
     "tex": to_latex,
@@ -248,14 +189,7 @@ FILE_FORMATS: dict[str, Callable[[Table], str]] = {
 }
 
 
-def _spans(columns: list[Column]) -> list[tuple[str, int]]:
-    return [(g, len(list(same))) for g, same in itertools.groupby(c.group for c in columns)]
-
-
-def _heading(column: Column, separator: str) -> str:
-    return separator.join(filter(None, (column.group, column.label)))
-
-
-def _styled(entry: Entry, escape: Callable[[str], str], bold: str) -> str:
-    text = bold % escape(entry.text) if entry.bold else escape(entry.text)
-    return " ".join(filter(None, (text, escape(entry.detail), escape(entry.marks))))
+def _spans(columns: list[Column]) -> list[tuple[str, int, int]]:
+    """Each run of columns in one group: the group, its first column's index and their number."""
+    runs = itertools.groupby(range(len(columns)), lambda index: columns[index].group)
+    return [(group, next(indices), 1 + len([*indices])) for group, indices in runs]

@@ -9,7 +9,7 @@ import numpy as np
 from simloss.report import effects
 from simloss.report.descriptions import Description, Heading
 from simloss.report.evidence import Result, parse_variant
-from simloss.report.names import FLAWS, dataset_title, listed
+from simloss.report.names import dataset_title, listed, protocol_notes
 from simloss.stats.estimates import Estimate
 from simloss.store.run import Cell
 from simloss.text import counted
@@ -31,7 +31,7 @@ class Grid:
 
     @property
     def contenders(self) -> list[Heading]:
-        return [column for column in self.columns if not column.aside]
+        return [column for column in self.columns if not column.control]
 
     @property
     def baseline(self) -> Heading | None:
@@ -64,21 +64,20 @@ class Grid:
         return {
             (row, column): gain
             for (row, column), result in self.results.items()
-            if not (column.aside or column.baseline)
+            if not (column.control or column.baseline)
             and (gain := effects.gain(result, self.get(row, self.baseline_of(column)), metric))
         }
 
-    def admissible(self, row: Heading, column: Heading) -> tuple[Result, Result] | None:
-        """A run and its baseline, if both may count towards a verdict."""
-        baseline = self.baseline
-        if (
-            baseline is None
-            or column.aside
-            or self.caveats(row, column)
-            or self.caveats(row, baseline)
-        ):
+    def columns_of(self, loss: str) -> list[Heading]:
+        return [column for column in self.contenders if column.loss == loss]
+
+    def admissible(
+        self, row: Heading, column: Heading, rival: Heading | None
+    ) -> tuple[Result, Result] | None:
+        """Two runs of a row, if both may count towards a verdict."""
+        if rival is None or self.caveats(row, column) or self.caveats(row, rival):
             return None
-        ours, theirs = self.get(row, column), self.get(row, baseline)
+        ours, theirs = self.get(row, column), self.get(row, rival)
         return (ours, theirs) if ours and theirs else None
 
     def row_marks(self, row: Heading) -> str:
@@ -97,7 +96,7 @@ class Grid:
     @property
     def warning(self) -> str:
         """For a title: the caveats of the runs that take part, in a few words."""
-        found = [self.caveats(row, column) for row, column in self.results if not column.aside]
+        found = [self.caveats(row, column) for row, column in self.results if not column.control]
         spelt = [f"{mark} {text}" for caveats in found for mark, text in caveats.items()]
         return f" [{listed(spelt, 4)}]" if spelt else ""
 
@@ -125,7 +124,7 @@ class Grid:
             notes.append(f"{effects.REDUCED} Reduced budget: {listed(budgets)}.")
         if changes := texts[effects.CHANGED]:
             notes.append(f"{effects.CHANGED} Settings off their defaults: {listed(changes)}.")
-        flaw = FLAWS.get(self.description.protocol)
+        flaw = protocol_notes(self.description.protocol).flaw
         return [*notes, *self._missing(), *([flaw] if flaw else [])]
 
     def _stand_ins(self) -> dict[str, str]:
@@ -146,27 +145,42 @@ class Grid:
 
 
 def places(
-    description: Description, cells: Iterable[Cell]
+    description: Description, cells: Mapping[Cell, str]
 ) -> dict[tuple[Heading, Heading], list[Cell]]:
-    """The cells that could stand at each place, whatever their budget or further settings."""
+    """The cells that could stand at each place, whatever their budget or further settings.
+
+    Each cell comes with its run's settings, since a variant leaves out a value that is the default.
+    """
     by_method = defaultdict(list)
     for cell in cells:
         by_method[cell.dataset, cell.model, cell.loss, cell.protocol].append(cell)
     headings = [*description.rows, *description.columns]
     deciding = {key for heading in headings for key in parse_variant(heading.variant)}
     deciding.update(description.without)
+
+    def fits(cell: Cell, wanted: dict[str, str]) -> bool:
+        changed = parse_variant(cell.variant)
+        settings = parse_variant(cells[cell]) | changed if wanted else {}
+        return deciding.isdisjoint(changed.keys() - wanted.keys()) and all(
+            _value(settings.get(key, "")) == _value(value) for key, value in wanted.items()
+        )
+
     found = {}
     for row in description.rows:
         for column in description.columns:
             wanted = description.cell(row, column)
-            if fitting := [
-                cell
-                for cell in by_method[wanted.dataset, wanted.model, wanted.loss, wanted.protocol]
-                if parse_variant(wanted.variant)
-                == {k: v for k, v in parse_variant(cell.variant).items() if k in deciding}
-            ]:
+            candidates = by_method[wanted.dataset, wanted.model, wanted.loss, wanted.protocol]
+            if fitting := [c for c in candidates if fits(c, parse_variant(wanted.variant))]:
                 found[row, column] = fitting
     return found
+
+
+def _value(text: str) -> float | str:
+    """1, 1.0 and 1e0 are one setting."""
+    try:
+        return float(text)
+    except ValueError:
+        return text.lower()
 
 
 def fill(
@@ -176,17 +190,18 @@ def fill(
 ) -> Grid:
     """Give each place its most faithful run. Two equally faithful runs leave it empty."""
     by_cell = {result.cell: result for result in results if not result.facts.study}
+    settings = {cell: result.facts.settings for cell, result in by_cell.items()}
     chosen = {}
-    for place, cells in places(description, by_cell).items():
+    for place, cells in places(description, settings).items():
         expected = description.cell(*place).variant
-        flaws = {cell: _flaws(by_cell[cell], expected) for cell in cells}
-        best = [cell for cell in cells if flaws[cell] == min(flaws.values())]
+        caveats = {cell: _ranked_caveats(by_cell[cell], expected) for cell in cells}
+        best = [cell for cell in cells if caveats[cell] == min(caveats.values())]
         if len(best) == 1:
             chosen[place] = by_cell[best[0]]
     return Grid(description, chosen, unavailable or {})
 
 
-def _flaws(result: Result, expected: str) -> tuple[bool, ...]:
+def _ranked_caveats(result: Result, expected: str) -> tuple[bool, ...]:
     """From the gravest to the slightest."""
     marks = effects.caveats(result, expected)
     ordered = (effects.CHANGED, effects.REDUCED, effects.STAND_IN)

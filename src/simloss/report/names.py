@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import yaml
@@ -12,34 +13,33 @@ from simloss.locations import CONF
 from simloss.metrics import measure
 from simloss.text import listing
 
-FLAWS = {
-    "psed_paper": "The paper's protocol as we infer it, flaws included: for MLPs one setting, "
-    "tuned for CE-PSED, serves every loss.",
-    "gl_paper": "The paper's protocol, flaws included: settings are chosen on the test data, and "
-    "GL has more candidates than its baseline. For networks this is our inference.",
-}
-PROTOCOLS = {
-    "fair": "Every loss gets the same splits, initial weights and number of candidates. Settings "
-    "and epoch are chosen on validation data, and the test data is scored once.",
-    "psed_paper": "The PSED paper's set-up as we infer it, flaws included. MLPs follow its "
-    "Algorithm 1, with one setting for each data set, tuned for CE-PSED on rows that other "
-    "splits test on. ViT and ConvNeXt train end to end and report their last epoch.",
-    "gl_paper": "The GL paper's set-up, flaws included: settings are chosen on the test data, "
-    "which favours the method with more candidates. For networks this is our inference.",
-}
+
+@dataclass(frozen=True)
+class ProtocolNotes:
+    summary: str = ""
+    flaw: str = ""
+    corrected_test: bool = True
+    held_out: str = "validation"
 
 
 @functools.cache
-def _config(group: str, name: str) -> dict[str, Any]:
+def built_in(group: str, name: str) -> dict[str, Any]:
     path = CONF / group / f"{safe_name(name)}.yaml"
     if not path.is_file():
         return {}
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return yaml.load(path.read_text(encoding="utf-8"), Loader=loader) or {}
+    return yaml.load(path.read_text(encoding="utf-8"), yaml.CSafeLoader) or {}
+
+
+def protocols() -> dict[str, ProtocolNotes]:
+    return {name: ProtocolNotes(**keys) for name, keys in built_in("", "protocol_notes").items()}
+
+
+def protocol_notes(name: str) -> ProtocolNotes:
+    return protocols().get(name, ProtocolNotes())
 
 
 def full_dataset_title(name: str) -> str:
-    config = _config("dataset", name)
+    config = built_in("dataset", name)
     return config.get("title", name) if config.get("name") == name else name
 
 
@@ -60,7 +60,7 @@ def dataset_title(name: str) -> str:
 
 def loss_label(loss: str, model: str = "") -> str:
     """An estimator with its usual loss goes by the estimator's name."""
-    return model.upper() if loss == "standard" else _config("loss", loss).get("label", loss)
+    return model.upper() if loss == "standard" else built_in("loss", loss).get("label", loss)
 
 
 def metric_label(metric: str) -> str:

@@ -3,63 +3,53 @@
 import base64
 import io
 from collections import Counter
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
-import jinja2
 from PIL import Image
 
 from simloss.report import names
-from simloss.report.claims.verdict import FAILS, HOLDS, Claim
+from simloss.report.claims import FAILS, HOLDS, Judgement
 from simloss.report.effects import FEWEST_DATASETS
 from simloss.report.evidence import Evidence
 from simloss.report.exhibits import Exhibit
 from simloss.report.figures.style import DPI
-from simloss.report.formats import to_html
+from simloss.report.formats import TEMPLATES, to_html
+from simloss.report.paper import Paper
 from simloss.report.table import Table
 from simloss.text import counted
 
-_PARTS = {
-    "own": "Your own sweeps",
-    "audit": "The audit: the losses compared fairly",
-    "psed": "The PSED paper",
-    "gl": "The GL paper",
-}
+_PARTS = {"own": "Your own sweeps", "audit": "The audit: the losses compared fairly"}
 _SCREEN_DPI = 100
 
 
 def page(
     evidence: Evidence,
+    papers: Sequence[Paper],
     findings: list[str],
-    claims: Mapping[str, Claim],
+    judgements: list[Judgement],
     agreement: Table,
     exhibits: list[Exhibit],
     images: Mapping[str, Image.Image],
 ) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = TEMPLATES.overlay()
     environment.filters |= {"table": to_html, "counted": counted, "subtitle": _subtitle}
     environment.tests["table"] = lambda item: isinstance(item, Table)
-    shown = {part: [e for e in exhibits if e.part == part and e.items] for part in _PARTS}
+    parts = _PARTS | {paper.part: f"The {paper.name} paper" for paper in papers}
+    shown = {part: [e for e in exhibits if e.part == part and e.items] for part in parts}
     facts = [result.facts for result in evidence.results]
     return environment.get_template("page.html").render(
         findings=findings,
-        claims=claims.values(),
+        papers=papers,
+        judgements=judgements,
         tones={HOLDS: "good", FAILS: "bad"},
         fewest=FEWEST_DATASETS,
         agreement=agreement,
-        parts=[(part, title, shown[part]) for part, title in _PARTS.items() if shown[part]],
+        parts=[(part, title, shown[part]) for part, title in parts.items() if shown[part]],
         missing=[
             each for each in exhibits if each.part != "own" and (each.progress or not each.items)
         ],
         images={name: _embedded(image) for name, image in images.items()},
-        protocols=names.PROTOCOLS,
+        protocols=names.protocols(),
         runs=len(facts),
         reduced=sum(result.cell.budget != "full" for result in evidence.results),
         stand_ins=sum(each.origin != "original" for each in facts),

@@ -9,6 +9,7 @@ from simloss.metrics import measure
 from simloss.report import effects
 from simloss.report.descriptions import Heading
 from simloss.report.grid import Grid
+from simloss.report.names import protocol_notes
 from simloss.stats.estimates import ALPHA
 from simloss.stats.ranks import Ranking, rank_methods
 from simloss.text import counted
@@ -31,8 +32,8 @@ def rank_grid(grid: Grid, metric: str) -> Ranking | None:
 
 
 def beats(grid: Grid, row: Heading, winner: Heading, loser: Heading, metric: str) -> bool:
-    """A one-sided paired t-test: plain as in the PSED paper, and corrected everywhere else."""
-    corrected = grid.description.protocol != "psed_paper"
+    """A one-sided paired t-test: corrected, unless the protocol's paper does without."""
+    corrected = protocol_notes(grid.description.protocol).corrected_test
     gain = effects.gain(grid.get(row, winner), grid.get(row, loser), metric, corrected=corrected)
     return gain is not None and gain.p_positive < ALPHA
 

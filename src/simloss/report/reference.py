@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from simloss.errors import DataError, SimlossError
 from simloss.files import atomic_write
+from simloss.report.descriptions import Description
 from simloss.report.evidence import Evidence, Facts, Result, digest, score_arrays
 from simloss.report.sources import embedding_maps
 from simloss.store.run import Cell, Run
@@ -36,7 +38,9 @@ def read_reference(folder: Path) -> Evidence:
         ) from error
 
 
-def merge_into_reference(store: Store, folder: Path, cache: Path) -> tuple[int, int]:
+def merge_into_reference(
+    store: Store, tables: Sequence[Description], folder: Path, cache: Path
+) -> tuple[int, int]:
     """Add the store's runs in place of their cells' old ones; count those added and left out."""
     exists = (folder / "runs.csv").is_file()
     old = read_reference(folder) if exists else Evidence([])
@@ -52,7 +56,7 @@ def merge_into_reference(store: Store, folder: Path, cache: Path) -> tuple[int, 
     ordered = [results[cell] for cell in sorted(results, key=lambda cell: cell.slug)]
     if not ordered:
         raise SimlossError(f"{store.root} has no run for a reference: smoke runs never go there.")
-    maps = embedding_maps(ordered, store, cache, old.maps)
+    maps = embedding_maps(ordered, tables, store, cache, old.maps)
 
     frames = [scores[result.cell] for result in ordered if result.scores]
     with atomic_write(folder / "scores.csv") as scratch:

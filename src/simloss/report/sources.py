@@ -2,14 +2,14 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from simloss.errors import SimlossError
 from simloss.locations import Locations
-from simloss.report.descriptions import descriptions
+from simloss.report.descriptions import Description
 from simloss.report.embeddings import embedding_map
 from simloss.report.evidence import Evidence, Result, data_variant, digest, parse_variant
 from simloss.report.grid import fill
@@ -19,9 +19,13 @@ from simloss.store.store import Store
 _SAMPLES = 10
 
 
-def from_store(store: Store, cache: Path, locations: Locations) -> Evidence:
+def from_store(
+    store: Store, tables: Sequence[Description], cache: Path, locations: Locations
+) -> Evidence:
     results = _on_latest_data(store.runs())
-    return Evidence(results, embedding_maps(results, store, cache), _images(results, locations))
+    return Evidence(
+        results, embedding_maps(results, tables, store, cache), _images(results, tables, locations)
+    )
 
 
 def _on_latest_data(runs: Iterable[Run]) -> list[Result]:
@@ -54,11 +58,15 @@ def _on_latest_data(runs: Iterable[Run]) -> list[Result]:
 
 
 def embedding_maps(
-    results: list[Result], store: Store, cache: Path, known: dict[str, np.ndarray] | None = None
+    results: list[Result],
+    tables: Sequence[Description],
+    store: Store,
+    cache: Path,
+    known: dict[str, np.ndarray] | None = None,
 ) -> dict[str, np.ndarray]:
     """t-SNE is slow, so only the runs that have a panel get it."""
     maps = {}
-    for result in _shown(results, "tsne"):
+    for result in _shown(results, tables, "tsne"):
         points = (known or {}).get(result.key)
         if points is None:
             points = embedding_map(result, store, cache)
@@ -67,9 +75,11 @@ def embedding_maps(
     return maps
 
 
-def _images(results: list[Result], locations: Locations) -> dict[str, list[np.ndarray]]:
+def _images(
+    results: list[Result], tables: Sequence[Description], locations: Locations
+) -> dict[str, list[np.ndarray]]:
     images = {}
-    for name in dict.fromkeys(result.cell.dataset for result in _shown(results, "samples")):
+    for name in dict.fromkeys(result.cell.dataset for result in _shown(results, tables, "samples")):
         from simloss.data.images.samples import sample_images
 
         try:
@@ -79,7 +89,7 @@ def _images(results: list[Result], locations: Locations) -> dict[str, list[np.nd
     return images
 
 
-def _shown(results: list[Result], view: str) -> Iterable[Result]:
-    for description in descriptions().values():
+def _shown(results: list[Result], tables: Sequence[Description], view: str) -> Iterable[Result]:
+    for description in tables:
         if view in description.views:
             yield from fill(description, results).results.values()

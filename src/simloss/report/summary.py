@@ -1,51 +1,62 @@
 """What a sweep prints when it ends, and the tables and CD diagrams that it leaves."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from simloss.files import safe_name
-from simloss.report.descriptions import Description, descriptions
+from simloss.report.descriptions import Description
 from simloss.report.evidence import Evidence, digest
-from simloss.report.exhibits import TABLES, exhibit
+from simloss.report.exhibits import exhibit
 from simloss.report.formats import printable, to_terminal
 from simloss.report.grid import fill, places
 from simloss.report.output import Output
+from simloss.report.paper import Paper
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Table
-from simloss.report.theory import theory_exhibits
 from simloss.store.run import Cell, DamagedRunError
 from simloss.store.store import Store
 
-_VIEWS = (*TABLES, "ranks", "bars")  # the others read arrays, and are left to `simloss report`
+_LEFT_TO_THE_REPORT = ("wins", "intervals", "curves", "tsne", "samples")  # slow, or need arrays
 
 
 def summarise(
-    results: Path, cells: list[Cell], *, experiment: str | None, unavailable: dict[str, str]
+    results: Path,
+    cells: list[Cell],
+    papers: Sequence[Paper],
+    *,
+    experiment: str | None,
+    unavailable: dict[str, str],
 ) -> str:
     """Write the tables and diagrams of exactly these cells, and return them as terminal text."""
     evidence = _read(Store(results), cells)
     unavailable = {c.dataset: unavailable[c.dataset] for c in cells if c.dataset in unavailable}
-    chosen = _descriptions(experiment, cells)
+    tables = [d for paper in papers for d in paper.tables.values() if experiment in d.experiments]
+    settings = {result.cell: result.facts.settings for result in evidence.results}
+    chosen = _cut_down(tables, dict.fromkeys(cells, "") | settings)
     grids = [fill(description, evidence.results, unavailable) for description in chosen]
     covered = {result.cell for grid in grids for result in grid.results.values()}
     rest = {result.cell.dataset for result in evidence.results if result.cell not in covered}
     others = [r for r in evidence.results if r.cell.dataset in rest and not r.facts.study]
     grids += own_grids(others, {} if chosen else unavailable)
 
+    views = {paper.name: paper.views for paper in papers}
     # Several tables are long enough without their second views, which the files hold.
-    exhibits = [exhibit(grid, evidence, _VIEWS) for grid in grids]
+    exhibits = [
+        exhibit(g, evidence, views.get(g.description.paper), _LEFT_TO_THE_REPORT) for g in grids
+    ]
     brief = len(exhibits) > 1
     output = Output(results / "report")
     texts: list[str] = []
     said: set[str] = set()  # a note is printed once
-    for each in [*exhibits, *theory_exhibits(evidence)]:
-        tables = [item for item in each.items if isinstance(item, Table)]
+    for each in [*exhibits, *(each for paper in papers for each in paper.exhibits(evidence))]:
+        printed = [item for item in each.items if isinstance(item, Table)]
         for item in each.items:
             if isinstance(item, Table):
                 output.table(item)
             else:
                 output.picture(item)
-        for table in tables[:1] if brief and each.part != "own" else tables:
+        for table in printed[:1] if brief and each.part != "own" else printed:
             new_notes = [note for note in table.notes if note not in said]
             texts.append(to_terminal(replace(table, notes=new_notes)))
             said.update(new_notes)
@@ -78,9 +89,8 @@ def _read(store: Store, cells: list[Cell]) -> Evidence:
     return Evidence(found)
 
 
-def _descriptions(experiment: str | None, cells: list[Cell]) -> list[Description]:
+def _cut_down(listed: list[Description], cells: dict[Cell, str]) -> list[Description]:
     """The experiment's tables, cut down to the sweep; none if two runs claim one place."""
-    listed = [d for d in descriptions().values() if experiment in d.experiments]
     protocols = dict.fromkeys(cell.protocol for cell in cells)
     fitting = [description for description in listed if description.protocol in protocols]
     for protocol in protocols:
@@ -92,7 +102,7 @@ def _descriptions(experiment: str | None, cells: list[Cell]) -> list[Description
             ]
     chosen = []
     for description in fitting:
-        found = places(description, dict.fromkeys(cells))
+        found = places(description, cells)
         if any(len(claimants) > 1 for claimants in found.values()):
             return []
         rows = [row for row in description.rows if any(row == r for r, _ in found)]

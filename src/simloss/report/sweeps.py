@@ -6,12 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from simloss.files import safe_name
-from simloss.report.descriptions import Description, Heading
+from simloss.report.descriptions import STANDARD_LOSSES, Description, Heading
 from simloss.report.evidence import Result, data_variant, parse_variant, spell_variant
 from simloss.report.grid import Grid
 from simloss.report.names import listed, loss_label
 
-_BASELINES = ("ce", "mse", "standard")
 _USER_DATA = {
     "dataset.target": "table",
     "dataset.id": "uci",
@@ -62,7 +61,11 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
         label += f" ({variant.replace(';', ', ')})" if variant else ""
         if any(column.label == label for column in columns.values()):
             label += f" ({loss})"
-        against = None if loss in _BASELINES else _twin(model, variant, columns.values())
+        against = (
+            None
+            if loss in STANDARD_LOSSES
+            else _matching_baseline(model, variant, columns.values())
+        )
         columns[model, loss, variant] = Heading(
             model=model,
             loss=loss,
@@ -84,7 +87,7 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
     if with_majority := {
         row: r for (row, _), r in placed.items() if "majority_accuracy" in r.scores
     }:
-        majority = Heading(label="Majority class", prefix="majority_", aside=True)
+        majority = Heading(label="Majority class", prefix="majority_", control=True)
         headings.append(majority)
         placed |= {(row, majority): result for row, result in with_majority.items()}
     rows += [Heading(dataset=name) for name in unavailable if name not in data_variants]
@@ -106,12 +109,12 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
     return Grid(description, placed, unavailable)
 
 
-def _twin(model: str, variant: str, columns: Iterable[Heading]) -> Heading | None:
+def _matching_baseline(model: str, variant: str, columns: Iterable[Heading]) -> Heading | None:
     """The usual loss under the same settings, or a wider network's gain would be the loss's."""
     shared = {k: v for k, v in parse_variant(variant).items() if not k.startswith("loss.")}
     for column in columns:
         same = (column.model, column.variant) == (model, spell_variant(shared))
-        if same and column.loss in _BASELINES:
+        if same and column.loss in STANDARD_LOSSES:
             return column
     return None
 
@@ -123,7 +126,7 @@ def _baseline_first(results: list[Result]) -> list[Result]:
     def order(result: Result) -> tuple[object, ...]:
         cell = result.cell
         variant = re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(12), cell.variant)
-        return cell.loss not in _BASELINES, -uses[cell.model], cell.model, cell.loss, variant
+        return cell.loss not in STANDARD_LOSSES, -uses[cell.model], cell.model, cell.loss, variant
 
     return sorted(results, key=order)
 

@@ -20,7 +20,7 @@ _OWN_CODE = (
     "simloss.models.",
     "simloss.svm.",
     "simloss.similarity",
-    "simloss.studies.",
+    "simloss.papers.",
 )
 
 

@@ -19,7 +19,11 @@ from simloss.training.checkpoints import Checkpoints
 _NAMED_CELLS = 3  # for each reason
 
 
-def sweep(points: list[Point], launch: Callable[[list[Job]], dict[Cell, Ending]]) -> None:
+def sweep(
+    points: list[Point],
+    launch: Callable[[list[Job]], dict[Cell, Ending]],
+    config_folders: list[Path],
+) -> None:
     jobs = list({point.cell: point.job for point in points if point.job}.values())
     if not jobs:
         reasons = dict.fromkeys(str(point.problem) for point in points)
@@ -54,7 +58,8 @@ def sweep(points: list[Point], launch: Callable[[list[Job]], dict[Cell, Ending]]
         )
         _say(f"warning: {job.cell}: {warning}" for warning in (run.warnings if run else []))
     if options.summary:
-        _summarise(points, {cell.dataset: why for cell, why in unavailable.items()}, set(failures))
+        reasons_by_dataset = {cell.dataset: why for cell, why in unavailable.items()}
+        _summarise(points, reasons_by_dataset, set(failures), config_folders)
     if failures:
         raise SimlossError(
             f"{len(failures)} of {len(points)} runs failed. Mend the causes and run it again.\n"
@@ -139,7 +144,10 @@ def _entry(point: Point) -> ledger.Entry:
     )
 
 
-def _summarise(points: list[Point], unavailable: dict[str, str], failed: set[Cell]) -> None:
+def _summarise(
+    points: list[Point], unavailable: dict[str, str], failed: set[Cell], config_folders: list[Path]
+) -> None:
+    from simloss.papers.loading import load_papers
     from simloss.report.summary import summarise
 
     shown = [point for point in points if not isinstance(point.problem, IncompatibleError)]
@@ -149,7 +157,12 @@ def _summarise(points: list[Point], unavailable: dict[str, str], failed: set[Cel
         cells = [point.cell for point in own if point.cell not in failed]
         if cells:
             results = locations_of(own[0].asked.config).results
-            print(summarise(results, cells, experiment=experiment or None, unavailable=unavailable))
+            papers = load_papers(config_folders if experiment else [])
+            print(
+                summarise(
+                    results, cells, papers, experiment=experiment or None, unavailable=unavailable
+                )
+            )
 
 
 def _say(lines: Iterable[str]) -> None:

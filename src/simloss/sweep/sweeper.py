@@ -21,9 +21,11 @@ def run_sweep(
     _refuse_clashes(composer)
     points = Planner(composer).plan(arguments)
     if config.hydra.runtime.choices["hydra/launcher"] == "basic":
-        return sweep(points, run_here)
+        return sweep(points, run_here, composer.user_folders)
     launcher = Plugins.instance().instantiate_launcher(context, task, config)
-    return sweep(points, partial(run_with_launcher, launcher=launcher, config=config))
+    return sweep(
+        points, partial(run_with_launcher, launcher=launcher, config=config), composer.user_folders
+    )
 
 
 def _refuse_clashes(composer: Composer) -> None:

@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from simloss.metrics import measure
-from simloss.report import published, ranking
-from simloss.report.descriptions import PAPERS
+from simloss.report import ranking
 from simloss.report.evidence import Evidence
 from simloss.report.figures import style
 from simloss.report.figures.critical_difference import cd_diagram
@@ -24,7 +23,7 @@ def picture_title(grid: Grid, view: str, subject: str) -> str:
     """The subject, after the paper's name for the figure where it has one."""
     description = grid.description
     name = description.views[view]
-    return f"{PAPERS[description.part]} {name}. {subject}" if name else subject
+    return f"{description.paper} {name}. {subject}" if name else subject
 
 
 def setting(grid: Grid) -> str:
@@ -67,7 +66,7 @@ def wins_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
         f"{grid.description.name}_wins",
         picture_title(grid, "wins", "Significant wins minus losses"),
         f"Each method against every other on {counted(len(grid.filled_rows), 'data set')}, by the "
-        "one-sided paired t-test of the table's dots.",
+        "one-sided paired t-test of the table's marks.",
         draw,
     )
 
@@ -75,10 +74,7 @@ def wins_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
 def bar_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
     description, rows, columns = grid.description, grid.filled_rows, grid.contenders
     metric = description.metrics[0]
-    printed = {}
-    if description.protocol == f"{description.part}_paper":
-        numbers = published.numbers(description.part)
-        printed = {address[1:]: number.value for address, number in numbers.items()}
+    printed = description.published if description.protocol == description.paper_protocol else {}
 
     def draw() -> Figure:
         figure, (axes,) = style.panels(1, 1, max(7.5, 1.35 * len(rows)), 3.8)
@@ -94,11 +90,8 @@ def bar_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
                 )
             )
             for centre, row in zip(centres, rows, strict=True):
-                cell = description.cell(row, column)
-                if value := printed.get(
-                    (cell.dataset, cell.model, cell.loss, cell.variant, metric)
-                ):
-                    marks.append((centre, value))
+                if number := printed.get((row, column, metric)):
+                    marks.append((centre, number.value))
         if marks:
             look: dict[str, Any] = {
                 "marker": "D",

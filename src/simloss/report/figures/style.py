@@ -15,26 +15,11 @@ from PIL import Image
 
 from simloss.report.descriptions import Heading
 from simloss.report.formats import printable
+from simloss.report.names import built_in
 
 DPI = 160
 INK, GREY = "#222222", "#777777"
-# Okabe and Ito's colours for the PSED paper's losses, and Tol's for the rest.
-COLOURS = {
-    "ce": "#333333",
-    "mse": "#333333",
-    "standard": "#333333",
-    "ce_sed": "#E69F00",
-    "ce_inform": "#009E73",
-    "ce_psed": "#0072B2",
-    "ce_frozen": "#999999",
-    "gl_i": "#56B4E9",
-    "gl_g": "#D55E00",
-    "gl_q": "#CC79A7",
-    "gl_m": "#332288",
-    "l1r": "#D4D4D4",
-    "l2r": "#ABABAB",
-    "mkl": "#7A7A7A",
-}
+COLOURS: dict[str, str] = built_in("", "colours")
 SPARE_COLOURS = ("#882255", "#44AA99", "#999933", "#AA4499", "#117733", "#CC6677", "#6699CC")
 _SETTINGS = {
     "font.size": 9,

@@ -1,4 +1,4 @@
-"""Figures of what training did: learning curves, embeddings, and collapse by depth."""
+"""Figures of what training did: learning curves and embeddings; and sample images."""
 
 import math
 from collections.abc import Iterator
@@ -6,8 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from simloss.report import effects
 from simloss.report.evidence import Evidence
@@ -15,7 +14,7 @@ from simloss.report.figures import style
 from simloss.report.figures.comparisons import picture_title, setting
 from simloss.report.figures.style import Picture
 from simloss.report.grid import Grid
-from simloss.report.names import metric_in_text
+from simloss.report.names import metric_in_text, protocol_notes
 
 _MOST_PANELS = 30
 _DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)), "solid")
@@ -30,10 +29,10 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
     curves = {
         (row, column): (result.curve_epochs, result.curve)
         for (row, column), result in grid.results.items()
-        if result.curve is not None and result.facts.chosen_by == metric and not column.aside
+        if result.curve is not None and result.facts.chosen_by == metric and not column.control
     }
     rows = [row for row in grid.rows if any(row == r for r, _ in curves)]
-    part = "test" if grid.description.protocol == "gl_paper" else "validation"
+    part = protocol_notes(grid.description.protocol).held_out
 
     def draw() -> Figure:
         shown = rows[:_MOST_PANELS]
@@ -108,57 +107,9 @@ def _draw_map(axes: Axes, points: np.ndarray | None) -> None:
         return
     label = "Not run"
     if points is not None:
-        collapsed = np.isnan(points).any()
-        label = "Collapsed:\nall embeddings are equal" if collapsed else "Embeddings not finite"
+        equal = np.isnan(points).any()
+        label = "Collapse:\nall embeddings are equal" if equal else "Embeddings not finite"
     axes.text(0.5, 0.5, label, ha="center", va="center", transform=axes.transAxes)
-
-
-def depth_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
-    depths = list(dict.fromkeys(column.group for column in grid.columns))
-    metric = grid.description.metrics[0]
-
-    def draw() -> Figure:
-        figure, (rank_axes, share_axes) = style.panels(1, 2, 8.4, 3.6)
-        colours, handles = style.colours(grid.columns), {}
-        for column in grid.columns:
-            results = [
-                r for row in grid.rows if (r := grid.get(row, column)) and metric in r.scores
-            ]
-            if not results:
-                continue
-            colour = colours[column.label]
-            x = depths.index(column.group) + (list(colours).index(column.label) - 1.5) * 0.19
-            ranks = np.array([result.mean(metric) for result in results])
-            scatter = x + np.linspace(-0.04, 0.04, len(ranks))
-            rank_axes.scatter(scatter, np.maximum(ranks, 1), s=9, color=colour, alpha=0.55, lw=0)
-            rank_axes.plot([x - 0.08, x + 0.08], [max(np.median(ranks), 1)] * 2, c=colour, lw=2.2)
-            share = float(np.mean([effects.collapsed_share(result) for result in results]))
-            bar = share_axes.bar(x, share, 0.17, color=colour)
-            share_axes.bar_label(bar, [f"{100 * share:.0f}"], padding=2, size=8)
-            handles[column.label] = Line2D([], [], color=colour, linewidth=4)
-        rank_axes.set(yscale="log", ylabel="Effective rank of the embeddings")
-        rank_axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        rank_axes.yaxis.set_major_formatter("{x:g}")
-        rank_axes.yaxis.set_minor_formatter(NullFormatter())
-        share_axes.set_ylabel("Splits no better than the majority class")
-        share_axes.set_ylim(0, max(0.1, share_axes.get_ylim()[1] * 1.08))
-        share_axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        share_axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        for axes in (rank_axes, share_axes):
-            axes.set_xticks(range(len(depths)), depths)
-            axes.set_xlim(-0.5, len(depths) - 0.5)
-            axes.grid(axis="y")
-        style.legend(figure, handles, setting(grid))
-        return figure
-
-    if any(metric in result.scores for result in grid.results.values()):
-        yield Picture(
-            f"{grid.description.name}_depth",
-            picture_title(grid, "depth", "Effective rank and collapsed splits"),
-            "Left: a point is a data set's mean over its splits, and a line is the median. Right: "
-            "the share of splits with a balanced accuracy at most 0.01 above guessing.",
-            draw,
-        )
 
 
 def sample_pictures(grid: Grid, evidence: Evidence) -> Iterator[Picture]:

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from simloss.studies.bound import bound
+from simloss.papers.psed.bound import bound
 
 
 def test_the_bound_by_hand():

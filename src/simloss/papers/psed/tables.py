@@ -1,6 +1,10 @@
 """The PSED paper's two tables that compare no losses: its data sets, and quoted baselines."""
 
-from simloss.report import published
+from collections.abc import Iterator
+from pathlib import Path
+
+from simloss.papers.documents import read_csv
+from simloss.report.evidence import Evidence
 from simloss.report.grid import Grid
 from simloss.report.names import full_dataset_title
 from simloss.report.table import MISSING, Column, Entry, Table, number
@@ -8,10 +12,10 @@ from simloss.report.table import MISSING, Column, Entry, Table, number
 _SIZES = {"rows": "Rows", "features": "Features", "classes": "Classes", "imbalance": "Imbalance"}
 
 
-def datasets_table(grid: Grid) -> Table:
+def datasets_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     rows = []
     for row in grid.rows:
-        printed = published.psed_rows()[row.dataset]
+        (printed,) = _lines("datasets.csv", row.dataset)
         result = next(filter(None, (grid.get(row, column) for column in grid.columns)), None)
         ours = [MISSING] * len(_SIZES)
         if result:
@@ -31,9 +35,7 @@ def datasets_table(grid: Grid) -> Table:
         "Where the names differ, ours is the data set that we infer from the sizes and results.",
     ]
     description = grid.description
-    return Table(
-        description.name, description.full_title, columns, rows, notes=notes + grid.notes()
-    )
+    yield Table(description.name, description.full_title, columns, rows, notes=notes + grid.notes())
 
 
 def _size(ours: float, printed: str) -> Entry:
@@ -42,17 +44,16 @@ def _size(ours: float, printed: str) -> Entry:
     return Entry(text) if same else Entry(text, marks="≠", tone="bad")
 
 
-def quoted_table(grid: Grid) -> Table:
+def quoted_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     (column,), (metric,) = grid.columns, grid.description.metrics
     rows = []
     for row in grid.rows:
-        title, cell = Entry(grid.row_title(row)), grid.description.cell(row, column)
-        for quote in published.records("psed_quoted"):
-            if quote["dataset"] == row.dataset:
-                rows.append(
-                    [title, Entry(quote["source"]), Entry("quoted"), number(float(quote[metric]))]
-                )
-        printed = published.numbers("psed")[2, cell.dataset, cell.model, cell.loss, "", metric]
+        title = Entry(grid.row_title(row))
+        for quote in _lines("quoted.csv", row.dataset):
+            rows.append(
+                [title, Entry(quote["source"]), Entry("quoted"), number(float(quote[metric]))]
+            )
+        printed = grid.description.published[row, column, metric]
         rows.append([title, Entry(column.label), Entry("published"), number(printed.value)])
         ours = MISSING
         if grid.get(row, column):
@@ -65,10 +66,15 @@ def quoted_table(grid: Grid) -> Table:
         "nor checked them, and their data, features and splits may differ."
     )
     title_text = grid.description.full_title + grid.warning
-    return Table(
+    yield Table(
         grid.description.name,
         title_text,
         [*columns, Column("Accuracy")],
         rows,
         notes=[note, *grid.notes()],
     )
+
+
+def _lines(file: str, dataset: str) -> list[dict[str, str]]:
+    _, lines = read_csv(Path(__file__).with_name(file))
+    return [line for line in lines.values() if line["dataset"] == dataset]

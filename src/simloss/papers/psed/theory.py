@@ -1,54 +1,32 @@
-"""The stored studies: PSED's properties and bound, and whether GL is convex."""
+"""The stored studies: the measures' properties and the bound."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from simloss.papers.psed.figures import property_pictures
 from simloss.report import effects
 from simloss.report.evidence import Evidence, Result
 from simloss.report.exhibits import Exhibit
-from simloss.report.figures.properties import convexity_picture, property_pictures
 from simloss.report.names import dataset_title, listed
 from simloss.report.table import Column, Entry, Table, number
 
 COMMAND = "make reproduce-theory"
 
 
-def properties(evidence: Evidence) -> dict[str, np.ndarray]:
-    studies = (r.study for r in evidence.results if r.cell.dataset == "psed_properties")
-    return next(studies, {})
-
-
-def above_chord(study: dict[str, np.ndarray]) -> float:
-    """How far GL's primal rises above a chord, which a convex function never does."""
-    order = np.argsort(study["convexity_offsets"])
-    x, y = study["convexity_offsets"][order], study["convexity_primal"][order]
-    excesses = [
-        (y[start:end] - np.interp(x[start:end], x[[start, end]], y[[start, end]])).max()
-        for end in range(len(x))
-        for start in range(end)
-    ]
-    return float(max(excesses, default=0.0))
-
-
-def theory_exhibits(evidence: Evidence) -> Iterator[Exhibit]:
-    study = properties(evidence)
-    made_up = "constructed examples"
+def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
+    study, part = evidence.study("figure1_matrices"), "paper_psed"
     title = "PSED Figures 1 and 2. The measures' properties"
     pictures = property_pictures(study) if study else ()
-    yield Exhibit("psed_properties", title, "psed", "", made_up, COMMAND, [*pictures])
+    yield Exhibit("psed_properties", title, part, "", "constructed examples", COMMAND, [*pictures])
 
-    runs = [result for result in evidence.results if "psed_bound" in result.scores]
-    full = {result.cell.dataset for result in runs if result.cell.budget == "full"}
-    runs = [r for r in runs if r.cell.budget == "full" or r.cell.dataset not in full]
+    bounded = [result for result in evidence.results if "psed_bound" in result.scores]
+    full_last = sorted(bounded, key=lambda result: result.cell.budget == "full")
+    runs = list({result.cell.dataset: result for result in full_last}.values())
     title = "PSED Theorem 5.2. The bound beside the observed gap"
     origin = listed(result.facts.origin for result in runs)
     tables = [_bound_table(title, runs)] if runs else []
-    yield Exhibit("psed_bound", title, "psed", "psed_paper", origin, COMMAND, [*tables])
-
-    title = "Is GL convex?"
-    curves = [convexity_picture(study, above_chord(study))] if "convexity_primal" in study else []
-    yield Exhibit("gl_convexity", title, "gl", "", made_up, COMMAND, [*curves])
+    yield Exhibit("psed_bound", title, part, "psed_paper", origin, COMMAND, [*tables])
 
 
 def _bound_table(title: str, runs: list[Result]) -> Table:

@@ -1,16 +1,19 @@
 """The GL paper's form of table: a line for each method, beside its published line."""
 
 from collections import Counter
+from collections.abc import Iterator
 
-from simloss.report import agreement
+from simloss.report import agreement, wide_tables
 from simloss.report.descriptions import Heading
+from simloss.report.evidence import Evidence
 from simloss.report.grid import Grid
 from simloss.report.names import metric_label
 from simloss.report.table import BLANK, MISSING, Column, Entry, Table, number
-from simloss.report.tables import wide
+
+_DETAILS = ("spread", "f_s", "gamma_s", "seconds")  # columns of published.csv
 
 
-def listing_table(grid: Grid) -> Table:
+def listing_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     description = grid.description
     lines = [_line(grid, row, column) for row in grid.rows for column in grid.columns]
     shown = [column for column in lines[0] if any(line[column] != BLANK for line in lines)]
@@ -18,10 +21,10 @@ def listing_table(grid: Grid) -> Table:
         "σ is the population standard deviation over the folds, as in the paper (over the repeats, "
         "where there is one split). γ_S is the value chosen most often, and f(S) the mean row sum "
         "of S. Time covers all splits, repeats and candidates.",
-        wide.hardware_note(grid),
+        wide_tables.hardware_note(grid),
         *([agreement.RULE] if Column("Status", left=True) in shown else []),
-        *wide.agreement_notes(grid),
-        *wide.edge_notes(grid),
+        *wide_tables.agreement_notes(grid),
+        *wide_tables.edge_notes(grid),
         *description.notes,
         *grid.notes(),
     ]
@@ -33,7 +36,7 @@ def listing_table(grid: Grid) -> Table:
         notes.insert(1, "Converged is the share of the chosen fits that met their stopping rule.")
     alone = "scores" not in description.views
     title = description.full_title + ("" if alone else ", in detail")
-    return Table(
+    yield Table(
         description.name + ("" if alone else "_details"),
         f"{title} ({description.protocol}){grid.warning}",
         shown,
@@ -55,7 +58,7 @@ def _line(grid: Grid, row: Heading, column: Heading) -> dict[Column, Entry]:
             score: Entry(
                 f"{mean:.6f}",
                 marks="".join(grid.caveats(row, column)),
-                bold=wide.is_best(grid, row, column, metric),
+                bold=wide_tables.is_best(grid, row, column, metric),
                 fields={"": mean},
             ),
             "σ": number(float(sample.std()) if len(sample) > 1 else None, ".6f"),
@@ -67,12 +70,17 @@ def _line(grid: Grid, row: Heading, column: Heading) -> dict[Column, Entry]:
     theirs = dict.fromkeys([score, "σ", "f(S)", "γ_S", "Time"], BLANK)
     difference = status = BLANK
     if found := agreement.agreement(grid, row, column, metric):
+        printed = {
+            key: float(text)
+            for key, text in found.published.details.items()
+            if key in _DETAILS and text
+        }
         theirs = {
             score: number(found.published.value, ".6f"),
-            "σ": number(found.published.spread, ".6f"),
-            "f(S)": number(found.published.f_s, ".2f"),
-            "γ_S": number(found.published.gamma_s, "g"),
-            "Time": _duration(found.published.seconds),
+            "σ": number(printed.get("spread"), ".6f"),
+            "f(S)": number(printed.get("f_s"), ".2f"),
+            "γ_S": number(printed.get("gamma_s"), "g"),
+            "Time": _duration(printed.get("seconds")),
         }
         difference = number(found.difference, "+z.4f")
         status = Entry(found.status, tone=agreement.TONES[found.status])

@@ -1,20 +1,19 @@
 """The GL paper's claims."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from simloss.report import effects, theory
-from simloss.report.claims.verdict import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Claim, Verdict
-from simloss.report.grid import Grid
+from simloss.report import effects
+from simloss.report.claims import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Grids, Verdict
+from simloss.report.evidence import Evidence
+from simloss.report.paper import Assessment, reproduction
 from simloss.stats.estimates import ALPHA, Estimate, estimate
 from simloss.stats.pairwise import holm
 from simloss.text import counted
 
 _CLAIMANTS = ("gl_g", "gl_q", "gl_m")  # gl_i is the standard loss by another route
-_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -28,52 +27,30 @@ class Comparison:
         return effects.spell_effect_in(self.gain, self.metric)
 
 
-def gl_claims(grids: Mapping[str, Grid], study: dict[str, np.ndarray]) -> dict[str, Claim]:
-    paper, fair = (_comparisons(grids.values(), name) for name in ("gl_paper", "fair"))
-    convex = _convex(study)
-    gain_rule = (
-        "The mean gain of G, Q and M over the standard loss, averaged over data sets. It holds if "
-        "the largest gain reaches {0} and either that average or one such gain (after Holm's "
-        "correction) is significant. It does not hold if every gain's interval ends below {0}."
-    )
-    return {
-        "convex": Claim(
-            "GL is convex",
-            "One point above a chord refutes it, under any protocol.",
-            convex,
-            convex,
-        ),
-        "never_worse": Claim(
-            "GL is never worse than the standard loss",
-            "The worst comparison of G, Q or M with the standard loss. It holds if every interval "
-            "starts above -0.01 (-1% for MSE), and does not hold if one is significantly worse "
-            "after Holm's correction, and not equivalent.",
-            _never_worse(paper),
-            _never_worse(fair),
-        ),
-        "f1": Claim(
-            "GL gains up to 2% F1",
-            gain_rule.format("0.02"),
-            _gains_up_to(paper, "f1", 0.02),
-            _gains_up_to(fair, "f1", 0.02),
-        ),
-        "mse": Claim(
-            "GL gains up to 1% MSE",
-            gain_rule.format("1%"),
-            _gains_up_to(paper, "mse", 0.01),
-            _gains_up_to(fair, "mse", 0.01),
-        ),
-    }
+def findings(found: Assessment) -> list[str]:
+    convex, worse, f1, mse = found.judgements
+    return [
+        f'{reproduction(found)} "{convex.claim.text}" {convex.as_published.clause()}.',
+        f"{f1.sentence()} {mse.sentence(brief=True)} {worse.sentence(brief=True)}",
+    ]
 
 
-def _comparisons(grids: Iterable[Grid], protocol: str) -> list[Comparison]:
+def gains_in_f1(grids: Grids, _: Evidence) -> Verdict:
+    return _gains_up_to(_comparisons(grids), "f1", 0.02)
+
+
+def gains_in_mse(grids: Grids, _: Evidence) -> Verdict:
+    return _gains_up_to(_comparisons(grids), "mse", 0.01)
+
+
+def _comparisons(grids: Grids) -> list[Comparison]:
     found = {}  # by cell, since a run can stand in several tables
-    for grid in grids:
-        if grid.description.protocol != protocol:
-            continue
+    for grid in grids.values():
         metric = grid.description.metrics[0]
         for row, column in grid.results:
-            pair = grid.admissible(row, column) if column.loss in _CLAIMANTS else None
+            pair = (
+                grid.admissible(row, column, grid.baseline) if column.loss in _CLAIMANTS else None
+            )
             if pair and (gain := effects.gain(*pair, metric)):
                 name = f"{column.label} with {pair[0].cell.model} on {grid.row_title(row)}"
                 found[pair[0].cell] = Comparison(row.dataset, name, metric, gain)
@@ -90,18 +67,8 @@ def _significant(comparisons: list[Comparison], outcome: str) -> list[Comparison
     ]
 
 
-def _convex(study: dict[str, np.ndarray]) -> Verdict:
-    if "convexity_primal" not in study:
-        return Verdict(INCONCLUSIVE, basis=f"Not run: {theory.COMMAND}.")
-    excess = theory.above_chord(study)
-    if excess > _ROUNDING:
-        basis = "An exact counter-example with two samples, so there is no interval."
-        return Verdict(FAILS, f"the primal rises {excess:.2f} above a chord", basis)
-    return Verdict(INCONCLUSIVE, "no point above a chord", "An example cannot prove convexity.")
-
-
-def _never_worse(comparisons: list[Comparison]) -> Verdict:
-    if not comparisons:
+def never_worse(grids: Grids, _: Evidence) -> Verdict:
+    if not (comparisons := _comparisons(grids)):
         return NOT_RUN
     worse = _significant(comparisons, "worse")
     safe = sum(c.gain.interval[0] > -effects.MARGIN for c in comparisons)

@@ -2,15 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from simloss.metrics import measure
-from simloss.report import agreement, effects, published, ranking
+from simloss.report import agreement, effects, ranking
 from simloss.report.descriptions import Heading
+from simloss.report.evidence import Evidence
 from simloss.report.grid import Grid
-from simloss.report.names import listed, metric_in_text, metric_label
+from simloss.report.names import listed, metric_in_text, metric_label, protocol_notes
 from simloss.report.table import BLANK, MISSING, Column, Entry, Table
 from simloss.stats.estimates import Estimate, estimate
 from simloss.text import counted
@@ -21,10 +22,10 @@ _OUTCOME_TONES = {"better": "good", "worse": "bad", "equivalent": "same", "incon
 Place = tuple[str, Heading]  # a metric and a column
 
 
-def scores_table(grid: Grid) -> Table:
-    """Mean ± standard deviation, the best in bold, and the significance dots."""
+def scores_table(grid: Grid, _: Evidence) -> Iterator[Table]:
+    """Mean ± standard deviation, the best in bold, and the champion's significant wins marked."""
     description, places = grid.description, _places(grid, grid.columns)
-    champion = next((c for c in grid.contenders if c.loss == description.dots), None)
+    champion = next((c for c in grid.contenders if c.loss == description.champion), None)
 
     def entry(row: Heading, metric: str, column: Heading) -> Entry:
         result = grid.get(row, column)
@@ -36,7 +37,7 @@ def scores_table(grid: Grid) -> Table:
         beaten = champion is not None and ranking.beats(grid, row, champion, column, metric)
         return Entry(
             format(mean, spec),
-            detail=f"± {spread:{spec}}" if math.isfinite(spread) and not column.aside else "",
+            detail=f"± {spread:{spec}}" if math.isfinite(spread) and not column.control else "",
             marks="•" * beaten + _own_marks(grid, row, column),
             bold=is_best(grid, row, column, metric),
             fields={"mean": mean, "sd": spread},
@@ -46,14 +47,14 @@ def scores_table(grid: Grid) -> Table:
         "Mean ± sample standard deviation over the splits (or over the repeats of a single one)."
     ]
     if champion:
-        test = "paired" if description.protocol == "psed_paper" else "corrected paired"
+        test = "corrected " * protocol_notes(description.protocol).corrected_test + "paired"
         notes.append(f"• {champion.label} is better in a one-sided {test} t-test at 0.05.")
     footer, rank_notes = _rank_footer(grid, places)
     notes += [*rank_notes, *edge_notes(grid), *description.notes]
-    return _table(grid, "", "", places, entry, notes, footer)
+    yield _table(grid, "", "", places, entry, notes, footer)
 
 
-def published_table(grid: Grid) -> Table:
+def published_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     """Each mean with the published number and the difference beside it."""
 
     def entry(row: Heading, metric: str, column: Heading) -> Entry:
@@ -83,10 +84,11 @@ def published_table(grid: Grid) -> Table:
     if "seconds" in grid.description.metrics:
         notes.append(hardware_note(grid))
     places = _places(grid, grid.columns)
-    return _table(grid, "_published", ", beside the paper", places, entry, notes)
+    if grid.description.published:
+        yield _table(grid, "_published", ", beside the paper", places, entry, notes)
 
 
-def gains_table(grid: Grid) -> Table | None:
+def gains_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     """Each method's gain over the baseline in the first metric, and what its interval says."""
     baseline, metric = grid.baseline, grid.description.metrics[0]
     gains = grid.gains(metric)
@@ -97,7 +99,7 @@ def gains_table(grid: Grid) -> Table | None:
         if column != baseline and (column in paired or grid.description.part != "own")
     ]
     if baseline is None or not gains:
-        return None
+        return
 
     def entry(row: Heading, metric: str, column: Heading) -> Entry:
         if (row, column) not in gains:
@@ -118,15 +120,15 @@ def gains_table(grid: Grid) -> Table | None:
         f"Here: {', '.join(f'{counts[name]} {name}' for name in _OUTCOME_TONES)}.",
     ]
     title = f": gain in {metric_in_text(metric)} over {baseline.label}"
-    if twins := [(c, c.against) for c in rivals if c.against and c.against != baseline]:
+    if matched := [(c, c.against) for c in rivals if c.against and c.against != baseline]:
         title = f": gain in {metric_in_text(metric)} over each column's baseline"
-        pairs = "; ".join(f"{column.label} with {twin.label}" for column, twin in twins)
+        pairs = "; ".join(f"{column.label} with {other.label}" for column, other in matched)
         notes.append(
             f"Compared like for like: {pairs}. The rest are compared with {baseline.label}."
         )
     if unpaired := [c.label for c in grid.contenders if c != baseline and c not in rivals]:
         notes.append(f"Not compared, for sharing no splits with a baseline: {listed(unpaired)}.")
-    return _table(grid, "_gains", title, [(metric, c) for c in rivals], entry, notes, footer)
+    yield _table(grid, "_gains", title, [(metric, c) for c in rivals], entry, notes, footer)
 
 
 def is_best(grid: Grid, row: Heading, column: Heading, metric: str) -> bool:
@@ -156,7 +158,7 @@ def hardware_note(grid: Grid) -> str:
 
 
 def edge_notes(grid: Grid) -> list[str]:
-    runs = [result for (_, column), result in grid.results.items() if not column.aside]
+    runs = [result for (_, column), result in grid.results.items() if not column.control]
     notes = []
     if at_edge := sum(result.facts.at_edge > 0 for result in runs):
         notes.append(
@@ -187,9 +189,7 @@ def _own_marks(grid: Grid, row: Heading, column: Heading) -> str:
 
 
 def _numbered(grid: Grid) -> bool:
-    return grid.description.part != "own" and all(
-        r.dataset in published.psed_rows() for r in grid.rows
-    )
+    return all(row.number for row in grid.rows)
 
 
 def _footer_label(grid: Grid, text: str) -> list[Entry]:
@@ -232,7 +232,6 @@ def _table(
     footer: list[list[Entry]] | None = None,
 ) -> Table:
     description, numbered = grid.description, _numbered(grid)
-    facts = [published.psed_rows()[row.dataset] for row in grid.rows] if numbered else []
     columns = [
         *([Column("Row")] if numbered else []),
         Column("Data set", left=True),
@@ -240,14 +239,14 @@ def _table(
     ]
     rows = [
         [
-            *([Entry(facts[index]["row"])] if numbered else []),
+            *([Entry(row.number)] if numbered else []),
             Entry(grid.row_title(row), marks=grid.row_marks(row)),
             *(entry(row, metric, column) for metric, column in places),
         ]
-        for index, row in enumerate(grid.rows)
+        for row in grid.rows
     ]
     notes = [*notes, *grid.notes()]
-    misnamed = [f"row {f['row']} {f['name']}" for f in facts if f["misnamed"] == "1"]
+    misnamed = [f"row {row.number} {row.misnamed}" for row in grid.rows if row.misnamed]
     if misnamed and description.number:
         notes.append(f"The paper calls {listed(misnamed)}; our names are what we infer it used.")
     title = f"{description.full_title}{subtitle} ({description.protocol}){grid.warning}"

@@ -9,6 +9,7 @@ import numpy as np
 
 from simloss.data.dataset import Dataset, Source, View
 from simloss.locations import Locations
+from simloss.papers.gl.counter_example import primal_along_a_line
 
 _GAMMAS = [1e6, 10.0, 1.0, 0.1, 0.01, 0.0]  # from the identity to all ones
 
@@ -22,7 +23,7 @@ def load(config: dict[str, Any], view: View, locations: Locations) -> Dataset:
 
 
 def arrays() -> dict[str, np.ndarray]:
-    return _heterogeneity() | _bias() | _convexity()
+    return _heterogeneity() | _bias() | primal_along_a_line()
 
 
 def _adjacency(labels: np.ndarray) -> np.ndarray:
@@ -64,16 +65,6 @@ def _bias() -> dict[str, np.ndarray]:
         "figure2_sed": sed(K, classes).numpy(),
         "figure2_psed": psed(K, classes).numpy(),
     }
-
-
-def _convexity() -> dict[str, np.ndarray]:
-    """The primal along b, for x = y = (+1, -1), w = 0, C = 1 and S_12 = 1/2."""
-    from simloss.losses import generalised_loss
-
-    offsets = np.linspace(-1, 1, 21)
-    slacks = np.maximum(1 - np.outer(offsets, [1, -1]), 0)
-    primal = 2 * generalised_loss(*_tensors(slacks, np.array([[1, 0.5], [0.5, 1]])))
-    return {"convexity_offsets": offsets, "convexity_primal": primal.numpy()}
 
 
 def _tensors(*arrays: np.ndarray) -> list[Any]:

@@ -1,13 +1,18 @@
-"""Figures of the stored examples: the PSED paper's Figures 1 and 2, and GL's primal."""
+"""The paper's Figures 1 and 2, and collapse by depth."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
+from simloss.report import effects
+from simloss.report.evidence import Evidence
 from simloss.report.figures import style
+from simloss.report.figures.comparisons import picture_title, setting
 from simloss.report.figures.style import Picture
+from simloss.report.grid import Grid
 
 
 def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:
@@ -47,23 +52,52 @@ def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:
     )
 
 
-def convexity_picture(study: dict[str, np.ndarray], excess: float) -> Picture:
+def depth_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
+    depths = list(dict.fromkeys(column.group for column in grid.columns))
+    metric = grid.description.metrics[0]
+
     def draw() -> Figure:
-        figure, (axes,) = style.panels(1, 1, 4.6, 2.8)
-        order = np.argsort(study["convexity_offsets"])
-        offsets, primal = study["convexity_offsets"][order], study["convexity_primal"][order]
-        axes.plot(offsets, primal, "o-", c=style.COLOURS["gl_g"], markersize=3, label="GL's primal")
-        axes.plot(offsets[[0, -1]], primal[[0, -1]], "--", color=style.GREY, label="Chord")
-        axes.set(xlabel="Offset b", ylabel="Primal objective")
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axes.legend(loc="center")
+        figure, (rank_axes, share_axes) = style.panels(1, 2, 8.4, 3.6)
+        colours, handles = style.colours(grid.columns), {}
+        for column in grid.columns:
+            results = [
+                r for row in grid.rows if (r := grid.get(row, column)) and metric in r.scores
+            ]
+            if not results:
+                continue
+            colour = colours[column.label]
+            x = depths.index(column.group) + (list(colours).index(column.label) - 1.5) * 0.19
+            ranks = np.array([result.mean(metric) for result in results])
+            scatter = x + np.linspace(-0.04, 0.04, len(ranks))
+            rank_axes.scatter(scatter, np.maximum(ranks, 1), s=9, color=colour, alpha=0.55, lw=0)
+            rank_axes.plot([x - 0.08, x + 0.08], [max(np.median(ranks), 1)] * 2, c=colour, lw=2.2)
+            share = float(np.mean([effects.share_at_chance(result) for result in results]))
+            bar = share_axes.bar(x, share, 0.17, color=colour)
+            share_axes.bar_label(bar, [f"{100 * share:.0f}"], padding=2, size=8)
+            handles[column.label] = Line2D([], [], color=colour, linewidth=4)
+        rank_axes.set(yscale="log", ylabel="Effective rank of the embeddings")
+        rank_axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        rank_axes.yaxis.set_major_formatter("{x:g}")
+        rank_axes.yaxis.set_minor_formatter(NullFormatter())
+        share_axes.set_ylabel("Splits no better than the majority class")
+        share_axes.set_ylim(0, max(0.1, share_axes.get_ylim()[1] * 1.08))
+        share_axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        share_axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        for axes in (rank_axes, share_axes):
+            axes.set_xticks(range(len(depths)), depths)
+            axes.set_xlim(-0.5, len(depths) - 0.5)
+            axes.grid(axis="y")
+        style.legend(figure, handles, setting(grid))
         return figure
 
-    caption = (
-        "Two samples x = y = (+1, -1), a linear kernel, S_12 = 1/2, C = 1 and w = 0. A convex "
-        f"function never rises above a chord; this one does so by {excess:.2f}."
-    )
-    return Picture("gl_convexity", "GL's primal along a line", caption, draw)
+    if any(metric in result.scores for result in grid.results.values()):
+        yield Picture(
+            f"{grid.description.name}_depth",
+            picture_title(grid, "depth", "Effective rank and collapsed splits"),
+            "Left: a point is a data set's mean over its splits, and a line is the median. Right: "
+            "the share of splits with a balanced accuracy at most 0.01 above guessing.",
+            draw,
+        )
 
 
 def _matrices_and_measures(

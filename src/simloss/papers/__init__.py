@@ -1,0 +1,1 @@
+"""One folder a paper: its tables, published numbers, claims, figures and studies."""

@@ -1,0 +1,1 @@
+"""Portera, 2026: the generalised loss."""

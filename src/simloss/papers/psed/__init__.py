@@ -1,0 +1,1 @@
+"""Wang et al., ICML 2025: the pure square Euclidean distance."""

@@ -1,1 +1,0 @@
-"""The layouts that turn a grid of results into a table."""

@@ -1,1 +1,0 @@
-"""Measurements behind the papers' theory, stored as runs so that the report only reads."""

@@ -1,0 +1,164 @@
+"""A paper that a user writes in YAML and CSV alone."""
+
+import csv
+
+import pytest
+
+from simloss.cli.main import main
+from simloss.errors import ConfigError
+from simloss.papers.loading import load_papers, open_folder
+from simloss.report import agreement
+from simloss.report.evidence import Evidence, digest
+from simloss.report.paper import assess
+
+PAPER = """\
+title: A new loss
+protocol: fair
+tables:
+  1: {model: mlp3, datasets: [pima, yeast, blood], losses: [ce, mine], metrics: [accuracy]}
+claims:
+  - {text: The new loss beats CE, table: 1, loss: mine, beats: ce, metric: accuracy}
+"""
+NUMBERS = "table,dataset,loss,metric,value\n1,pima,ce,accuracy,0.75\n1,pima,mine,accuracy,0.9\n"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(paper=PAPER, numbers=NUMBERS, name="new"):
+        folder = tmp_path / "conf" / "paper" / name
+        folder.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "conf" / "loss").mkdir(exist_ok=True)
+        (tmp_path / "conf" / "loss" / "mine.yaml").write_text("_target_: mine.Mine\nlabel: Mine")
+        (folder / "paper.yaml").write_text(paper)
+        (folder / "published.csv").write_bytes(
+            numbers.encode() if type(numbers) is str else numbers
+        )
+        return folder
+
+    return write
+
+
+def test_the_report_includes_its_cells_and_its_verdict(write, put, locations, capsys):
+    folder = write()
+    for dataset, gain in (("pima", 0.05), ("yeast", 0.04), ("blood", 0.06)):
+        put(dataset, "ce", 0.75, protocol="fair")
+        put(dataset, "mine", 0.75 + gain, protocol="fair")
+    assert main(["report", "--config-dir", str(folder.parents[1])]) == 0
+    assert '"The new loss beats CE" holds (accuracy gain +0.0500 [' in capsys.readouterr().out
+    with (locations.results / "report/tables/published_cells.csv").open() as file:
+        cells = [(c["method"], c["status"]) for c in csv.DictReader(file) if c["paper"] == "new"]
+    assert cells == [("CE", "reproduced"), ("Mine", "differs")]
+    page = (locations.results / "report/index.html").read_text()
+    assert "new Table 1" in page
+    assert 'id="own"' not in page
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "datasets:",
+            "dataset:",
+            "tables.1.dataset: there is no such key. Did you mean 'datasets'",
+        ),
+        ("claims:", "claim:", "at claim: there is no such key. Did you mean 'claims'"),
+        ("title: A new loss", "", "at title: this key is missing"),
+        ("yeast", "yest", "tables.1.datasets: 'yest' is no dataset. Did you mean 'yeast'"),
+        ("yeast", "pima", "tables.1.datasets: 'pima' stands twice"),
+        ("[pima, yeast, blood]", "[]", "tables.1.datasets: this is empty"),
+        ("mlp3", "mlp4", "tables.1.model: 'mlp4' is no model"),
+        ("[ce, mine]", "[standard, mine]", "tables.1.losses: a network's standard loss is ce"),
+        ("[ce, mine]", "[ce, {loss: mine, variant: 3}]", "losses.2.variant: write key=value"),
+        ("[accuracy]", "[Accuracy]", "metrics: 'Accuracy' is no metric. Did you mean 'accuracy'"),
+        ("fair", "unfair", "at protocol: 'unfair' is no protocol"),
+        ("table: 1", "table: 2", "claims.1.table: '2' is no table"),
+        ("beats: ce", "beats: mine", "claims.1.beats: 'mine' is no other loss of table 1"),
+        ("beats: ce, ", "", "claims.1: add `beats`"),
+        ("metric: accuracy", "metric: f1", "claims.1.metric: 'f1' is no metric of table 1"),
+        ("claims:", "  1: {}\nclaims:", "line 5: '1' stands twice"),
+        ("A new loss\n", "A: new loss\n", "line 1: mapping values"),
+        ("claims:", "findings: nowhere.at_all\nclaims:", "at findings: cannot load"),
+        (PAPER, "- a list", "at its top: this needs keys and values"),
+    ],
+)
+def test_a_mistake_in_the_yaml_names_its_key(write, old, new, message):
+    with pytest.raises(ConfigError) as raised:
+        open_folder(write(PAPER.replace(old, new)))
+    assert "paper.yaml" in str(raised.value)
+    assert message in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("2,pima,ce,accuracy,0.7", "there is no table '2'"),
+        ("1,Yeast,ce,accuracy,0.7", "no dataset 'Yeast'. Did you mean 'yeast'"),
+        ("1,yeast,ce_sed,accuracy,0.7", "no loss 'ce_sed'"),
+        ("1,yeast,ce,f1,0.7", "no metric 'f1'"),
+        ("1,yeast,ce,accuracy,n/a", "'n/a' is no number"),
+        ("1,yeast,ce,accuracy", "'' is no number"),
+        ("1,yeast,ce,accuracy,75.2", "write 75.2%"),
+        ("1,yeast,ce,accuracy,0,75", "there are 6 fields"),
+        ("1,pima,ce,accuracy,0.7", "an earlier line has the same cell"),
+    ],
+)
+def test_a_mistake_in_the_csv_names_its_line(write, line, message):
+    with pytest.raises(ConfigError) as raised:
+        open_folder(write(numbers=f"{NUMBERS}\n{line}\n"))
+    assert "published.csv, line 5: " in str(raised.value)
+    assert message in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        NUMBERS.encode("utf-8-sig").replace(b"\n", b"\r\n"),
+        NUMBERS.replace(",", "\t").encode("utf-16"),
+        NUMBERS.replace(",", ";").replace(".", ","),
+        NUMBERS.replace(",", ", ").replace("table", "Table") + ",,,,\n\n",
+        NUMBERS.replace("0.75", "75 %").replace("0.9", "0.90 ± 0.01"),
+    ],
+)
+def test_the_csv_is_read_as_people_save_it(write, saved):
+    table = open_folder(write(numbers=saved)).paper.tables["1"]
+    assert [number.value for number in table.published.values()] == [0.75, 0.9]
+
+
+def test_a_setting_that_is_the_default_still_finds_its_run(write, make_run):
+    rows = "rows: [{variant: model.width=64}, {variant: model.width=8}], model:"
+    header = "table,dataset,loss,variant,metric,value\n"
+    numbers = header + "1,pima,ce,model.width=64,accuracy,0.8\n1,pima,ce,model.width=8,accuracy,0.8"
+    paper = open_folder(write(PAPER.replace("model:", rows), numbers)).paper
+    runs = [
+        make_run("pima", "ce", mean, protocol="fair", variant=variant, arguments={"width": width})
+        for mean, variant, width in ((0.8, "", 64), (0.6, "model.width=8", 8))
+    ]
+    grid = assess(paper, Evidence([*map(digest, runs)])).grids["1"]
+    assert [found.status for *_, found in agreement.agreements(grid)] == ["reproduced", "differs"]
+
+
+def test_a_claim_of_its_own_is_python_in_its_folder(write):
+    folder = write(PAPER + "  - {text: It is short, judge: new_claims.is_short}\n")
+    source = "from simloss.report.claims import Verdict\ndef is_short(grids, evidence):\n"
+    (folder / "new_claims.py").write_text(f"{source}    return Verdict('holds', ' '.join(grids))")
+    _, own = assess(open_folder(folder).paper, Evidence([])).judgements
+    assert own.sentence() == '"It is short" holds (1).'
+
+
+def test_a_paper_may_not_hide_another(write):
+    with pytest.raises(ConfigError, match="name of another paper"):
+        load_papers([write(name="psed").parents[1]])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["pesd"], "Did you mean 'psed'"),
+        (["psed", "--table", "5"], "psed has no table '5'. It has 1, 2,"),
+        (["gl", "experiment=audit"], "leave experiment= out"),
+        (["new", "--config-dir", "nowhere"], "is no folder"),
+    ],
+)
+def test_reproduce_refuses_what_it_cannot_run(arguments, message, capsys):
+    assert main(["reproduce", *arguments]) == 1
+    assert message in capsys.readouterr().err
