@@ -29,6 +29,11 @@ class Split:
     folds: tuple[Fold, ...]
     targets: np.ndarray | None = None  # every row's label, where a condition has flipped some
 
+    @property
+    def validation(self) -> np.ndarray:
+        """The rows that only choose: none under nested folds, or where the test rows do."""
+        return np.setdiff1d(self.folds[0].held_out, np.concatenate([self.train, self.test]))
+
     def seen_targets(self, dataset: Dataset) -> np.ndarray:
         """Every row's target as training and choosing may see it; a test row's is the true one."""
         return dataset.targets if self.targets is None else self.targets

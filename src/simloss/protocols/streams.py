@@ -14,6 +14,10 @@ class Stream(enum.IntEnum):
     DROPOUT = 5
     AUGMENT = 6
     LOSS = 7
+    TRAINING_CAP = 8
+    LONG_TAIL = 9
+    FEW_ROWS = 10
+    NOISE = 11
 
     def generator(
         self, seed: int, split: int = 0, repeat: int = 0, epoch: int = 0

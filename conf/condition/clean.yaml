@@ -1,0 +1,2 @@
+# The data as it is.
+noise: 0.0

@@ -1,0 +1,123 @@
+"""Label noise, a long tail and few rows: what is done to a split before any loss sees it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from simloss.config.spec import ConditionSpec, Task
+from simloss.data.dataset import Dataset
+from simloss.errors import ConfigError, IncompatibleError
+from simloss.protocols.sampling import first_of_each_class, narrowed, shrunk, strata
+from simloss.protocols.split import Split
+from simloss.protocols.streams import Stream
+
+
+def check_condition(condition: ConditionSpec, task: Task) -> None:
+    """Refuse what can be refused without the data."""
+    if not 0 <= condition.noise < 1:
+        raise ConfigError(
+            f"condition.noise={condition.noise:g} is the share of labels to flip: "
+            "give at least 0 and less than 1, such as 0.2."
+        )
+    if condition.pairs and condition.noise >= 0.5:
+        raise ConfigError(
+            f"condition.noise={condition.noise:g} inverts the task: most of each class would bear "
+            "the next one's label. With condition.pairs, keep it below 0.5."
+        )
+    if condition.pairs and not condition.noise:
+        raise ConfigError("condition.pairs says where labels flip to: set condition.noise too.")
+    if condition.imbalance is not None and not 1 < condition.imbalance < np.inf:
+        raise ConfigError(
+            f"condition.imbalance={condition.imbalance:g} is the largest class over the smallest: "
+            "give a number above 1, such as 20."
+        )
+    if condition.rows is not None and condition.rows < 2:
+        raise ConfigError(
+            f"condition.rows={condition.rows} is too few to train on: give 2 or more."
+        )
+    if task == "regression" and (condition.noise or condition.imbalance):
+        raise IncompatibleError(
+            "Label noise and a long tail need classes, and the task is regression. "
+            "Use condition=clean or condition=few."
+        )
+
+
+def apply_condition(condition: ConditionSpec, dataset: Dataset, split: Split, seed: int) -> Split:
+    """The split under the condition, the same for every loss. Test rows and labels never change."""
+    check_condition(condition, dataset.task)
+    if condition.imbalance:
+        generator = Stream.LONG_TAIL.generator(seed, split.index)
+        split = _long_tailed(split, dataset.targets, condition.imbalance, generator)
+    if condition.rows:
+        _check_rows(condition.rows, dataset, split)
+        generator = Stream.FEW_ROWS.generator(seed, split.index)
+        split = shrunk(split, strata(dataset), condition.rows, generator)
+    if not all(len(fold.train) and len(fold.held_out) for fold in split.folds):
+        raise IncompatibleError(
+            f"The condition leaves {len(split.train)} training rows, too few for "
+            f"{len(split.folds)} inner folds. Keep more rows, or lower protocol.inner_folds."
+        )
+    if condition.noise:
+        split = _noisy(split, dataset, condition, Stream.NOISE.generator(seed, split.index))
+    return split
+
+
+def reached(condition: ConditionSpec, dataset: Dataset, split: Split) -> dict[str, float]:
+    """What the condition came to in this split's training part."""
+    facts = {}
+    true = dataset.targets[split.train]
+    if condition.noise:
+        facts["flipped"] = float(np.mean(split.seen_targets(dataset)[split.train] != true))
+    if condition.imbalance:
+        _, counts = np.unique(true, return_counts=True)
+        facts["imbalance"] = float(counts.max() / counts.min())
+    return facts
+
+
+def _check_rows(rows: int, dataset: Dataset, split: Split) -> None:
+    if rows >= len(split.train):
+        raise IncompatibleError(
+            f"condition.rows={rows} removes nothing: the training part has {len(split.train)} "
+            "rows. Lower condition.rows."
+        )
+    if rows < 2 * len(dataset.classes):
+        raise IncompatibleError(
+            f"condition.rows={rows} cannot hold two rows of each of {len(dataset.classes)} "
+            "classes. Raise condition.rows."
+        )
+
+
+def _long_tailed(
+    split: Split, labels: np.ndarray, ratio: float, generator: np.random.Generator
+) -> Split:
+    """Cui et al. (2019): the k-th largest class keeps at most n_max ratio^(-k / (K - 1)) rows."""
+    classes = labels.max() + 1
+    counts = np.bincount(labels[split.train], minlength=classes)
+    validation_counts = np.bincount(labels[split.validation], minlength=classes)
+    # Counting the test rows too would let their labels decide what is trained on.
+    places = np.argsort(-(counts + validation_counts), kind="stable").argsort()
+    profile = counts.max() * ratio ** (-places / max(np.count_nonzero(counts) - 1, 1))
+    kept = np.minimum(counts, np.maximum(np.floor(profile + 1e-9), 2)).astype(int)
+    validation_kept = np.maximum(np.round(validation_counts * kept / np.maximum(counts, 1)), 1)
+    train, validation = (
+        first_of_each_class(generator.permutation(part), labels, wanted.astype(int))
+        for part, wanted in ((split.train, kept), (split.validation, validation_kept))
+    )
+    return narrowed(split, train, validation)
+
+
+def _noisy(
+    split: Split, dataset: Dataset, condition: ConditionSpec, generator: np.random.Generator
+) -> Split:
+    classes = len(dataset.classes)
+    if condition.noise >= (limit := (classes - 1) / classes):
+        raise IncompatibleError(
+            f"condition.noise={condition.noise:g} inverts the task: with {classes} classes the "
+            f"true label is then no longer the likeliest. Keep it below {limit:.3g}."
+        )
+    targets = dataset.targets.copy()
+    for part in (split.train, split.validation):
+        flipped = generator.permutation(part)[: round(condition.noise * len(part))]
+        shift = 1 if condition.pairs else generator.integers(1, classes, len(flipped))
+        targets[flipped] = (targets[flipped] + shift) % classes
+    return replace(split, targets=targets)
