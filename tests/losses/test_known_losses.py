@@ -1,0 +1,195 @@
+"""The leaderboard's losses against torch, torchvision, pytorch-metric-learning and plain sums."""
+
+import math
+
+import pytest
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from simloss import losses
+
+COUNTS = [50, 20, 5, 1]
+generator = torch.Generator().manual_seed(0)
+LOGITS = 2 * torch.randn(24, 4, generator=generator, dtype=torch.float64)
+EMBEDDINGS = torch.randn(24, 6, generator=generator, dtype=torch.float64)
+WEIGHTS = torch.randn(6, 4, generator=generator, dtype=torch.float64)
+LABELS = torch.tensor([0, 1, 2] * 7 + [0, 1, 3])  # the last row has no positive
+ONE_HOT = F.one_hot(LABELS).double()
+
+
+def assert_same(ours, theirs, inputs):
+    """In value and in gradient."""
+    inputs = inputs.clone().requires_grad_()
+    values = [ours(inputs), theirs(inputs)]
+    torch.testing.assert_close(*values, rtol=1e-5, atol=1e-6)
+    gradients = [torch.autograd.grad(value, inputs)[0] for value in values]
+    torch.testing.assert_close(*gradients, rtol=1e-5, atol=1e-6)
+
+
+def by_row(formula):
+    """The mean of formula(z, p, y) over the rows, one at a time."""
+
+    def mean(logits):
+        rows = zip(logits, LABELS.tolist(), strict=True)
+        return sum(formula(z, z.exp() / z.exp().sum(), y) for z, y in rows) / len(logits)
+
+    return mean
+
+
+def others(z, y):
+    return sum(z[j] ** 2 for j in range(len(z)) if j != y)
+
+
+def reverse_cross_entropy(p, y, log_zero):
+    return -sum(p[k] * (0 if k == y else log_zero) for k in range(len(p)))
+
+
+def balanced(z):
+    weights = torch.tensor([1 / sum(0.99**i for i in range(n)) for n in COUNTS]).double()
+    return F.cross_entropy(z, LABELS, weight=weights / weights.mean(), reduction="none").mean()
+
+
+def adjusted(z, p, y):
+    """Menon et al.'s form as pairwise margins."""
+    pairs = sum((COUNTS[j] / COUNTS[y]) ** 1.5 * (z[j] - z[y]).exp() for j in range(4) if j != y)
+    return torch.log(1 + pairs)
+
+
+def ldam(z, p, y):
+    own = (z[y] - 10 * 0.4 / COUNTS[y] ** 0.25).exp()
+    return -torch.log(own / (own + z.exp().sum() - z[y].exp()))
+
+
+ANSWERS = [
+    (losses.LabelSmoothingLoss(0.2), lambda z: F.cross_entropy(z, LABELS, label_smoothing=0.2)),
+    (losses.FocalLoss(0.5), by_row(lambda z, p, y: -((1 - p[y]) ** 0.5) * p[y].log())),
+    (losses.Poly1Loss(-1), by_row(lambda z, p, y: -p[y].log() - (1 - p[y]))),
+    (losses.SquareLoss(), lambda z: F.mse_loss(z, ONE_HOT)),
+    (losses.SquareLoss(3, 15), by_row(lambda z, p, y: (3 * (z[y] - 15) ** 2 + others(z, y)) / 4)),
+    (losses.SquentropyLoss(), by_row(lambda z, p, y: others(z, y) / 3 - p[y].log())),
+    (losses.AbsoluteErrorLoss(), lambda z: 4 * F.l1_loss(z.softmax(1), ONE_HOT)),
+    (losses.GeneralisedCrossEntropyLoss(1), lambda z: 2 * F.l1_loss(z.softmax(1), ONE_HOT)),
+    (losses.GeneralisedCrossEntropyLoss(1e-8), lambda z: F.cross_entropy(z, LABELS)),
+    (losses.GeneralisedCrossEntropyLoss(0.7), by_row(lambda z, p, y: (1 - p[y] ** 0.7) / 0.7)),
+    (
+        losses.SymmetricCrossEntropyLoss(0.1, 2),
+        by_row(lambda z, p, y: -0.1 * p[y].log() + 2 * reverse_cross_entropy(p, y, -4)),
+    ),
+    (
+        losses.ActivePassiveLoss(3, total=10, log_zero=-9),
+        by_row(
+            lambda z, p, y: 3 * p[y].log() / p.log().sum() + 7 * reverse_cross_entropy(p, y, -9)
+        ),
+    ),
+    (losses.HingeLoss(0.5), lambda z: nn.MultiMarginLoss(margin=0.5)(z, LABELS)),
+    (losses.LogitNormLoss(0.04), lambda z: F.cross_entropy(F.normalize(z) / 0.04, LABELS)),
+    (
+        losses.ConfidencePenaltyLoss(2),
+        lambda z: (
+            F.cross_entropy(z, LABELS)
+            - 2 * torch.distributions.Categorical(logits=z).entropy().mean()
+        ),
+    ),
+    (losses.ClassBalancedLoss(COUNTS, 0.99), balanced),
+    (losses.LogitAdjustedLoss(COUNTS, 1.5), by_row(adjusted)),
+    (losses.LogitAdjustedLoss([7] * 4), lambda z: F.cross_entropy(z, LABELS)),
+    (losses.LDAMLoss(COUNTS, margin=0.4, scale=10), by_row(ldam)),
+]
+
+
+@pytest.mark.parametrize(("loss", "answer"), ANSWERS, ids=[type(a).__name__ for a, _ in ANSWERS])
+def test_a_logit_loss(loss, answer):
+    assert_same(lambda z: loss(z, LABELS), answer, LOGITS)
+
+
+def test_focal_is_torchvisions_for_two_classes():
+    focal, labels = pytest.importorskip("torchvision.ops").sigmoid_focal_loss, LABELS % 2
+    assert_same(
+        lambda z: losses.FocalLoss(2)(z, labels),
+        lambda z: focal(z[:, 1] - z[:, 0], labels.double(), alpha=-1, reduction="mean"),
+        LOGITS[:, :2],
+    )
+
+
+@pytest.fixture
+def library():
+    pytest.importorskip("pytorch_metric_learning.losses")
+    pytest.importorskip("pytorch_metric_learning.miners")
+    return pytest.importorskip("pytorch_metric_learning")
+
+
+@pytest.mark.parametrize(
+    ("loss", "name", "margin"),
+    [
+        (losses.LDAMLoss([9] * 4, margin=0.3, scale=16), "CosFaceLoss", 0.3),
+        (losses.ArcFaceLoss(0.5, scale=16), "ArcFaceLoss", math.degrees(0.5)),
+        (losses.ArcFaceLoss(1.5, scale=16), "ArcFaceLoss", math.degrees(1.5)),  # past pi
+    ],
+)
+def test_a_cosine_loss(library, loss, name, margin):
+    theirs = getattr(library.losses, name)(4, 6, margin=margin, scale=16)
+    theirs.W.data = WEIGHTS
+    assert_same(
+        lambda f: loss(loss.cosine_scale * F.normalize(f) @ F.normalize(WEIGHTS, dim=0), LABELS),
+        lambda f: theirs(f, LABELS),
+        EMBEDDINGS,
+    )
+
+
+def test_supcon(library):
+    ours, theirs = losses.SupConLoss(0.25), library.losses.SupConLoss(0.25)
+    assert_same(lambda f: ours(f, LABELS), lambda f: theirs(f, LABELS), EMBEDDINGS)
+
+
+def test_triplet(library):
+    theirs = library.losses.TripletMarginLoss(0.3, reducer=library.reducers.MeanReducer())
+    miner = library.miners.BatchHardMiner()
+    assert_same(
+        lambda f: losses.TripletLoss(0.3)(f, LABELS),
+        lambda f: theirs(f, LABELS, miner(f, LABELS)),
+        EMBEDDINGS,
+    )
+
+
+def test_center():
+    loss = losses.CenterLoss(4, 6).double()
+    loss.centres.data = WEIGHTS.T
+    assert_same(
+        lambda f: loss(f, LABELS),
+        lambda f: F.mse_loss(f, WEIGHTS.T[LABELS], reduction="sum") / (2 * 24),
+        EMBEDDINGS,
+    )
+
+
+@pytest.mark.parametrize("loss", [*(loss for loss, _ in ANSWERS), losses.ArcFaceLoss()], ids=repr)
+@pytest.mark.parametrize("size", [64.0, -64.0, 0.0])
+def test_certain_and_empty_logits_have_a_finite_gradient(loss, size):
+    logits = (size * (2 * ONE_HOT - 1)).float().requires_grad_()
+    loss(logits, LABELS).backward()
+    assert logits.grad.isfinite().all()
+
+
+@pytest.mark.parametrize(
+    "make", [losses.ClassBalancedLoss, losses.LogitAdjustedLoss, losses.LDAMLoss]
+)
+def test_a_class_without_training_rows_changes_nothing(make):
+    logits, labels = LOGITS[:, :3], LABELS % 3
+    never_predicted = F.pad(logits, (0, 1), value=-1e4)
+    expected = make([50, 20, 5])(logits, labels).item()
+    assert make([50, 20, 5, 0])(never_predicted, labels).item() == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: losses.FocalLoss(-1), "gamma must be a number at least 0, not -1"),
+        (lambda: losses.GeneralisedCrossEntropyLoss(0), "q must be a number above 0 and at most 1"),
+        (lambda: losses.LabelSmoothingLoss("0.1"), "epsilon must be a number"),
+        (lambda: losses.ActivePassiveLoss(11, total=10), "alpha must be .* at most 10"),
+        (lambda: losses.ClassBalancedLoss(COUNTS, 1), "beta must be below 1"),
+    ],
+)
+def test_a_setting_out_of_range_is_refused(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()
