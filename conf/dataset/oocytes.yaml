@@ -16,6 +16,6 @@ files:
   - path: tabular/oocytes_merluccius_nucleus_4d/oocytes_merluccius_nucleus_4d_R.dat
     sha256: d69d1cf16977a02cf49acf1f16721a3a2848b32ab5d669e2a44402f65990d778
     sources:
-      - url: http://persoal.citius.usc.es/manuel.fernandez.delgado/papers/jmlr/data.tar.gz
-        member: oocytes_merluccius_nucleus_4d_R.dat
       - url: https://raw.githubusercontent.com/CameronDiao/GLVQ-For-Classification-In-Randomized-NN-And-HDC/dec0fe3169b95a7dc8e224cf1aabcb6be914fc96/data/oocytes_merluccius_nucleus_4d/oocytes_merluccius_nucleus_4d_R.dat
+      - url: http://persoal.citius.usc.es/manuel.fernandez.delgado/papers/jmlr/data.tar.gz  # 195 MB
+        member: oocytes_merluccius_nucleus_4d_R.dat

@@ -1,10 +1,14 @@
+import errno
 import gzip
 import hashlib
 import io
+import socketserver
 import tarfile
+import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from socket import socket
 
 import pytest
 
@@ -205,3 +209,45 @@ def test_a_bad_archive_unpacks_nothing(locations, tmp_path, content, reason):
 def test_a_zip_member_stays_inside_the_folder(locations, tmp_path):
     folder = unpack(put(tmp_path / "archive", zipped({"../../outside": BODY})), locations)
     assert list(tmp_path.rglob("outside")) == [folder / "outside"]
+
+
+@pytest.fixture
+def ftp():
+    """The address of a server that logs anyone in, and then names a closed port for the data."""
+
+    class Session(socketserver.StreamRequestHandler):
+        def handle(self):
+            self.request.sendall(b"220 Ready\r\n")
+            for command in self.rfile:
+                passive = b"227 (127,0,0,1,%d,%d)\r\n" % divmod(closed.getsockname()[1], 256)
+                server.commands.append(command.strip())
+                self.request.sendall(passive if command.startswith(b"PASV") else b"230 OK\r\n")
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Session) as server, socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        server.commands, server.url = [], f"ftp://127.0.0.1:{server.server_address[1]}/toy"
+        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_the_next_address_follows_a_broken_ftp_transfer(ftp, web, online):
+    assert fetch(described(ftp.url, web.offer("/copy", BODY)), online).read_bytes() == BODY
+    assert ftp.commands.count(b"PASV") == download.ATTEMPTS
+
+
+def test_only_a_full_disk_stops_the_search_for_a_source(ftp, web, online, monkeypatch):
+    def fail(*arguments, **options):
+        raise OSError(number, "failed")
+
+    monkeypatch.setattr("ftplib.FTP.retrbinary", fail)
+    file, number = described(ftp.url, web.offer("/copy", BODY)), errno.ENOSPC
+    with pytest.raises(OSError, match="failed"):
+        fetch(file, online)
+    number = errno.EHOSTUNREACH
+    assert fetch(file, online).read_bytes() == BODY
+
+
+def test_oocytes_tries_its_small_copy_before_the_large_archive(built_in):
+    sources = File.of(built_in("oocytes")["files"][0]).sources
+    assert [source.member is None for source in sources] == [True, False]
