@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import io
 import shutil
 import subprocess
 import sys
@@ -10,8 +11,10 @@ from dataclasses import replace
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from simloss.cli.main import main
 from simloss.data.dataset import View, load, locate
 from simloss.data.images.layouts import draw_strokes
 from simloss.data.images.samples import sample_images
@@ -155,7 +158,7 @@ def test_imagenet10_is_picked_from_the_whole_of_imagenet(config, draw, tmp_path,
 
 
 def test_masks_keeps_only_the_numbered_photographs(config, draw, archive, tmp_path, locations):
-    with pytest.raises(DataUnavailableError, match="prajnasb/observations"):
+    with pytest.raises(DataUnavailableError, match=r"set dataset\.path to a clone of .*prajnasb"):
         locate(config("masks"), IMAGES, locations)
     checkout = tmp_path / "observations"
     data = checkout / "experiements" / "data"
@@ -171,6 +174,20 @@ def test_masks_keeps_only_the_numbered_photographs(config, draw, archive, tmp_pa
     assert "816" in locate(config("masks"), IMAGES, locations).note
     with pytest.raises(DataError, match="with_mask"):
         locate(config("masks", path=data / "with_mask"), IMAGES, locations)
+
+
+@pytest.mark.slow
+def test_the_papers_network_trains_on_a_supplied_masks_folder(draw, tmp_path, capsys):
+    for number in range(12):
+        draw(tmp_path / "masks" / "with_mask" / f"{number}-with-mask.jpg")
+        draw(tmp_path / "masks" / "without_mask" / f"{number}.jpg")
+    data = ["dataset=masks", f"dataset.path={tmp_path / 'masks'}"]
+    small = ["budget=cpu", "protocol.splits=1", "trainer.epochs=1", "trainer.lr=0.001", "workers=1"]
+    assert main(["run", *data, "model=cnn_masks", "loss=ce", *small]) == 0
+    capsys.readouterr()
+    assert main(["export"]) == 0
+    scores = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert (set(scores.dataset), set(scores.origin)) == ({"masks"}, {"stand-in"})
 
 
 def test_pen_strokes_are_drawn_upright():

@@ -55,8 +55,12 @@ def choose(
         raise DataUnavailableError(
             f"{settings.title} cannot be downloaded. Set dataset.path to your own copy of it."
         )
-    for file in originals[0].files:
-        fetch(file, locations)
+    try:
+        for file in originals[0].files:
+            fetch(file, locations)
+    except DataUnavailableError as error:
+        advice = layouts.OWN_COPY.get(settings.layout, "")
+        raise DataUnavailableError(f"{error} {advice}".rstrip()) from error
     return _packaged(settings, originals[0], locations)
 
 

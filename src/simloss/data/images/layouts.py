@@ -18,6 +18,12 @@ from simloss.locations import Locations
 
 Reader = Callable[[Path, ImageSettings, Locations], Collection]
 
+# How a user supplies a set that cannot be downloaded.
+OWN_COPY = {
+    "masks": "Or set dataset.path to a clone of github.com/prajnasb/observations.",
+    "caltech101": "Or set dataset.path to your 101_ObjectCategories folder.",
+}
+
 
 def folders(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
     return read_folders(root)
