@@ -1,4 +1,4 @@
-# Your own CSV, TSV, Excel or Parquet file. What is null is worked out from the file.
+# Your own table; docs/own-data.md lists the formats. What is null is worked out from the file.
 name: null
 title: Your table
 provider: simloss.data.table
@@ -6,6 +6,9 @@ inputs: [table]
 credit: Supplied by the user.
 path: ???
 target: ???                # the column to predict
+group: null                # a column, such as a patient's ID, whose rows stay in one part
+time: null                 # a column of dates or numbers: train on the past, test on the latest
+split: null                # a column that says train, valid or test
 task: null                 # classification or regression
 positive: null             # of two classes, the one that F1 scores
 drop: []                   # columns to leave out

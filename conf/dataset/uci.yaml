@@ -6,6 +6,9 @@ inputs: [table]
 credit: UCI Machine Learning Repository; see the data set's page for its authors and licence.
 id: ???       # the number in its page's address
 target: null  # needed where UCI names several targets, or none
+group: null
+time: null
+split: null
 task: null
 positive: null
 drop: []

@@ -2,10 +2,13 @@ import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
 from simloss.data import download
+from simloss.data.dataset import View, load, locate
 from simloss.locations import CONF
 
 
@@ -76,3 +79,29 @@ def built_in():
         return yaml.safe_load((CONF / "dataset" / f"{name}.yaml").read_text("utf-8")) | options
 
     return read
+
+
+@pytest.fixture
+def people():
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "age": [np.nan, *random.integers(20, 60, 29)],
+            "colour": ["red", "blue", "dark green"] * 10,
+            "height": random.normal(170, 9, 30).round(1),
+            "outcome": ["well", "well", "ill", "well", "ill"] * 6,
+        }
+    )
+
+
+@pytest.fixture
+def provide(tmp_path, built_in, locations):
+    def locate_and_load(content, **options):
+        path = tmp_path / "people.csv"
+        path.write_bytes(
+            content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+        )
+        config = built_in("table", path=str(path), target="outcome") | options
+        return locate(config, View(), locations), load(config, View(), locations)
+
+    return locate_and_load

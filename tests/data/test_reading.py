@@ -163,3 +163,20 @@ def test_too_many_cells_are_refused(read, monkeypatch):
     for content in (CLEAN, WANTED.to_parquet()):
         with pytest.raises(DataError, match="limit is 8"):
             read(content)
+
+
+@pytest.mark.parametrize(
+    "form", ["{}k", "{} k", "${}k", "{}K", "{}M", "${}m", "{} million", "{}k€"]
+)
+def test_thousands_and_millions_are_no_units(read, form):
+    def column(count):
+        return "a,b\n" + "".join(f"{form.format(n + 5)},x\n" for n in range(count))
+
+    assert read(column(2)).a.tolist() == [form.format(5), form.format(6)]
+    with pytest.raises(DataError, match=r"in row 2, which may stand for thousands"):
+        read(column(20) + "800,x\n")
+
+
+@pytest.mark.parametrize("cell", ["5 K", "5m", "5 M", "5kg", "5 km", "$5"])
+def test_a_unit_that_resembles_them_is_one(read, cell):
+    assert read(f"a,b\n{cell},x\n{cell},y\n").a.tolist() == [5, 5]

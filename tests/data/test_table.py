@@ -1,39 +1,13 @@
 import json
 import logging
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from simloss.data import table
-from simloss.data.dataset import View, load, locate
 from simloss.errors import ConfigError, DataError, SimlossError
-
-
-@pytest.fixture
-def people():
-    random = np.random.default_rng(0)
-    return pd.DataFrame(
-        {
-            "age": [np.nan, *random.integers(20, 60, 29)],
-            "colour": ["red", "blue", "dark green"] * 10,
-            "height": random.normal(170, 9, 30).round(1),
-            "outcome": ["well", "well", "ill", "well", "ill"] * 6,
-        }
-    )
-
-
-@pytest.fixture
-def provide(tmp_path, built_in, locations):
-    def locate_and_load(content, **options):
-        path = tmp_path / "people.csv"
-        path.write_bytes(
-            content if isinstance(content, bytes) else content.to_csv(index=False).encode()
-        )
-        config = built_in("table", path=str(path), target="outcome") | options
-        return locate(config, View(), locations), load(config, View(), locations)
-
-    return locate_and_load
 
 
 def test_a_table_becomes_features_and_classes(people, provide):
@@ -243,3 +217,55 @@ def test_a_row_without_a_prediction_is_named(people, provide, tmp_path, caplog):
     path.write_text('age,colour,height\n1,"dark\ngreen",2\n3,red,4\n,,\n5,red,6\n')
     assert len(table.encode(path, schema)) == 3
     assert "the first is row 5" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("labels", "options"),
+    [
+        (["1.1", "1.10"], {}),
+        (["1.1", "1.2", "1.10"], {}),
+        (["1.1", "1.2", "1.9", "1.10", "2.1"], {}),
+        (["1.1", "1.10", "3"], {"task": "classification"}),
+        (["007", "7", "8"], {}),
+    ],
+)
+def test_labels_that_are_equal_as_numbers_stay_apart(people, provide, labels, options):
+    written = np.resize(labels, 30)
+    source, dataset = provide(people.assign(outcome=written), **options)
+    assert np.array(dataset.classes)[dataset.targets].tolist() == written.tolist()
+    assert "are different classes" in " ".join(source.remarks)
+
+
+def test_one_number_in_two_spellings_is_one_target(people, provide):
+    assert provide(people.assign(outcome=["1", "+1", "1.0", "0", "0.0"] * 6))[1].classes == [
+        "0",
+        "1",
+    ]
+    amounts = ["2.50", *["2.5", "3.5", "4.25"] * 9, "1", "1"]
+    assert provide(people.assign(outcome=amounts))[1].targets.tolist() == [*map(float, amounts)]
+
+
+def test_a_file_of_text_without_a_header_gets_the_hint(people, provide):
+    content = people[["colour", "outcome"]].to_csv(header=False, index=False).encode()
+    for target in ("outcome", "column_2"):
+        with pytest.raises(ConfigError, match=r"dataset\.header_row=0"):
+            provide(content, target=target)
+    assert len(provide(content, target="column_2", header_row=0)[1].targets) == 30
+
+
+def test_a_cache_with_any_byte_flipped_is_rebuilt(people, provide, locations):
+    source, dataset = provide(people)
+    (file,) = (locations.data / "tables").iterdir()
+    whole = file.read_bytes()
+    for place in np.linspace(0, len(whole) - 1, 12).astype(int):
+        file.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        again, rebuilt = provide(people)
+        assert again == source
+        np.testing.assert_array_equal(rebuilt.inputs, dataset.inputs)
+        assert file.read_bytes() == whole
+
+
+def test_the_example_table_needs_no_warning(provide):
+    source, _ = provide((Path(__file__).parents[2] / "examples/tables/patients.csv").read_bytes())
+    assert (source.rows, source.features) == (200, 8)
+    assert "Warning" not in " ".join(source.remarks)

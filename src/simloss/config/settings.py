@@ -11,6 +11,9 @@ from simloss.config.spec import RunSpec
 _DESCRIPTIVE = ("title", "credit", "paper", "path", "files", "stand_in")
 # Left out at these values, so that runs stored without them keep their keys.
 _UNUSED = (
+    ("dataset.group", None),
+    ("dataset.time", None),
+    ("dataset.split", None),
     ("protocol.max_train_rows", None),
     ("trainer.schedule", "constant"),
     ("trainer.warmup_epochs", 0),

@@ -52,6 +52,8 @@ class Source:
     origin: Literal["original", "stand-in"] = "original"
     note: str = ""  # how a stand-in differs from the original
     remarks: tuple[str, ...] = ()  # what was understood of a user's file, printed once a sweep
+    rows: int | None = None  # where known before loading, to estimate a run's time
+    features: int | None = None
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,8 @@ class Recipe(Settings):
 
     def _columns(self, content: bytes) -> dict[str, np.ndarray]:
         # The reader of users' tables, imported late since it needs pandas.
-        from simloss.data.reading.files import sheet_rows, text_rows
+        from simloss.data.reading.text import text_rows
+        from simloss.data.reading.workbooks import sheet_rows
 
         if self.sheet:
             rows = next(iter(sheet_rows(content, self.sheet, "The file").values()))

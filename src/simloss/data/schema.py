@@ -48,7 +48,7 @@ def encode_new(data: Any, schema: Schema, options: ReadOptions) -> np.ndarray:
     if absent := [name for name in needed if not matching(name, frame)]:
         raise DataError(
             f"The model needs the column {listing(absent)}, but the table has only "
-            f"{listing(frame)}. Add or rename the columns."
+            f"{listing(frame)}. Add or rename the columns. {frame.attrs.get('hint', '')}".rstrip()
         )
     frame = frame.rename(columns={find_column(name, frame): name for name in needed})
     numeric = {column["name"] for column in schema["columns"] if "categories" not in column}

@@ -5,7 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from simloss.config.validation import in_plain_words
 from simloss.data.words import tidy
@@ -52,6 +59,19 @@ class OpenSettings(Settings):
     """Some of a YAML's keys; the rest, such as its title and credit, are for other readers."""
 
     model_config = ConfigDict(extra="ignore")
+
+
+class WithoutSplitColumns(OpenSettings):
+    """Of a provider that would otherwise ignore dataset.group, dataset.time or dataset.split."""
+
+    group: None = None
+    time: None = None
+    split: None = None
+
+    @field_validator("group", "time", "split", mode="before")
+    @classmethod
+    def _refuse(cls, column: object) -> None:
+        raise ValueError("works only with dataset=table and dataset=uci")
 
 
 def _first_mistake(error: ValidationError, prefix: str) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,21 +25,25 @@ class _Required(OpenSettings):
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:
-    about = json.loads(_parsed(config, locations)["about"].item())
-    return Source(about["checksum"], about["task"], remarks=tuple(about["remarks"]))
+    stored = _parsed(config, locations)
+    about, (rows, features) = json.loads(stored["about"].item()), stored["inputs"].shape
+    remarks = tuple(about["remarks"])
+    return Source(about["checksum"], about["task"], remarks=remarks, rows=rows, features=features)
 
 
 def load(config: Config, view: View, locations: Locations) -> Dataset:
     stored = _parsed(config, locations)
     about = json.loads(stored["about"].item())
-    inputs, targets = stored["inputs"], stored["targets"]
-    return Dataset(inputs, targets, about["task"], about["classes"], schema=about["schema"])
+    arrays = {name: stored.get(name) for name in ("groups", "times")}
+    parts = {part: stored[part] for part in about["parts"]} or None
+    dataset = Dataset(stored["inputs"], stored["targets"], about["task"], about["classes"])
+    return replace(dataset, parts=parts, schema=about["schema"], **arrays)
 
 
 def from_frame(features: Any, targets: Any, task: Task | None = None, **options: Any) -> Dataset:
     """A data set from a data frame or an array (rows, columns) and one target for each row.
 
-    `options` are those of dataset=table, such as `drop`, `categorical` and `positive`.
+    `options` are those of dataset=table, such as `drop`, `positive` and `group`.
     """
     import pandas as pd
 
@@ -90,7 +95,14 @@ def content_checksum(dataset: Dataset) -> str:
     digest = hashlib.sha256(json.dumps([dataset.task, dataset.inputs.shape, labels]).encode())
     digest.update(np.nan_to_num(dataset.inputs, nan=np.inf).tobytes())
     digest.update(dataset.targets.tobytes())
+    for name, values in _split_arrays(dataset).items():
+        digest.update(name.encode() + values.tobytes())
     return digest.hexdigest()
+
+
+def _split_arrays(dataset: Dataset) -> Arrays:
+    arrays = {"groups": dataset.groups, "times": dataset.times, **(dataset.parts or {})}
+    return {name: values for name, values in arrays.items() if values is not None}
 
 
 def _parsed(config: Config, locations: Locations) -> Arrays:
@@ -109,7 +121,10 @@ def _parse(path: Path, config: Config) -> Arrays:
 
     given = {name: value for name, value in config.items() if name in TableOptions.model_fields}
     options = TableOptions.of(given, "dataset.")
-    dataset, remarks = to_dataset(read_cells(path, options, [options.target]), options)
+    cells = read_cells(path, options, [options.target, *options.split_columns.values()])
+    dataset, remarks = to_dataset(cells, options)
     about = {name: getattr(dataset, name) for name in ("task", "classes", "schema")}
     about |= {"checksum": content_checksum(dataset), "remarks": remarks}
-    return {"inputs": dataset.inputs, "targets": dataset.targets, "about": json.dumps(about)}
+    about["parts"] = list(dataset.parts or {})
+    arrays = {"inputs": dataset.inputs, "targets": dataset.targets, **_split_arrays(dataset)}
+    return {**arrays, "about": json.dumps(about)}

@@ -10,14 +10,14 @@ from pydantic import Field
 from simloss.data.dataset import Config, Dataset, Source, View
 from simloss.data.fetch import File, fetch
 from simloss.data.recipe import Recipe
-from simloss.data.settings import OpenSettings
+from simloss.data.settings import WithoutSplitColumns
 from simloss.data.stand_ins import Counts, StandIn
 from simloss.errors import DataError, DataUnavailableError
 from simloss.files import atomic_write
 from simloss.locations import Locations
 
 
-class _Settings(OpenSettings):
+class _Settings(WithoutSplitColumns):
     files: list[File] = Field(min_length=1)
     recipe: Config  # as written, for a stand-in's changes and checksum
     expect: Counts = Field(default={})

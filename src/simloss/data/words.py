@@ -32,14 +32,15 @@ def matching(name: object, names: Iterable[str]) -> list[str]:
     return [str(name)] if str(name) in known else [n for n in known if key(n) == key(name)]
 
 
-def find_column(name: object, names: Iterable[str]) -> str:
+def find_column(name: object, names: Iterable[str], advice: str = "") -> str:
     known = list(names)
     found = matching(name, known)
     if len(found) > 1:
         raise ConfigError(f"'{name}' could be the column {listing(found)}: spell it exactly.")
     if not found:
         hint = suggest(str(name), known)
-        raise ConfigError(f"There is no column '{name}'. {hint[:300]}{'...' * (len(hint) > 300)}")
+        hint = hint[:300] + "..." * (len(hint) > 300)
+        raise ConfigError(f"There is no column '{name}'. {hint} {advice}".rstrip())
     return found[0]
 
 

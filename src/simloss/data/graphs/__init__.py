@@ -21,7 +21,8 @@ _ARRAYS = ("sizes", "edges", "kinds", "kind_features")
 def locate(config: Config, view: View, locations: Locations) -> Source:
     settings, stored = _prepare(config, view, locations)
     remarks = () if settings.tu_name else (f"{settings.name}: {stored['summary']}",)
-    return Source(stored["checksum"].item(), stored["task"].item(), remarks=remarks)
+    checksum, task = stored["checksum"].item(), stored["task"].item()
+    return Source(checksum, task, remarks=remarks, rows=len(stored["sizes"]))
 
 
 def load(config: Config, view: View, locations: Locations) -> Dataset:

@@ -7,7 +7,7 @@ from pydantic import Field
 from simloss.config.spec import Task
 from simloss.data.fetch import File
 from simloss.data.graphs.graph2vec import Graph2VecSettings
-from simloss.data.settings import OpenSettings, UserPath
+from simloss.data.settings import OpenSettings, UserPath, WithoutSplitColumns
 
 
 class Official(File):
@@ -23,7 +23,7 @@ class Files(OpenSettings):
     structure_sha256: str | None = None
 
 
-class GraphSettings(OpenSettings):
+class GraphSettings(WithoutSplitColumns):
     name: str
     tu_name: str | None = None
     path: UserPath | None = None

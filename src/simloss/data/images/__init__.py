@@ -30,6 +30,7 @@ def locate(config: Config, view: View, locations: Locations) -> Source:
         origin="stand-in" if note else "original",
         note=note,
         remarks=copy.remarks,
+        rows=len(labels.targets),
     )
 
 

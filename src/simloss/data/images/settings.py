@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, PositiveInt, field_validator
 
 from simloss.data.fetch import File
-from simloss.data.settings import OpenSettings, UserPath
+from simloss.data.settings import OpenSettings, UserPath, WithoutSplitColumns
 
 Layout = Literal[
     "folders", "mpeg7", "mnist", "caltech101", "imagenet", "cifar10", "masks", "pen_strokes"
@@ -26,7 +26,7 @@ class Paper(OpenSettings):
     extractor: str | None = None
 
 
-class ImageSettings(OpenSettings):
+class ImageSettings(WithoutSplitColumns):
     title: str = "This data set"
     layout: Layout
     path: UserPath | None = None

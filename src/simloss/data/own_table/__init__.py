@@ -9,9 +9,11 @@ from simloss.data import schema as schemas
 from simloss.data.dataset import Column, Dataset, Schema
 from simloss.data.limits import check_cells
 from simloss.data.own_table.footers import summary_rows
-from simloss.data.own_table.labels import guess_task, levels, number_classes
+from simloss.data.own_table.labels import guess_task, labels_would_merge, levels, number_classes
 from simloss.data.own_table.options import TableOptions
 from simloss.data.own_table.remarks import leak_warnings, summary
+from simloss.data.own_table.repeats import repeat_warnings
+from simloss.data.own_table.split_columns import find_split_columns, with_split_columns
 from simloss.data.reading.values import parse_columns
 from simloss.data.words import find_column, natural_order
 from simloss.errors import ConfigError, DataError
@@ -23,24 +25,19 @@ MAX_CATEGORIES = 100
 
 def to_dataset(cells: pd.DataFrame, options: TableOptions) -> tuple[Dataset, list[str]]:
     """The data set in a frame of unparsed cells, and the remarks that describe it."""
-    target = find_column(options.target, cells)
+    target = find_column(options.target, cells, cells.attrs.get("hint", ""))
+    split_columns = find_split_columns(cells, target, options)
     dropped = {find_column(name, cells): "as asked" for name in options.drop}
     categorical = [find_column(name, cells) for name in options.categorical]
     if target in dropped or f"{target}#2" in cells:
         raise ConfigError(f"The target '{target}' must be one column, and must not be dropped.")
     dropped |= dict.fromkeys(cells.attrs.get("row_numbers", []), "row numbers")
-    frame = parse_columns(cells, options, [*dropped, *categorical])
+    as_text = {*dropped, *categorical, *split_columns.values(), *cells.attrs.get("text", [])}
+    frame = parse_columns(cells, options, as_text - {split_columns.get("time")})
     remarks = list(frame.attrs["notes"])
-    if footers := summary_rows(frame):
-        remarks.append(f"Skipped the sums or means in row {listing(map(str, footers))}.")
-        frame = frame.drop(index=footers)
-    if gaps := frame[target].isna().sum():
-        remarks.append(f"Rows left out for want of a target: {gaps:,}.")
-        frame = frame[frame[target].notna()]
-    if len(frame) < MIN_ROWS:
-        raise DataError(
-            f"Only {len(frame)} rows have a value for '{target}'; splitting needs {MIN_ROWS}."
-        )
+    frame = _rows_with_targets(frame, target, remarks)
+    if labels_would_merge(cells[target][frame.index], frame[target], options, remarks):
+        frame[target] = parse_columns(cells[[target]], options, [target])[target]
     task = options.task or guess_task(frame[target], options, remarks)
     classes: list[str] = []
     if task == "classification":
@@ -55,7 +52,7 @@ def to_dataset(cells: pd.DataFrame, options: TableOptions) -> tuple[Dataset, lis
     columns = []
     # In the order of their names, so that the file's order of columns changes no result.
     for name in sorted(order, key=natural_order):
-        if name in dropped:
+        if name in dropped or name in split_columns.values():
             continue
         if reason := _reason_to_drop(frame[name], forced=name in categorical):
             dropped[name] = reason
@@ -71,7 +68,23 @@ def to_dataset(cells: pd.DataFrame, options: TableOptions) -> tuple[Dataset, lis
     schema: Schema = {"target": target, "columns": columns, "order": order}
     schema |= {"match_case": options.match_case, "missing": list(options.missing)}
     dataset = Dataset(schemas.features(frame, schema), targets, task, classes, schema=schema)
+    dataset = with_split_columns(dataset, frame, split_columns, options, remarks)
+    remarks += repeat_warnings(dataset, frame[order], options)
     return dataset, [*summary(dataset, frame, schema), *remarks]
+
+
+def _rows_with_targets(frame: pd.DataFrame, target: str, remarks: list[str]) -> pd.DataFrame:
+    if footers := summary_rows(frame):
+        remarks.append(f"Skipped the sums or means in row {listing(map(str, footers))}.")
+        frame = frame.drop(index=footers)
+    if gaps := frame[target].isna().sum():
+        remarks.append(f"Rows left out for want of a target: {gaps:,}.")
+        frame = frame[frame[target].notna()]
+    if len(frame) < MIN_ROWS:
+        raise DataError(
+            f"Only {len(frame)} rows have a value for '{target}'; splitting needs {MIN_ROWS}."
+        )
+    return frame
 
 
 def _reason_to_drop(cells: pd.Series, *, forced: bool) -> str | None:

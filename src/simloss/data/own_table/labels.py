@@ -32,6 +32,28 @@ def guess_task(cells: pd.Series, options: TableOptions, remarks: list[str]) -> T
     return "classification" if few else "regression"
 
 
+def labels_would_merge(
+    written: pd.Series, parsed: pd.Series, options: TableOptions, remarks: list[str]
+) -> bool:
+    """Whether a target's labels, such as 1.1 and 1.10, would merge if they were read as numbers."""
+    if parsed.dtype.kind != "f" or options.task == "regression":
+        return False
+    if options.task is None and parsed.nunique() > MAX_GUESSED_CLASSES:
+        return False
+    spellings = written.map(lambda cell: key(tidy(cell).removeprefix("+").replace(",", ".")))
+    rows = spellings.groupby(parsed).value_counts()
+    merged = rows[rows.index.get_level_values(0).duplicated(keep=False)]
+    # A stray 2.50 among amounts is only typing.
+    are_classes = options.task or parsed.nunique() <= 2 or not (parsed % 1).any()
+    if merged.empty or not (are_classes or merged.min() >= MIN_CLASS_ROWS):
+        return False
+    remarks.append(
+        f"The labels {listing(merged.index.get_level_values(1))} are different classes. If they "
+        f"are amounts, set {options.spell('task', 'regression')}; if one class, spell it one way."
+    )
+    return True
+
+
 def number_classes(
     cells: pd.Series, options: TableOptions, remarks: list[str]
 ) -> tuple[list[str], np.ndarray]:

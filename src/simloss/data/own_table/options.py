@@ -17,3 +17,12 @@ class TableOptions(ReadOptions):
     categorical: Words = Field(default=[])
     drop_small_classes: bool = False
     match_case: bool = False
+    group: Word | None = None
+    time: Word | None = None
+    split: Word | None = None
+
+    @property
+    def split_columns(self) -> dict[str, str]:
+        """Those of group, time and split that name a column."""
+        named = {"group": self.group, "time": self.time, "split": self.split}
+        return {option: name for option, name in named.items() if name is not None}

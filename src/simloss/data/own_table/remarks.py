@@ -45,11 +45,15 @@ def leak_warnings(
 def _how_to_drop(name: str, options: TableOptions) -> str:
     if not options.prefix:
         return "Leave it out of the features."
+    return f"Leave it out with {override(f'{options.prefix}drop', name, '[{}]')}."
+
+
+def override(key: str, name: str, form: str = "{}") -> str:
+    """A setting that names a column, quoted for Hydra and then for the shell if need be."""
     if name.isascii() and name.isidentifier():
-        return f"Leave it out with {options.spell('drop', f'[{name}]')}."
-    quoted = name.replace('"', r"\"")  # for Hydra, and then for the shell
-    override = options.spell("drop", f'["{quoted}"]')
-    return f"Leave it out with {shlex.quote(override)}."
+        return f"{key}={form.format(name)}"
+    quoted = '"' + name.replace('"', r"\"") + '"'
+    return shlex.quote(f"{key}={form.format(quoted)}")
 
 
 def summary(dataset: Dataset, frame: pd.DataFrame, schema: Schema) -> list[str]:

@@ -62,6 +62,11 @@ def find_table(
     names = _unique_names([column[0] for column in columns])
     table = {name: column[1:] for name, column in zip(names, columns, strict=True)}
     frame = pd.DataFrame(table, index=list(body), dtype=object)
+    if options.header_row is None and not row_with_names(rows, expect):
+        frame.attrs["hint"] = (
+            f"Row {start} was taken as the header; if there is none, set "
+            f"{options.spell('header_row', 0)}, which names the columns column_1, column_2, ..."
+        )
     title, *first = columns[0]
     counts_rows = all(tidy(cell).isdecimal() for cell in first) and len(set(first)) == len(first)
     if start and title in ("", "Unnamed: 0") and counts_rows:

@@ -37,6 +37,11 @@ _TO_PLAIN = {
     "comma": str.maketrans(",", ".", ". '’"),
 }
 _WITH_UNIT = re.compile(r"(-?)([$€£¥] ?)?([-+]?[\d.,][\d., ]*?)( ?(?:[%$€£¥°]|[^\W\d_])\D{0,9})?")
+# 5k and $2m are thousands and millions, while 300 K and 2m are a temperature and a length.
+_ABBREVIATED = re.compile(
+    r"[-+]?(?:[$€£¥] ?[-+]?[\d.,]+ ?(?i:[kmb]|mm)|[\d.,]+(?:[KMB]|MM| ?(?i:[kmb]) ?[$€£¥])"
+    r"|(?:[$€£¥] ?)?[\d.,]+ ?(?:k|(?i:bn|mn|mio|mrd|tsd|thousand|[mb]illion)s?\b\D*))\+?"
+)
 
 
 @dataclass(frozen=True)
@@ -141,7 +146,7 @@ def _without_unit(cells: list[Cell]) -> list[Cell]:
     units = set()
     for cell in cells:
         parts = _WITH_UNIT.fullmatch(cell) if isinstance(cell, str) else None
-        if parts is None or not (parts[2] or parts[4]):
+        if parts is None or not (parts[2] or parts[4]) or _ABBREVIATED.fullmatch(str(cell)):
             return cells
         units.add(((parts[2] or "").strip(), (parts[4] or "").strip()))
         bare.append(parts[1] + parts[3].strip())
@@ -177,6 +182,12 @@ def _numbers_or_dates(
         return column.per_row(dates, np.datetime64("NaT", "s"))
     counts = np.bincount(column.codes[column.codes >= 0])
     numeric = ~(np.isnan(column.as_numbers["point"]) & np.isnan(column.as_numbers["comma"]))
+    short = np.array([bool(_ABBREVIATED.fullmatch(tidy(cell))) for cell in column.cells])
+    if short.any() and (short | numeric | ~words).all() and len(short) > _FEW_NUMBERS:
+        raise DataError(
+            f"{column.quote(short)}, which may stand for thousands, millions or a unit. Write the "
+            f"numbers out.{_or_as_text(options)}"
+        )
     # Levels such as 1, 2, 3 and "more" are categories; a rare word among numbers is a slip.
     levels = numeric.sum() <= _FEW_NUMBERS and counts[words].min(initial=2) > 1
     if counts[numeric].sum() <= counts.sum() / 2 or (levels and not (words & numeric).any()):
@@ -186,10 +197,15 @@ def _numbers_or_dates(
             f"{column.quote(words & numeric)}, which is no number with a decimal {best}. Use one "
             f"decimal mark in the column, and name it with {options.spell('decimal', 'MARK')}."
         )
-    remedy = f"Correct it, or set {options.spell('missing', 'WORD')} if it marks a gap."
-    if options.prefix == "dataset.":
-        remedy += " Or list the column under dataset.categorical or dataset.drop."
-    raise DataError(f"{column.quote(words)}, among numbers. {remedy}")
+    raise DataError(
+        f"{column.quote(words)}, among numbers. Correct it, or set "
+        f"{options.spell('missing', 'WORD')} if it marks a gap.{_or_as_text(options)}"
+    )
+
+
+def _or_as_text(options: ReadOptions) -> str:
+    advice = " Or list the column under dataset.categorical or dataset.drop."
+    return advice if options.prefix == "dataset." else ""
 
 
 def _decimal_mark(
