@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from simloss.cli.main import main
 from simloss.store.scores import write_scores
 
+CASES = Path(__file__).parent / "cases"
 RANKS = {"C4.5": 44 / 14, "C4.5+m": 2.0, "C4.5+cf": 40.5 / 14, "C4.5+m+cf": 27.5 / 14}
 
 
@@ -137,7 +139,11 @@ def test_a_table_laid_out_as_in_a_paper_gives_the_same_ranks(compare, demsar):
 
 @pytest.mark.parametrize(
     ("metric", "higher"),
-    [("RMSE", False), ("test_error", False), ("neg_log_loss", True), ("AUC", True)],
+    [
+        *((name, False) for name in ("RMSE", "test_error", "duration", "TestRMSE", "valLoss")),
+        *((name, False) for name in ("latency", "sMAPE", "MSELoss", "fit_time_ms", "Foo ↓", "ECE")),
+        *((name, True) for name in ("neg_log_loss", "AUC", "valAcc", "mAP", "rows per second")),
+    ],
 )
 def test_a_metrics_name_gives_its_direction(compare, long, metric, higher):
     assert compare(long.rename(columns={"score": metric}))["higher_is_better"] is higher
@@ -146,3 +152,40 @@ def test_a_metrics_name_gives_its_direction(compare, long, metric, higher):
 def test_methods_named_like_statistics_stay(compare, demsar):
     names = ["Mean", "SD", "CE-SD", "SEM"]
     assert set(compare(demsar.set_axis(names, axis=1).to_csv())["ranks"]) == set(names)
+
+
+def case(name):
+    return (CASES / f"{name}.csv").read_text()
+
+
+def test_an_unsure_direction_is_asked_for(compare, long):
+    either = long.rename(columns={"score": "error_reduction"})
+    assert "--lower-is-better" in compare(either)
+    assert compare(either, "--higher-is-better")["ranks"] == pytest.approx(RANKS)
+    assert "--lower-is-better" in compare(long.rename(columns={"score": "wobble"}))["notes"][0]
+    assert list(compare(case("fit_time"))["ranks"]) == ["quick", "slow"]
+
+
+def test_p_values_on_small_tables_are_exact(compare):
+    assert compare(case("tied_gains"))["pairs"][0]["p_value"] == pytest.approx(0.125)
+    assert compare(case("six_to_one"))["p_value"] == pytest.approx(0.125)
+
+
+def test_scores_as_papers_print_them(compare):
+    assert compare(case("as_printed"))["ranks"] == pytest.approx({"first": 4 / 3, "second": 5 / 3})
+
+
+@pytest.mark.parametrize(
+    "form",
+    [r"$\mathbf{%s}_{\pm 0.1}$", r"\underline{%s}$^\dagger$", "%s [0.1, 0.9]", "__%s__", "%s (2)†"],
+)
+def test_other_markup_around_scores(compare, demsar, form):
+    assert compare(demsar.map(lambda s: form % s).to_csv())["ranks"] == pytest.approx(RANKS)
+
+
+def test_a_column_on_another_scale_is_named_and_can_be_dropped(compare, long):
+    text = case("describing_column")
+    assert "--drop Radius" in compare(text)["notes"][0]
+    assert set(compare(text, "--drop", "Radius")["ranks"]) == {"first", "second"}
+    assert "Did you mean 'Radius'" in compare(text, "--drop", "Radios")
+    assert set(compare(long, "--drop", "C4.5,C4.5+m")["ranks"]) == {"C4.5+cf", "C4.5+m+cf"}

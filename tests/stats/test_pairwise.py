@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,8 +17,9 @@ def test_holm_on_a_worked_example():
 def test_demsars_wilcoxon_example(demsar):
     (pair,) = wilcoxon_holm(demsar[["C4.5+m", "C4.5"]])
     assert (pair.wins, pair.ties, pair.losses) == (10, 2, 2)
-    z = (12 - 14 * 15 / 4) / np.sqrt(14 * 15 * 29 / 24)  # his smaller sum of ranks is 12
-    assert pair.p_value == pytest.approx(2 * stats.norm.cdf(z), rel=0.02)
+    signs = np.array(list(itertools.product((0, 1), repeat=12)))
+    ranks = [3.5, 3.5, *range(5, 15)]  # his, without the two zeros; the losses sum to 10.5
+    assert pair.p_value == pytest.approx(2 * np.mean(signs @ ranks <= 10.5))
 
 
 def test_small_tables_get_the_exact_p_value():

@@ -41,6 +41,11 @@ def test_a_copy_of_the_baseline_is_equivalent_even_beside_a_weak_rival(datasets)
     assert (verdict.outcome, verdict.is_baseline, verdict.is_best_rival) == ("equivalent", 1, 1)
 
 
+def test_a_few_equal_gains_prove_nothing():
+    assert outcomes(table(3, noise=0, ce=0.7, mine=0.8)) == {"ce": "inconclusive"}
+    assert outcomes(table(6, noise=0, ce=0.7, mine=0.8)) == {"ce": "better"}
+
+
 def test_as_many_more_data_sets_as_it_says_decide_it():
     def verdict(count):
         gains = 0.02 + 0.04 * stats.zscore(np.arange(count), ddof=1)

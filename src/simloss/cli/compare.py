@@ -2,6 +2,9 @@
 
 import argparse
 import json
+import shlex
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +15,8 @@ from simloss.locations import Locations
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from simloss.stats.shaping import Scores
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -39,6 +44,13 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("what to read, where the file leaves it open").add_argument
     add("--metric", help="a value of the `metric` column; default: accuracy, else mse")
     add("--where", action="append", default=[], metavar="COLUMN=A,B", help="keep only these rows")
+    add(
+        "--drop",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="leave out a column or a method",
+    )
     for role in ("dataset", "method", "score"):
         add(f"--{role}-column", metavar="NAME")
     add_reading_flags(parser)
@@ -69,6 +81,52 @@ def _read(options: argparse.Namespace) -> "pd.DataFrame":
     return frame
 
 
+def _shape(frame: "pd.DataFrame", options: argparse.Namespace) -> "Scores":
+    from simloss.stats.shaping import shape_scores, unlike_the_others
+
+    dropped = [part for n in options.drop for part in ([n] if n in frame else n.split(","))]
+    scores = shape_scores(
+        frame.drop(columns=dropped, errors="ignore"),
+        dataset=options.dataset_column,
+        method=options.method_column,
+        score=options.score_column,
+        metric=options.metric,
+    )
+    known = [*frame, *scores.table]
+    for name in set(dropped) - set(known):
+        raise DataError(f"There is no column or method '{name}' to drop. {suggest(name, known)}")
+    scores = replace(scores, table=scores.table.drop(columns=dropped, errors="ignore"))
+    scores.notes.extend(frame.attrs.get("notes", []))
+    for name in unlike_the_others(scores.table):
+        if name in frame:
+            _warn(
+                scores,
+                f"The scale of '{name}' is unlike the other columns'. If it is no method, leave "
+                f"it out with --drop {shlex.quote(name)}.",
+            )
+    return scores
+
+
+def _higher_is_better(scores: "Scores", options: argparse.Namespace) -> bool:
+    from simloss.stats.names import direction
+
+    if options.higher_is_better or options.lower_is_better:
+        return bool(options.higher_is_better)
+    ask = "Say which with --higher-is-better or --lower-is-better."
+    better = direction(scores.metric)
+    if better == "both":
+        raise ConfigError(f"By its name, more or less of '{scores.metric}' could be better. {ask}")
+    name = scores.metric or options.file.name
+    if better == "unknown" and (scores.metric or direction(name) == "lower"):
+        _warn(scores, f"Higher is taken to be better, but for '{name}' it may be lower. {ask}")
+    return better != "lower"
+
+
+def _warn(scores: "Scores", text: str) -> None:
+    scores.notes.append(text)
+    print(f"warning: {text}", file=sys.stderr)
+
+
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     if not 0 < options.alpha < 1:
@@ -82,17 +140,10 @@ def main(arguments: list[str]) -> int:
     from simloss.report.comparison import Comparison
     from simloss.report.formats import to_terminal
     from simloss.report.output import Output
-    from simloss.stats.names import is_cost
-    from simloss.stats.shaping import is_export, shape_scores
+    from simloss.stats.shaping import is_export
 
-    scores = shape_scores(
-        frame,
-        dataset=options.dataset_column,
-        method=options.method_column,
-        score=options.score_column,
-        metric=options.metric,
-    )
-    scores.notes.extend(frame.attrs.get("notes", []))
+    scores = _shape(frame, options)
+    higher_is_better = _higher_is_better(scores, options)
     record = measure(scores.metric)
     # Another file's accuracy may be in percent, where the metric's own margin would not fit.
     usual_margin = record.margin if is_export(frame) and not record.relative else None
@@ -100,12 +151,11 @@ def main(arguments: list[str]) -> int:
     if options.drop_incomplete and not complete.all():
         scores.notes.append(f"Left out for their gaps: {', '.join(table.index[~complete])}.")
         table = table[complete]
-    lower = options.lower_is_better or is_cost(scores.metric)
     comparison = Comparison.of(
         table,
         safe_name(options.file.stem),
         ", ".join(filter(None, (options.file.name, record.label))),
-        higher_is_better=options.higher_is_better or not lower,
+        higher_is_better=higher_is_better,
         alpha=options.alpha,
         margin=options.margin or usual_margin,
         notes=scores.notes,

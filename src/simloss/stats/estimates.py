@@ -29,6 +29,8 @@ class Estimate:
         return self.interval_at(ALPHA)
 
     def interval_at(self, alpha: float) -> tuple[float, float]:
+        if self.error == 0 and self.mean != 0 and 2 * 0.5**self.count > alpha:
+            return math.nan, math.nan  # a few equal gains are a common accident of counted scores
         reach = float(special.stdtrit(self.count - 1, 1 - alpha / 2)) * self.error
         return self.mean - reach, self.mean + reach
 
@@ -37,8 +39,8 @@ class Estimate:
         """The one-sided p-value for a mean above zero; 1 where nothing can be tested."""
         if math.isnan(self.error):
             return 1.0
-        if self.error == 0:
-            return 0.0 if self.mean > 0 else 1.0
+        if self.error == 0:  # t has no value, so this is the sign test
+            return 0.5**self.count if self.mean > 0 else 1.0
         return float(special.stdtr(self.count - 1, -self.mean / self.error))
 
     @property

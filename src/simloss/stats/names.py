@@ -1,12 +1,22 @@
 """What the names and cells of a table of scores say about it."""
 
 import re
+from typing import Literal
 
 from simloss.metrics import MEASURES
 
 _COST = re.compile(
-    r"\b(r?mse|rmsle|mae|s?mape|err|errors?|(log)?loss|nll|brier|perplexity|(run)?time|seconds|rank)\b"
+    r"\b(n?r?msl?e|mae|mase|[sw]?mape|err(or)?s?|(log)?loss(es)?|nll|brier|ece|perplexity|ppl|[wce]er"
+    r"|fid|regret|deviance|entropy|divergence|distance|cost|misclassification|fpr|fnr|ranks?"
+    r"|(run|wall|cpu|gpu)?times?|duration|latency|delay|elapsed|sec(ond)?s?|ms|minutes|hours"
+    r"|memory|flops)\b"
 )
+_MERIT = re.compile(
+    r"\b(acc|accuracy|(roc|pr)?auc|auroc|auprc|f1|f ?(measure|score)|precision|recall|m?ap|r2|mcc"
+    r"|kappa|m?iou|dice|bleu|rouge|ndcg|mrr|psnr|ssim|reward|return|correlation|sensitivity"
+    r"|specificity|speed ?up|throughput|fps|reciprocal|reduction|saved|savings?|gain|improvement)\b"
+)
+_RATE = re.compile(r"\bper (sec(ond)?|s|minute|hour)\b")
 _SUMMARY = re.compile(
     r"((overall|average|avg|mean|median|total|sum|std|sd|wins?|ranks?|of|scores?|acc|accuracy) ?)+"
 )
@@ -14,15 +24,32 @@ _NO_SCORE = re.compile(
     r"(.* )?(std|stdev|stddev|std dev|stderr)|std .*"
     r"|n|((n|no|num|number) (of )?)?(rows|samples|instances|features|attributes|classes)"
 )
-_DEVIATION = re.compile(r"(?<=[\d%])\s*(±|\+/-|\+-)\s*[\d.,]+%?$")
+_EMPHASIS = re.compile(r"\\(text(bf|it)|math(bf|it|rm)|bm|bf|emph|underline|small|tiny|scriptsize)")
+_MARKUP = re.compile(r"\\[,;! ]|\\d?dagger|\\ast|</?(b|i|u|strong|em)>|[*_$^{}~†‡•]")
+_PRINTED = re.compile(
+    r"(?P<score>[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)? ?%?)\s*"
+    r"((±|\+/-|\+-)\s*[\d.,]+([eE][-+]?\d+)? ?%?)?\s*([(\[][-+±–\d.,;%\s]+[)\]])?"
+)
+
+
+def direction(metric: str) -> Literal["higher", "lower", "both", "unknown"]:
+    """Which is better by the name; "both" for one like `accuracy_loss`, which says either."""
+    if known := MEASURES.get(metric.lower()):
+        return "higher" if known.higher_is_better else "lower"
+    words = _words(re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", metric))
+    words += f" {_words(metric)}"  # also unsplit, for names like mAP and sMAPE
+    if "↑" in metric or "↓" in metric:
+        return "higher" if "↑" in metric else "lower"
+    if re.search(r"\bneg(ative)? log likelihood", words):
+        return "lower"
+    if re.search(r"\bneg\b", words) or _RATE.search(words):  # scikit-learn's are turned already
+        return "higher"
+    cost, merit = _COST.search(words), _MERIT.search(words)
+    return "both" if cost and merit else "lower" if cost else "higher" if merit else "unknown"
 
 
 def is_cost(metric: str) -> bool:
-    """Whether less of it is better. scikit-learn's `neg_` scores are turned already."""
-    if known := MEASURES.get(metric.lower()):
-        return not known.higher_is_better
-    words = _words(metric)
-    return bool(_COST.search(words) and "neg " not in words)
+    return direction(metric) == "lower"
 
 
 def is_summary(name: str) -> bool:
@@ -36,8 +63,12 @@ def is_no_score(name: str) -> bool:
 
 
 def without_deviation(cell: object) -> object:
-    """80.2 from "80.2 ± 1.2"."""
-    return _DEVIATION.sub("", cell) if isinstance(cell, str) else cell
+    """80.2 from a score as papers print it: "80.2 ± 1.2", "80.2(1.2)*" or "**80.2**"."""
+    if not isinstance(cell, str) or re.search(r"\d[*_^~{}$]+\d", cell):  # 1_2 is not 12
+        return cell
+    bare = _MARKUP.sub("", _EMPHASIS.sub("", cell)).replace("\\pm", "±").replace("\\%", "%")
+    printed = _PRINTED.fullmatch(bare.strip())
+    return printed["score"].strip() if printed else cell
 
 
 def _words(name: str) -> str:

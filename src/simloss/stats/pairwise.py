@@ -9,10 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from simloss.stats.estimates import ALPHA, DECIMALS
+from simloss.stats.estimates import ALPHA
+from simloss.stats.permutation import signed_rank_p
 from simloss.stats.ranks import check_complete, without_noise
 
-_EXACT_UP_TO = 13  # data sets; up to here every assignment of signs is counted
+# Gains this close, as a share of the scores, are of one size: scores may have been 32-bit floats.
+_SAME_SIZE = 2e-7
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def wilcoxon_holm(scores: pd.DataFrame, *, higher_is_better: bool = True) -> lis
     merits = without_noise(scores) * (1 if higher_is_better else -1)
     names = list(itertools.combinations(scores.columns, 2))
     gains = [(merits[first] - merits[second]).to_numpy() for first, second in names]
-    raw = [_wilcoxon(gain) for gain in gains]
+    scales = [np.maximum(merits[a].abs(), merits[b].abs()).to_numpy() for a, b in names]
+    raw = [signed_rank_p(_signed_ranks(*each)) for each in zip(gains, scales, strict=True)]
     return [
         Pair(
             str(first),
@@ -61,13 +64,9 @@ def wilcoxon_holm(scores: pd.DataFrame, *, higher_is_better: bool = True) -> lis
     ]
 
 
-def _wilcoxon(gains: np.ndarray) -> float:
-    if not gains.any():
-        return 1.0
-    gains = np.array([float(f"{gain:.{DECIMALS - 1}e}") for gain in gains])  # equal sizes tie
-    if len(gains) > _EXACT_UP_TO:
-        return float(stats.wilcoxon(gains, zero_method="zsplit").pvalue)
-    # With ties, some SciPy versions approximate here, and the approximation rejects too readily.
-    signed = np.sign(gains) * stats.rankdata(np.abs(gains))
-    signs = np.array(list(itertools.product((-1, 1), repeat=len(gains))))
-    return float(np.mean(np.abs(signs @ signed) >= abs(signed.sum())))
+def _signed_ranks(gains: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """Zeros take the lowest ranks and have no sign (Pratt), and rounding error breaks no tie."""
+    order = np.argsort(np.abs(gains), kind="stable")
+    sizes, noise = np.abs(gains[order]), _SAME_SIZE * scales[order]
+    larger = (np.diff(sizes) > np.maximum(noise[1:], noise[:-1])) | (np.diff(sizes > 0))
+    return np.sign(gains[order]) * stats.rankdata(np.r_[0, larger.cumsum()])

@@ -10,6 +10,9 @@ from scipy import stats
 
 from simloss.errors import DataError
 from simloss.stats.estimates import ALPHA, DECIMALS
+from simloss.stats.permutation import friedman_p
+
+_FEW_DATASETS = 12
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Ranking:
     datasets: int
     friedman_chi2: float  # without a correction for ties
     iman_davenport_f: float  # infinite when every data set gives the same strict order
-    p_value: float
+    p_value: float  # by permutation, so it may exceed that of F
     alpha: float
     cd: float
     groups: list[list[str]]  # the largest sets of methods that the tests do not tell apart
@@ -50,17 +53,17 @@ def rank_methods(
     """Rank the columns of a complete data sets x methods table, and test the ranks."""
     check_complete(scores)
     datasets, methods = scores.shape
-    mean_ranks = without_noise(scores).rank(axis=1, ascending=not higher_is_better).mean()
+    row_ranks = without_noise(scores).rank(axis=1, ascending=not higher_is_better)
+    mean_ranks = row_ranks.mean()
     ranks = {str(name): float(rank) for name, rank in mean_ranks.sort_values(kind="stable").items()}
 
     spread = float(np.square(mean_ranks - (methods + 1) / 2).sum())
     chi2 = 12 * datasets / (methods * (methods + 1)) * spread
     disagreement = datasets * (methods - 1) - chi2
-    if disagreement > 1e-9:
-        f = (datasets - 1) * chi2 / disagreement
-        p_value = float(stats.f.sf(f, methods - 1, (methods - 1) * (datasets - 1)))
-    else:  # F has no value, but the chance that all data sets agree is known exactly
-        f, p_value = math.inf, math.exp((1 - datasets) * math.lgamma(methods + 1))
+    f = (datasets - 1) * chi2 / disagreement if disagreement > 1e-9 else math.inf
+    p_value = friedman_p(row_ranks.to_numpy())
+    if datasets > _FEW_DATASETS and methods > 2:  # the p that papers quote, unless it is too small
+        p_value = max(p_value, float(stats.f.sf(f, methods - 1, (methods - 1) * (datasets - 1))))
 
     cd = _nemenyi_q(methods, alpha) * math.sqrt(methods * (methods + 1) / (6 * datasets))
     groups = _groups(ranks, cd) if p_value < alpha else [list(ranks)]

@@ -23,6 +23,7 @@ _METHOD_NAMES = (
 )
 _SCORE_NAMES = ("value", "score", "result")
 _REPETITIONS = ("split", "fold", "repeat", "seed", "trial", "resample", "iteration")
+_UNLIKE = 8  # times the usual size
 _EXPORT_METHOD = ["model", "loss", "variant", "protocol", "budget"]
 
 
@@ -80,6 +81,17 @@ def shape_scores(
 
 def is_export(frame: pd.DataFrame) -> bool:
     return {"run", "dataset", "metric", "value", *_EXPORT_METHOD} <= set(frame)
+
+
+def unlike_the_others(table: pd.DataFrame) -> list[str]:
+    """The columns on another scale than most, which may describe the data sets."""
+    if table.shape[1] < 3:
+        return []
+    sizes = table.abs().median()
+    usual = sizes.median()
+    far = (sizes > _UNLIKE * usual) | (sizes < usual / _UNLIKE)
+    beyond_shares = (usual <= 1) & (sizes > 2) & ((table.abs() <= 1).all().sum() == len(sizes) - 1)
+    return list(table.columns[far | beyond_shares])
 
 
 def check_column(frame: pd.DataFrame, name: str) -> str:
