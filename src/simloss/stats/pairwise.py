@@ -45,10 +45,11 @@ def fewest_datasets(methods: int, alpha: float = ALPHA) -> int:
 def wilcoxon_holm(scores: pd.DataFrame, *, higher_is_better: bool = True) -> list[Pair]:
     """Two-sided tests of every pair of columns in a complete data sets x methods table."""
     check_complete(scores)
-    merits = without_noise(scores) * (1 if higher_is_better else -1)
+    turned = without_noise(scores).to_numpy() * (1 if higher_is_better else -1)
+    merits = dict(zip(scores.columns, turned.T, strict=True))
     names = list(itertools.combinations(scores.columns, 2))
-    gains = [(merits[first] - merits[second]).to_numpy() for first, second in names]
-    scales = [np.maximum(merits[a].abs(), merits[b].abs()).to_numpy() for a, b in names]
+    gains = [merits[first] - merits[second] for first, second in names]
+    scales = [np.maximum(abs(merits[first]), abs(merits[second])) for first, second in names]
     raw = [signed_rank_p(_signed_ranks(*each)) for each in zip(gains, scales, strict=True)]
     return [
         Pair(

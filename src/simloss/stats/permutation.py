@@ -73,9 +73,14 @@ def _enumerated(rows: Ranks) -> tuple[np.ndarray, np.ndarray] | None:
 
 @functools.lru_cache(maxsize=32)
 def _drawn(rows: Ranks) -> np.ndarray:
-    generator = np.random.default_rng(0)
-    sums = sum(generator.permuted(np.tile(row, (DRAWS, 1)), axis=1) for row in rows)
+    sums = sum(np.take(row, _shuffles(seed, len(row))) for seed, row in enumerate(rows))
     return np.square(sums).sum(axis=1)
+
+
+@functools.lru_cache(maxsize=64)
+def _shuffles(seed: int, methods: int) -> np.ndarray:
+    places = np.arange(methods, dtype=np.min_scalar_type(methods))
+    return np.random.default_rng(seed).permuted(np.tile(places, (DRAWS, 1)), axis=1)
 
 
 def _bounded(p_value: float) -> float:

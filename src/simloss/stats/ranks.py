@@ -72,9 +72,10 @@ def rank_methods(
 
 def without_noise(scores: pd.DataFrame) -> pd.DataFrame:
     """Round each row to DECIMALS digits of its largest score, so that true ties are ties."""
-    largest = scores.abs().max(axis=1).replace(0, 1).astype(float)
-    unit = 10 ** np.ceil(np.log10(largest))
-    return scores.div(unit, axis=0).round(DECIMALS).mul(unit, axis=0)
+    values = scores.to_numpy(dtype=float)
+    largest = np.abs(values).max(axis=1, keepdims=True)
+    unit = 10 ** np.ceil(np.log10(np.where(largest > 0, largest, 1)))
+    return pd.DataFrame((values / unit).round(DECIMALS) * unit, scores.index, scores.columns)
 
 
 @functools.cache

@@ -74,30 +74,31 @@ def verdicts(
     same scores, so its share is divided again among all that it was picked from.
     """
     record = measure(metric)
-    several = scores.index.get_level_values(0).nunique() > 1
-    scores = scores.where(np.isfinite(scores))
-    if several:
-        gaps = scores.isna().groupby(level=0).any()
-        scores, unit, test_to_train = scores.groupby(level=0).mean().mask(gaps), "data set", 0.0
-    each = 1 if scores.shape[1] == 2 else 2
+    datasets, names = pd.factorize(scores.index.get_level_values(0))
+    values = scores.to_numpy(dtype=float)
+    if len(names) > 1:  # NumPy's mean, unlike that of pandas, keeps a gap
+        values = np.array([values[datasets == index].mean(axis=0) for index in range(len(names))])
+        unit, test_to_train = "data set", 0.0
+    columns = dict(zip(scores.columns, values.T, strict=True))
+
+    def gains(method: str, against: str, rows: np.ndarray) -> np.ndarray:
+        theirs = columns[against][rows]
+        return record.gain(
+            columns[method][rows], theirs, theirs if len(names) > 1 else theirs.mean()
+        )
+
     found = []
     for method in methods:
-        paired = scores.dropna(subset=[method, baseline]).dropna(axis="columns")
-        if paired.empty:
+        rows = np.isfinite(columns[method]) & np.isfinite(columns[baseline])
+        if not rows.any():
             continue
-        rivals = [baseline, *(name for name in paired if name not in (method, baseline))]
-        leads = [_gains(paired[name], paired[baseline], record, several).mean() for name in rivals]
-        best = rivals[int(np.argmax(leads))]
-        share = alpha / (families * len(methods) * each)
+        complete = [name for name, column in columns.items() if np.isfinite(column[rows]).all()]
+        rivals = [baseline, *(name for name in complete if name not in (method, baseline))]
+        best = rivals[int(np.argmax([gains(name, baseline, rows).mean() for name in rivals]))]
+        share = alpha / (families * len(methods) * (2 if len(columns) > 2 else 1))
         for against in dict.fromkeys([baseline, best]):
-            gains = _gains(paired[method], paired[against], record, several)
-            gain = estimate(gains, test_to_train=test_to_train)
+            gain = estimate(gains(method, against, rows), test_to_train=test_to_train)
             roles = against == baseline, against == best and len(rivals) > 1
             level = share if against == baseline else share / (len(rivals) - 1)
             found.append(Verdict(method, against, *roles, record, gain, unit, level, test_to_train))
     return found
-
-
-def _gains(ours: pd.Series, theirs: pd.Series, record: Measure, own_scales: bool) -> np.ndarray:
-    scale = theirs.to_numpy() if own_scales else theirs.mean()
-    return record.gain(ours.to_numpy(), theirs.to_numpy(), scale)
