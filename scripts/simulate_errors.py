@@ -10,15 +10,21 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from simloss.metrics import measure
 from simloss.stats.estimates import ALPHA
 from simloss.stats.pairwise import wilcoxon_holm
 from simloss.stats.ranks import rank_methods
 from simloss.stats.verdicts import verdicts
 
-SHAPES = [(3, 3), (7, 2), (5, 4), (14, 2), (14, 4), (20, 8)]  # data sets, methods
+SHAPES = [(3, 3), (5, 4), (8, 2), (14, 2), (14, 4), (20, 8)]  # data sets, methods
 SPLITS = [3, 5, 10]
 TEST_ROWS, TRAIN_ROWS = 30, 120
 Trial = Callable[[np.random.Generator], dict[str, bool]]
+
+
+def a_margin_apart(scores: pd.DataFrame) -> pd.DataFrame:
+    """Two methods that just fail to be equivalent, with noise small enough to make them seem so."""
+    return scores / 30 + np.array([0, measure("accuracy").margin])
 
 
 def over_datasets(datasets: int, methods: int, tied: bool) -> Trial:
@@ -33,7 +39,7 @@ def over_datasets(datasets: int, methods: int, tied: bool) -> Trial:
         ranking = rank_methods(scores)
         p_of_f = stats.f.sf(ranking.iman_davenport_f, methods - 1, (methods - 1) * (datasets - 1))
         found = verdicts(scores, list(scores)[1:], "0", "accuracy")
-        (at_margin,) = verdicts(scores[["0", "1"]] + [0, 0.01], ["1"], "0", "accuracy")
+        (at_margin,) = verdicts(a_margin_apart(scores[["0", "1"]]), ["1"], "0", "accuracy")
         return {
             "F alone (not used)": p_of_f < ALPHA,
             "Friedman": ranking.p_value < ALPHA,
@@ -69,7 +75,7 @@ def over_splits(splits: int) -> Trial:
         return {
             "Plain t (not used)": outcome(scores, 0) in ("better", "worse"),
             "Better or worse": outcome(scores, overlap) in ("better", "worse"),
-            "Equivalent": outcome(scores.assign(b=scores.b + 0.01), overlap) == "equivalent",
+            "Equivalent": outcome(a_margin_apart(scores), overlap) == "equivalent",
         }
 
     return trial
@@ -88,7 +94,7 @@ def table(heading: str, cases: dict[str, Trial], trials: int) -> Iterator[str]:
         yield f"| {name} | {' | '.join(f'{rate:.3f}' for rate in rates)} |"
 
 
-def main(trials: int = 2000) -> None:
+def main(trials: int = 4000) -> None:
     shapes = {
         f"{datasets} × {methods}{', tied' * tied}": over_datasets(datasets, methods, tied)
         for datasets, methods in SHAPES

@@ -189,3 +189,29 @@ def test_a_column_on_another_scale_is_named_and_can_be_dropped(compare, long):
     assert set(compare(text, "--drop", "Radius")["ranks"]) == {"first", "second"}
     assert "Did you mean 'Radius'" in compare(text, "--drop", "Radios")
     assert set(compare(long, "--drop", "C4.5,C4.5+m")["ranks"]) == {"C4.5+cf", "C4.5+m+cf"}
+
+
+def export(*runs):
+    """The CSV of runs given as (dataset, loss, variant, value)."""
+    fixed = {"run": "a", "model": "mlp3", "protocol": "fair", "budget": "full", "split": 0}
+    frame = pd.DataFrame(runs, columns=["dataset", "loss", "variant", "value"])
+    return frame.assign(**fixed, repeat=0, origin="original", metric="accuracy")
+
+
+@pytest.mark.parametrize("key", ["dataset.path", "dataset.target"])
+def test_data_sets_of_one_name_are_neither_merged_nor_paired(compare, key):
+    runs = [("t", loss, f"{key}={value}", 0.8) for value in "ab" for loss in ("ce", "own")]
+    assert compare(export(*runs))["datasets"] == 2
+    assert f"own on t ({key}=a)" in compare(export(runs[0], runs[3]))
+
+
+def test_exported_losses_are_compared_within_one_condition(compare):
+    scores = export(
+        *((name, "ce", "", 0.9) for name in "ab"),
+        *((name, "own", "", 0.8) for name in "ab"),
+        *((name, "ce", "condition=noise40", 0.5) for name in "ab"),
+        *((name, "own", "condition=noise40", 0.6) for name in "ab"),
+    )
+    assert "--where condition=clean" in compare(scores)
+    assert list(compare(scores, "--where", "condition=clean")["ranks"]) == ["ce", "own"]
+    assert list(compare(scores, "--where", "condition=noise40")["ranks"]) == ["own", "ce"]

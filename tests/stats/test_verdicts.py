@@ -66,3 +66,10 @@ def test_a_gap_leaves_out_the_data_set_or_the_rival():
     scores.loc[(0, 1), "mine"] = scores.loc[(3, 0), "high"] = np.nan
     (verdict,) = verdicts(scores, ["mine"], "ce", "accuracy")
     assert (verdict.against, verdict.gain.count) == ("ce", 11)
+
+
+def test_tied_gains_widen_the_interval_by_half_a_step():
+    gains = np.array([0, 1, 1, 0, 2, 1, 0, 1]) / 30
+    (verdict,) = verdicts(pd.DataFrame({"ce": 0.0, "mine": gains}), ["mine"], "ce", "accuracy")
+    low, high = stats.ttest_1samp(gains, 0).confidence_interval()
+    assert verdict.interval == pytest.approx((low - 1 / 30 / 16, high + 1 / 30 / 16))

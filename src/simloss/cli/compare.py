@@ -60,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
 def _read(options: argparse.Namespace) -> "pd.DataFrame":
     from simloss.data.reading import read_table
     from simloss.stats.names import without_deviation
-    from simloss.stats.shaping import DATASET_NAMES, check_column, labels
+    from simloss.stats.shaping import DATASET_NAMES, check_column, conditions_of, is_export, labels
 
     named = [name for name in (options.dataset_column, options.method_column) if name]
     frame = read_table(
@@ -70,6 +70,8 @@ def _read(options: argparse.Namespace) -> "pd.DataFrame":
         clean=without_deviation,
         **reading_options(options),
     )
+    if is_export(frame):
+        frame = frame.assign(condition=conditions_of(frame))
     for condition in options.where:
         column, equals, wanted = condition.partition("=")
         if not equals:

@@ -95,9 +95,8 @@ def measure(name: str) -> Measure:
 
 
 def metrics_for(task: Task, classes: int) -> list[str]:
-    if task == "regression":
-        return ["mse"]
-    return ["accuracy", "balanced_accuracy", "f_measure", *(["f1"] if classes == 2 else [])]
+    """The metrics of predictions that are defined for this task and number of classes."""
+    return [name for name in _defined(task, classes) if not METRICS[name].needs_probabilities]
 
 
 def score_test(
@@ -113,13 +112,18 @@ def score_test(
     if probabilities is not None and temperature is not None:
         scaled = apply_temperature(probabilities, temperature)
     scores = {}
-    for name, metric in METRICS.items():
+    for name in _defined(task, classes):
+        metric = METRICS[name]
         outputs = probabilities if metric.needs_probabilities else predictions
         outputs = scaled if metric.scaled else outputs
-        fits = task in metric.tasks and choosing_metric(name, task, classes) == name
-        if fits and outputs is not None:
+        if outputs is not None:
             scores[name] = float(metric.function(targets, outputs))
     return {name: score for name, score in scores.items() if not np.isnan(score)}
+
+
+def _defined(task: Task, classes: int) -> list[str]:
+    fitting = [name for name, metric in METRICS.items() if task in metric.tasks]
+    return [name for name in fitting if choosing_metric(name, task, classes) == name]
 
 
 def choosing_metric(asked: str, task: Task, classes: int) -> str:

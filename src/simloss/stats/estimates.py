@@ -22,6 +22,7 @@ class Estimate:
     mean: float
     error: float
     count: int
+    step: float = 0.0  # between tied values; it widens intervals as a continuity correction
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -32,6 +33,7 @@ class Estimate:
         if self.error == 0 and self.mean != 0 and 2 * 0.5**self.count > alpha:
             return math.nan, math.nan  # a few equal gains are a common accident of counted scores
         reach = float(special.stdtrit(self.count - 1, 1 - alpha / 2)) * self.error
+        reach += self.step / (2 * self.count)
         return self.mean - reach, self.mean + reach
 
     @property
@@ -55,6 +57,13 @@ class Estimate:
         if low > 0:
             return "better"
         return "worse" if high < 0 else "inconclusive"
+
+
+def tie_step(values: ArrayLike) -> float:
+    """The smallest distance among zero and values of which some are equal; otherwise 0."""
+    sample = np.round(np.asarray(values, dtype=float), DECIMALS)
+    steps = np.diff(np.union1d(sample, 0))
+    return float(steps.min()) if steps.size and len(set(sample)) < len(sample) else 0.0
 
 
 def estimate(values: ArrayLike, *, test_to_train: float = 0.0) -> Estimate:

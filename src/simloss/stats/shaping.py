@@ -24,6 +24,7 @@ _METHOD_NAMES = (
 _SCORE_NAMES = ("value", "score", "result")
 _REPETITIONS = ("split", "fold", "repeat", "seed", "trial", "resample", "iteration")
 _UNLIKE = 8  # times the usual size
+_DATA_SETTING = r"(?:^|;)(dataset\.[^;]*)"
 _EXPORT_METHOD = ["model", "loss", "variant", "protocol", "budget"]
 
 
@@ -151,8 +152,13 @@ def _one_metric(
 def _from_export(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A method is named by what varies among model, loss, variant, protocol and budget."""
     parts = frame[_EXPORT_METHOD].apply(labels)
-    # Where a data set came from is no part of a method.
-    parts["variant"] = parts["variant"].str.replace(r"(^|;)dataset\.[^;]*", "", regex=True)
+    if len(conditions := conditions_of(frame).unique()) > 1:
+        raise DataError(
+            f"The runs have several conditions ({', '.join(conditions)}), and methods are compared "
+            f"within one. Choose with --where condition={conditions[0]}."
+        )
+    frame = frame.assign(dataset=_export_datasets(frame))
+    parts["variant"] = parts["variant"].str.replace(_DATA_SETTING, "", regex=True)
     varying = [name for name in _EXPORT_METHOD if parts[name].nunique() > 1] or ["loss"]
     methods = [
         " ".join(filter(None, row)).replace(" ;", " ").lstrip(";")
@@ -163,6 +169,20 @@ def _from_export(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if reduced := sorted(set(parts.budget) - {"full"}):
         notes.append(f"Reduced budget: {', '.join(reduced)}.")
     return frame.drop(columns="run").assign(method=[name or "default" for name in methods])
+
+
+def conditions_of(export: pd.DataFrame) -> pd.Series:
+    """Each row's condition: "clean", "noise40", or "noise40;condition.noise=0.3"."""
+    found = labels(export["variant"]).str.findall(r"(?:^|;)(condition[.=][^;]*)").map(";".join)
+    return found.str.removeprefix("condition=").replace("", "clean")
+
+
+def _export_datasets(export: pd.DataFrame) -> pd.Series:
+    """Two files of one name, or two targets in one file, are told apart by their settings."""
+    names = labels(export["dataset"])
+    settings = labels(export["variant"]).str.findall(_DATA_SETTING).map(", ".join)
+    shared_name = settings.groupby(names).transform("nunique") > 1
+    return names.mask(shared_name & (settings != ""), names + " (" + settings + ")")
 
 
 def _score_column(rest: pd.DataFrame) -> str:

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from simloss.metrics import Measure, measure
-from simloss.stats.estimates import ALPHA, Estimate, Outcome, estimate
+from simloss.stats.estimates import ALPHA, Estimate, Outcome, estimate, tie_step
 
 MOST_MORE = 1000  # a larger number would be neither affordable nor a usable forecast
 
@@ -46,6 +46,7 @@ class Verdict:
         shares = 1 / counts + self.test_to_train
         errors = self.gain.error * np.sqrt(shares / shares[0])
         reaches = special.stdtrit(counts - 1, 1 - self.alpha / 2) * errors
+        reaches += self.gain.step / (2 * counts)
         size = abs(self.gain.mean)
         decided = reaches < max(size, self.metric.margin - size)
         return int(decided.argmax()) if decided.any() else None
@@ -97,7 +98,8 @@ def verdicts(
         best = rivals[int(np.argmax([gains(name, baseline, rows).mean() for name in rivals]))]
         share = alpha / (families * len(methods) * (2 if len(columns) > 2 else 1))
         for against in dict.fromkeys([baseline, best]):
-            gain = estimate(gains(method, against, rows), test_to_train=test_to_train)
+            sample = gains(method, against, rows)
+            gain = replace(estimate(sample, test_to_train=test_to_train), step=tie_step(sample))
             roles = against == baseline, against == best and len(rivals) > 1
             level = share if against == baseline else share / (len(rivals) - 1)
             found.append(Verdict(method, against, *roles, record, gain, unit, level, test_to_train))
