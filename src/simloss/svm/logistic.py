@@ -2,8 +2,10 @@
 
 import warnings
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
+from scipy.special import log_expit, softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
@@ -51,7 +53,16 @@ class Logistic(GridClassifier):
         weights = np.vstack([model.coef_ for model in models])
         biases = np.concatenate([model.intercept_ for model in models])
         iterations = max(int(model.n_iter_.max()) for model in models)
-        return Fit(_as_machine(weights, biases, classes), iterations < self.max_iter, iterations)
+        machine, converged = _as_machine(weights, biases, classes), iterations < self.max_iter
+        return Fit(machine, converged, iterations, probabilities=partial(_probabilities, models))
+
+
+def _probabilities(models: list[LogisticRegression], rows: np.ndarray) -> np.ndarray:
+    """Models of one class against the rest are normalised together, as liblinear's are."""
+    if len(models) == 1:
+        return models[0].predict_proba(rows)
+    decisions = np.column_stack([model.decision_function(rows) for model in models])
+    return softmax(log_expit(decisions), axis=1)
 
 
 def _as_machine(weights: np.ndarray, biases: np.ndarray, classes: np.ndarray) -> Machine:

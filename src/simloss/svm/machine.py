@@ -1,5 +1,6 @@
 """A fitted model as plain arrays, and its predictions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -82,6 +83,7 @@ class Fit:
     paths: list[np.ndarray] = field(default_factory=list)  # of the objective, one for each pair
     steps: int = 0
     f_s: float = 1.0
+    probabilities: Callable[[np.ndarray], np.ndarray] | None = None  # rows to (rows, classes)
 
 
 class Queries:

@@ -48,7 +48,7 @@ class Outcome:
     measures: dict[str, float] = field(default_factory=dict)  # stored as scores, such as f_s
     model: dict[str, np.ndarray] = field(default_factory=dict)  # weights and preprocessing
     probabilities: np.ndarray | None = None  # (rows, classes)
-    held_out_probabilities: np.ndarray | None = None  # to fit a temperature on
+    held_out_probabilities: np.ndarray | None = None  # of each fold's held-out rows in turn
 
 
 class Trainer(Protocol):

@@ -2,8 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -48,7 +47,7 @@ class EstimatorTrainer:
             for number, fold in enumerate(split.folds):
                 piece = f"split{split.index}-fold{number}"
                 if (state := checkpoints.restore(piece)) is None:
-                    state = self._search_fold(fold, len(converged), total)
+                    state = self._search_fold(split, fold, len(converged), total)
                     checkpoints.offer({piece: state.copy})
                 by_fold.append(state["scores"])
                 converged.append(state["converged"])
@@ -57,31 +56,43 @@ class EstimatorTrainer:
         return Search(np.array(scores)[:, None], self._warnings(np.array(converged)))
 
     def outcome(self, split: int, repeat: int, candidate: int) -> Outcome:
+        rows = self.splits[split]
         with threadpool_limits(1):
-            prepared = self._prepare(self.splits[split].train)
-            ((_, fit, predictions),) = self._predict(prepared, self.splits[split].test, candidate)
-        measures = {"f_s": fit.f_s, "converged": float(fit.converged)}
-        return Outcome(
-            predictions,
-            measures=measures if _is_generalised(self.spec) else {},
-            model=_kept(fit.machine, prepared) if self.spec.keep_model else {},
-        )
+            prepared = self._prepare(rows, rows.train)
+            ((_, fit, queries),) = self._fits(prepared, rows.test, candidate)
+            measures = {"f_s": fit.f_s, "converged": float(fit.converged)}
+            outcome = Outcome(
+                _predictions(fit, queries, prepared),
+                measures=measures if _is_generalised(self.spec) else {},
+                model=_kept(fit.machine, prepared) if self.spec.keep_model else {},
+            )
+            if fit.probabilities is None:
+                return outcome
+            held_out = [self._fold_probabilities(rows, fold, candidate) for fold in rows.folds]
+            return replace(
+                outcome,
+                probabilities=self._probabilities(fit, queries),
+                held_out_probabilities=np.concatenate(held_out),
+            )
 
-    def _search_fold(self, fold: Fold, folds_done: int, folds: int) -> State:
-        count = len(self.candidates)
-        predictions = np.empty((count, len(fold.held_out)), self.dataset.targets.dtype)
-        converged = np.empty(count, bool)
+    def _search_fold(self, split: Split, fold: Fold, folds_done: int, folds: int) -> State:
+        count, metric = len(self.candidates), METRICS[self.spec.metric]
+        outputs, converged = [np.empty(0)] * count, np.empty(count, bool)
         with threadpool_limits(1):
-            fits = self._predict(self._prepare(fold.train), fold.held_out)
-            for done, (position, fit, predicted) in enumerate(fits):
-                predictions[position], converged[position] = predicted, fit.converged
+            prepared = self._prepare(split, fold.train)
+            for done, (position, fit, queries) in enumerate(self._fits(prepared, fold.held_out)):
+                converged[position] = fit.converged
+                if metric.needs_probabilities:
+                    outputs[position] = self._probabilities(fit, queries)
+                else:
+                    outputs[position] = _predictions(fit, queries, prepared)
                 if done % 64 == 63:
                     self.resources.progress((folds_done + done / count) / folds)
-        scores = METRICS[self.spec.metric](self.dataset.targets[fold.held_out], predictions)
+        scores = metric(split.seen_targets(self.dataset)[fold.held_out], np.stack(outputs))
         return {"scores": scores, "converged": converged}
 
-    def _prepare(self, rows: np.ndarray) -> _Prepared:
-        table, targets = self.dataset.inputs[rows], self.dataset.targets[rows]
+    def _prepare(self, split: Split, rows: np.ndarray) -> _Prepared:
+        table, targets = self.dataset.inputs[rows], split.seen_targets(self.dataset)[rows]
         preprocessing = Preprocessing.fit(
             table, standardise=self.spec.protocol.standardise, components=self.dataset.components
         )
@@ -91,15 +102,32 @@ class EstimatorTrainer:
             targets = (targets - scaling[0]) / scaling[1]
         return _Prepared(preprocessing(table), targets, preprocessing, scaling)
 
-    def _predict(
+    def _fits(
         self, prepared: _Prepared, rows: np.ndarray, only: int | None = None
-    ) -> Iterator[tuple[int, Fit, np.ndarray]]:
+    ) -> Iterator[tuple[int, Fit, Queries]]:
+        """Each candidate's position and fit, with `rows` ready to be predicted."""
         queries = Queries(prepared.preprocessing(self.dataset.inputs[rows]))
         fits = self.estimator.fit_grid(
             prepared.inputs, prepared.targets, self.candidates, only=only
         )
-        for position, fit in fits:
-            yield position, fit, _unscaled(queries.predict(fit.machine), prepared.target_scaling)
+        return ((position, fit, queries) for position, fit in fits)
+
+    def _fold_probabilities(self, split: Split, fold: Fold, candidate: int) -> np.ndarray:
+        ((_, fit, queries),) = self._fits(
+            self._prepare(split, fold.train), fold.held_out, candidate
+        )
+        return self._probabilities(fit, queries)
+
+    def _probabilities(self, fit: Fit, queries: Queries) -> np.ndarray:
+        """(rows, classes), with zeros for a class that the fit never saw."""
+        if fit.probabilities is None:
+            raise ConfigError(
+                f"metric={self.spec.metric} needs probabilities, and model={self.spec.model.name} "
+                "gives none. Choose by another metric, or use l1r, l2r or a network."
+            )
+        probabilities = np.zeros((len(queries.rows), len(self.dataset.classes)))
+        probabilities[:, fit.machine.classes] = fit.probabilities(queries.rows)
+        return probabilities
 
     def _warnings(self, converged: np.ndarray) -> list[str]:
         """One line for all folds, from (folds, candidates)."""
@@ -132,6 +160,10 @@ def _kept(machine: Machine, prepared: _Prepared) -> dict[str, np.ndarray]:
     return {**arrays, "target_scaling": prepared.target_scaling}
 
 
+def _predictions(fit: Fit, queries: Queries, prepared: _Prepared) -> np.ndarray:
+    return _unscaled(queries.predict(fit.machine), prepared.target_scaling)
+
+
 def _unscaled(predictions: np.ndarray, scaling: np.ndarray) -> np.ndarray:
     return scaling[0] + scaling[1] * predictions if len(scaling) else predictions
 
@@ -147,7 +179,7 @@ def _build(spec: RunSpec) -> GridEstimator:
     if not isinstance(estimator, GridEstimator):
         raise ConfigError(f"{model.target} must be a subclass of simloss.svm.base.GridEstimator.")
     known = estimator.get_params()
-    arguments: dict[str, Any] = dict(model.arguments)
+    arguments = dict(model.arguments)
     standard_solver = arguments.pop("standard_solver", None)
     if _is_generalised(spec):
         if "similarity" not in known:
