@@ -4,39 +4,24 @@ import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TypedDict
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from simloss import metrics
-from simloss.config.spec import Candidate, RunSpec
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
-from simloss.errors import DivergedError
-from simloss.protocols.schemes import make_splits
+from simloss.errors import ConfigError, DivergedError
+from simloss.metrics.calibration import fit_temperature
+from simloss.protocols.conditions import apply_condition, reached
+from simloss.protocols.schemes import make_splits, split_warnings
 from simloss.protocols.selection import at_edge, choose
 from simloss.protocols.split import Split
+from simloss.store.run import Choice, Score
 from simloss.training.contract import Outcome, Resources, Trainer
 
 _EMBEDDING_SAMPLE = 500
 _EMBEDDING_VALUES = 500 * 256  # wider embeddings get fewer rows
-
-
-class Score(TypedDict):
-    split: int
-    repeat: int
-    metric: str
-    value: float
-
-
-class Choice(TypedDict):
-    split: int
-    settings: Candidate
-    epochs: list[int | None]  # of each repeat
-    held_out: float
-    at_edge: list[str]
-    train_rows: int
-    test_rows: int
 
 
 @dataclass
@@ -56,35 +41,72 @@ def train(
     spec = replace(
         spec, metric=metrics.choosing_metric(spec.metric, dataset.task, len(dataset.classes))
     )
-    splits = splits or make_splits(spec.protocol, dataset, spec.seed)
+    splits = [
+        apply_condition(spec.condition, dataset, split, spec.seed)
+        for split in splits or make_splits(spec.protocol, dataset, spec.seed)
+    ]
+    for split in splits:
+        _check_metric(spec.metric, dataset, split)
     with threadpool_limits(1), _trainer(spec, dataset, splits, resources) as (trainer, device):
         search = trainer.search()
         chosen = choose(search.scores, spec.metric, per_split=spec.protocol.select_per == "split")
-        findings = Findings(device, warnings=[*search.warnings, *_divergences(spec, search.scores)])
+        findings = Findings(device, warnings=split_warnings(spec.protocol, dataset, splits))
+        findings.warnings += [*search.warnings, *_divergences(spec, search.scores)]
         findings.arrays["held_out_scores"] = search.scores.astype(np.float32)
         curves: dict[str, list[list[np.ndarray]]] = {}
         for split, candidate in zip(splits, chosen, strict=True):
             repeats = range(search.scores.shape[1])
             outcomes = [trainer.outcome(split.index, repeat, candidate) for repeat in repeats]
+            _check_finite(split, outcomes)
+            findings.arrays |= _test_arrays(dataset, split, outcomes)
+            # The first fit stands for the run; picking the best would be choosing on test.
+            if split.index == 0:
+                findings.arrays |= _sample_arrays(dataset, split, outcomes[0])
             _score(findings, spec, dataset, split, outcomes)
-            _keep_arrays(findings, dataset, split, outcomes)
             for name in outcomes[0].curves:
                 curves.setdefault(name, []).append([outcome.curves[name] for outcome in outcomes])
-            findings.choices.append(
-                {
-                    "split": split.index,
-                    "settings": spec.candidates[candidate],
-                    "epochs": [outcome.epoch for outcome in outcomes],
-                    "held_out": float(search.scores[split.index, :, candidate].mean()),
-                    "at_edge": at_edge(spec.candidates[candidate], spec.grid),
-                    "train_rows": len(split.train),
-                    "test_rows": len(split.test),
-                }
+            settings = spec.candidates[candidate]
+            choice = Choice(
+                split=split.index,
+                settings=settings,
+                epochs=[outcome.epoch for outcome in outcomes],
+                held_out=float(search.scores[split.index, :, candidate].mean()),
+                at_edge=at_edge(settings, spec.grid),
+                train_rows=len(split.train),
+                test_rows=len(split.test),
             )
+            if facts := reached(spec.condition, dataset, split):
+                choice["condition"] = facts
+            findings.choices.append(choice)
     findings.arrays |= {
         f"curve_{name}": np.array(values, np.float32) for name, values in curves.items()
     }
     return findings
+
+
+def _check_metric(metric: str, dataset: Dataset, split: Split) -> None:
+    """A score that the held-out rows do not define would pass for a divergence."""
+    if metrics.METRICS[metric].scaled and _chooses_on_test(split):
+        raise ConfigError(
+            f"metric={metric} fits a temperature on the validation part, and this protocol has "
+            f"none. Use protocol=fair, or metric={metric.removesuffix('_scaled')}."
+        )
+    targets = split.seen_targets(dataset)
+    if metric.startswith(("auc", "r2")) and not all(
+        np.ptp(targets[f.held_out]) for f in split.folds
+    ):
+        raise ConfigError(
+            f"metric={metric} is not defined on the held-out rows of split {split.index}, whose "
+            "targets are all equal. Choose by another metric, or hold out more rows."
+        )
+
+
+def _held_out(split: Split) -> np.ndarray:
+    return np.concatenate([fold.held_out for fold in split.folds])
+
+
+def _chooses_on_test(split: Split) -> bool:
+    return bool(np.isin(_held_out(split), split.test).any())
 
 
 @contextmanager
@@ -113,25 +135,33 @@ def _divergences(spec: RunSpec, scores: np.ndarray) -> list[str]:
     ]
 
 
+def _check_finite(split: Split, outcomes: list[Outcome]) -> None:
+    if not all(np.isfinite(outcome.predictions).all() for outcome in outcomes):
+        raise DivergedError(
+            f"Some test predictions of split {split.index} are not finite. "
+            "Look for extreme values in the data, or lower trainer.lr."
+        )
+
+
 def _score(
     findings: Findings, spec: RunSpec, dataset: Dataset, split: Split, outcomes: list[Outcome]
 ) -> None:
-    targets = dataset.targets[split.test]
-    names = metrics.metrics_for(dataset.task, len(dataset.classes))
+    """Probabilities are scored as they are stored, so that a reader can recompute each score."""
+    targets, classes = dataset.targets[split.test], len(dataset.classes)
+    stored = [
+        findings.arrays.get(f"{name}_{split.index}") for name in ("probabilities", "temperatures")
+    ]
     for repeat, outcome in enumerate(outcomes):
-        if not np.isfinite(outcome.predictions).all():
-            raise DivergedError(
-                f"Some test predictions of split {split.index} are not finite. "
-                "Look for extreme values in the data, or lower trainer.lr."
-            )
-        values: dict[str, float | np.ndarray] = {
-            n: metrics.METRICS[n](targets, outcome.predictions) for n in names
-        }
+        probabilities, temperature = (None if rows is None else rows[repeat] for rows in stored)
+        values = metrics.score_test(
+            dataset.task, classes, targets, outcome.predictions, probabilities, temperature
+        )
         values |= outcome.measures
         if dataset.task == "classification":
-            majority = np.full_like(targets, np.bincount(dataset.targets[split.train]).argmax())
-            values["majority_accuracy"] = metrics.accuracy(targets, majority)
-            values["majority_balanced_accuracy"] = metrics.balanced_accuracy(targets, majority)
+            majority = np.bincount(split.seen_targets(dataset)[split.train]).argmax()
+            for name in ("accuracy", "balanced_accuracy"):
+                score = metrics.METRICS[name](targets, np.full_like(targets, majority))
+                values[f"majority_{name}"] = float(score)
             if outcome.embeddings is not None:
                 from simloss.training.geometry import geometry
 
@@ -139,31 +169,40 @@ def _score(
         if spec.study:
             values |= pkgutil.resolve_name(spec.study)(spec, dataset, split, outcome)
         findings.scores += [
-            {"split": split.index, "repeat": repeat, "metric": name, "value": float(value)}
+            Score(split=split.index, repeat=repeat, metric=name, value=float(value))
             for name, value in values.items()
         ]
 
 
-def _keep_arrays(
-    findings: Findings, dataset: Dataset, split: Split, outcomes: list[Outcome]
-) -> None:
+def _test_arrays(dataset: Dataset, split: Split, outcomes: list[Outcome]) -> dict[str, np.ndarray]:
     classifies = dataset.task == "classification"
-    predictions = np.stack([outcome.predictions for outcome in outcomes])
-    arrays = findings.arrays
-    arrays[f"test_rows_{split.index}"] = split.test.astype(np.min_scalar_type(split.test.max()))
-    dtype = np.min_scalar_type(len(dataset.classes)) if classifies else np.float32
-    arrays[f"predictions_{split.index}"] = predictions.astype(dtype)
-    if split.index > 0:
-        return
-    # The first split's first fit stands for the run; picking the best would be choosing on test.
-    first = outcomes[0]
-    arrays |= {f"model.{name}": part for name, part in first.model.items()}
-    if first.embeddings is not None:
-        rows, width = first.embeddings.shape
+    dtype = np.min_scalar_type(len(dataset.classes)) if classifies else np.dtype(np.float32)
+    arrays = {
+        "test_rows": split.test.astype(np.min_scalar_type(split.test.max())),
+        "predictions": np.stack([outcome.predictions for outcome in outcomes]).astype(dtype),
+    }
+    if classifies:
+        arrays["test_targets"] = dataset.targets[split.test].astype(dtype)
+    if outcomes[0].probabilities is not None:
+        # float16 would round most confident rows to 1, and leave their sums off by a thousandth.
+        arrays["probabilities"] = np.array([each.probabilities for each in outcomes], np.float32)
+        if not _chooses_on_test(split):
+            held_out = np.array([each.held_out_probabilities for each in outcomes], np.float32)
+            labels = split.seen_targets(dataset)[_held_out(split)]
+            arrays["temperatures"] = fit_temperature(labels, held_out)
+    return {f"{name}_{split.index}": array for name, array in arrays.items()}
+
+
+def _sample_arrays(dataset: Dataset, split: Split, outcome: Outcome) -> dict[str, np.ndarray]:
+    """One fit's kept model, and some of its test embeddings."""
+    arrays = {f"model.{name}": part for name, part in outcome.model.items()}
+    if outcome.embeddings is not None:
+        rows, width = outcome.embeddings.shape
         count = min(rows, _EMBEDDING_SAMPLE, max(_EMBEDDING_VALUES // width, 100))
         sample = np.linspace(0, rows - 1, count).astype(int)
-        embeddings = first.embeddings[sample]
+        embeddings = outcome.embeddings[sample]
         # float16 ends at 65,504, which an unbounded loss can exceed.
         scale = max(float(np.abs(embeddings).max()) / 60_000, 1.0)
         arrays["embeddings"] = (embeddings / scale).astype(np.float16)
         arrays["embedding_targets"] = dataset.targets[split.test][sample]
+    return arrays
