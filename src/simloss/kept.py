@@ -49,6 +49,7 @@ class Model:
         """On the CPU, in evaluation mode."""
         import torch
 
+        from simloss.models.cosine_head import CosineHead
         from simloss.models.network import Network
         from simloss.training.building import build_encoder, probe
 
@@ -57,6 +58,8 @@ class Model:
         encoder = build_encoder(self.spec.model, shape)
         outputs, embedding_size = weights["head.weight"].shape
         network = Network(encoder, embedding_size, outputs)
+        if "head.scale" in weights:
+            network.head = CosineHead(network.head, float(weights["head.scale"]))
         edited = ConfigError(
             f"{self.spec.model.target} no longer computes what it did when this model was kept. "
             "Restore its code, or repeat the run with keep_model=true."

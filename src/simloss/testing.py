@@ -1,30 +1,44 @@
 """The contract that every loss must keep, as a check that a user's tests can call."""
 
 import copy
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Literal, get_args
 
 import torch
 from torch import Tensor, nn
 
-from simloss.losses import Batch, Objective
+from simloss.config.spec import Task
+from simloss.losses import Batch, Objective, OnLogits
+from simloss.losses.coupling import may_take_logits, takes_logits
+from simloss.models.cosine_head import cosine_logits
 from simloss.training.building import seeded
+from simloss.training.guards import copy_inputs
 
 _ROWS = 12
 
 
 def check_loss(
-    loss: nn.Module, *, embedding_size: int = 5, classes: int = 3, task: str = "classification"
+    loss: nn.Module,
+    *,
+    kind: Literal["similarity", "logits", "objective"] | None = None,
+    embedding_size: int = 5,
+    classes: int = 3,
+    task: Task = "classification",
 ) -> None:
     """Raise AssertionError, naming every broken rule, unless `loss` is fit to train with.
 
-    `loss` has `forward(embeddings, labels)`, or is an Objective. Give the sizes if it has weights.
+    `loss` has `forward(embeddings, labels)`, or with `kind="logits"` `forward(logits, labels)`, or
+    is an Objective. Give the sizes if it has weights.
     """
     if isinstance(loss, type):
         raise TypeError(f"Pass an instance: check_loss({loss.__name__}()).")
+    if task not in get_args(Task):
+        raise ValueError(f"task must be classification or regression, not {task!r}.")
+    contract = _Contract(_as_trained(loss, kind), embedding_size, classes, task)
     failures = []
-    for rule, check in _Contract(loss, embedding_size, classes, task).checks():
+    for rule, check in contract.checks():
         try:
             check()
         except Exception as error:
@@ -36,6 +50,21 @@ def check_loss(
                 "check_loss the sizes that the loss was built for."
             )
         raise AssertionError("\n".join([f"{type(loss).__name__} breaks the contract:", *failures]))
+
+
+def _as_trained(loss: nn.Module, kind: str | None) -> nn.Module:
+    if kind not in (None, "similarity", "logits", "objective"):
+        raise ValueError(f"kind must be similarity, logits or objective, not {kind!r}.")
+    if isinstance(loss, Objective):
+        return loss
+    name = type(loss).__name__
+    _require(kind != "objective", f"{name} must subclass simloss.losses.Objective.")
+    fix = 'Pass kind="logits", and write `kind: logits` in its YAML; or pass kind="similarity".'
+    if kind is None and takes_logits(loss):
+        raise AssertionError(f"{name} looks like a loss on logits, and would get embeddings. {fix}")
+    if kind is None and may_take_logits(loss):
+        warnings.warn(f"{name} is checked on embeddings, but may take logits. {fix}", stacklevel=3)
+    return OnLogits(loss) if kind == "logits" else loss
 
 
 class _Contract:
@@ -55,17 +84,23 @@ class _Contract:
         loss = copy.deepcopy(self.loss).to(
             embeddings.dtype if embeddings.itemsize > 2 else torch.float32
         )
+        loss.register_forward_pre_hook(copy_inputs)
+        dtype = embeddings.dtype
+        targets = labels.to(dtype) if self.regression else labels
         with seeded(0):
             if not isinstance(loss, Objective):
-                return loss(embeddings, labels)
+                return loss(embeddings, targets)
             features = self.features[: labels.shape[-1]] if features is None else features
-            head = self.head.to(embeddings.dtype)
-            targets = labels.to(embeddings.dtype) if self.regression else labels
-            return loss(
-                Batch(embeddings, lambda z: z @ head, targets, features.to(embeddings.dtype), 0.5)
-            )
+            weight, scale = self.head.to(dtype), loss.cosine_scale
 
-    def checks(self) -> Iterator[tuple[str, Callable[[], Any]]]:
+            def head(z: Tensor) -> Tensor:
+                if scale is None:
+                    return z @ weight
+                return cosine_logits(z, weight, torch.as_tensor(scale, dtype=dtype))
+
+            return loss(Batch(embeddings, head, targets, features.to(dtype), 0.5))
+
+    def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
         z, y, few = self.embeddings.float(), self.labels, min(self.classes, _ROWS)
         batches = {
             "an ordinary batch": (z, y),
@@ -76,6 +111,10 @@ class _Contract:
             "all-zero embeddings": (torch.zeros_like(z), y),
             "one zero row": (torch.cat([z[:-1], torch.zeros_like(z[:1])]), y),
         }
+        if isinstance(self.loss, OnLogits) and not self.regression:
+            confident = 20.0 * nn.functional.one_hot(y, self.classes) @ self.head.pinverse()
+            batches["logits that are confident and right"] = (confident, y)
+            batches["logits that are confident and wrong"] = (confident, (y + 1) % self.classes)
         for name, batch in batches.items():
             yield f"one finite number and gradient for {name}", partial(self.finite, *batch)
         yield "the gradient matches finite differences", self.gradient
@@ -87,7 +126,7 @@ class _Contract:
 
     def finite(self, embeddings: Tensor, labels: Tensor) -> None:
         given = embeddings.clone().requires_grad_()
-        value = self.value(given, labels.clone())
+        value = self.value(given, labels)
         _require(isinstance(value, Tensor) and value.numel() == 1, "it is not a one-number tensor")
         _require(value.isfinite().all(), f"the value is {value.item()}")
         if value.requires_grad:
@@ -97,8 +136,9 @@ class _Contract:
     def gradient(self) -> None:
         embeddings = self.embeddings.clone().requires_grad_()
         if not self.value(embeddings, self.labels).requires_grad:
-            _require(isinstance(self.loss, Objective), "no gradient reaches the embeddings")
-            return  # an objective may train the head alone
+            trains_head = isinstance(self.loss, Objective) and not isinstance(self.loss, OnLogits)
+            _require(trains_head, "no gradient reaches the embeddings")
+            return
         torch.autograd.gradcheck(lambda z: self.value(z, self.labels), embeddings)
 
     def precisions(self) -> None:
@@ -132,7 +172,7 @@ class _Contract:
         _close(together, torch.stack([self.value(*member) for member in members]), 1e-8)
 
 
-def _require(condition: Any, problem: str) -> None:
+def _require(condition: object, problem: str) -> None:
     if not condition:
         raise AssertionError(problem)
 

@@ -42,6 +42,7 @@ class LossSpec:
     search: list[str] = field(default_factory=list)  # constructor arguments that are in the grid
     label: str | None = None  # for tables; no part of the key
     needs_features: bool = False  # whether graphs must be given vectors, for `batch.features`
+    kind_stated: bool = False  # false where `kind` is only the default
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,28 @@
 """The objectives that an ordinary module becomes: beside cross-entropy, or in its place."""
 
+import inspect
+import re
+
 from torch import Tensor, nn
 
 from simloss.losses.cross_entropy import cross_entropies
 from simloss.losses.kernels import full_precision
 from simloss.losses.objective import Batch, Objective
 from simloss.losses.squared_error import squared_errors
+
+_LOGITS = {
+    "logit",
+    "pred",
+    "predict",
+    "predicted",
+    "prediction",
+    "prob",
+    "probabilitie",
+    "yhat",
+    "hat",
+}
+_EITHER = {"input", "output", "out", "score"}
+_EMBEDDINGS = {"embedding", "emb", "embed", "feature", "feat"}
 
 
 class Coupled(Objective):
@@ -46,7 +63,7 @@ class OnLogits(Objective):
         self.stackable = getattr(loss, "stackable", False)
 
     @property
-    def cosine_scale(self) -> Tensor | float | None:
+    def cosine_scale(self) -> Tensor | float | None:  # type: ignore[override]
         return getattr(self.loss, "cosine_scale", None)
 
     def forward(self, batch: Batch) -> Tensor:
@@ -58,9 +75,27 @@ class OnLogits(Objective):
         return one_number(self.loss, outputs, targets)
 
 
-def one_number(loss: nn.Module, inputs: Tensor, labels: Tensor) -> Tensor:
-    """A user's loss on one network's embeddings or logits."""
-    value = loss(inputs, labels)
+def takes_logits(loss: nn.Module) -> bool:
+    """Whether it is one of torch's own losses, or its first argument is named like logits."""
+    is_torchs = getattr(loss.forward, "__module__", None) == nn.modules.loss.__name__
+    return is_torchs or not _first_argument(loss).isdisjoint(_LOGITS)
+
+
+def may_take_logits(loss: nn.Module) -> bool:
+    """Whether its first argument has a name that authors give to logits and to embeddings."""
+    return not _first_argument(loss).isdisjoint(_EITHER)
+
+
+def _first_argument(loss: nn.Module) -> set[str]:
+    """The words of its name, in the singular; none if one of them means embeddings."""
+    name = next(iter(inspect.signature(loss.forward).parameters), "")
+    words = {word.removesuffix("s") for word in re.findall("[a-z]+", name.lower())}
+    return words if words.isdisjoint(_EMBEDDINGS) else set()
+
+
+def one_number(loss: nn.Module, *inputs: Tensor | Batch) -> Tensor:
+    """A user's loss on one network's batch."""
+    value = loss(*inputs)
     if not isinstance(value, Tensor) or value.numel() != 1:
         found = tuple(value.shape) if isinstance(value, Tensor) else type(value)
         raise ValueError(f"{type(loss).__name__} must return one number as a tensor, not {found}.")

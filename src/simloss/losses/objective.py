@@ -23,11 +23,7 @@ class Objective(nn.Module):
 
     needs_features = False
     stackable = True  # one call serves the whole stack, and never waits for the device
-
-    @property
-    def cosine_scale(self) -> Tensor | float | None:
-        """With a number here, the head's logits are that times a cosine, also when predicting."""
-        return None
+    cosine_scale: Tensor | float | None = None  # makes the head's logits this times a cosine
 
     def forward(self, batch: Batch) -> Tensor:
         raise NotImplementedError

@@ -1,9 +1,7 @@
-"""The one place where a config's `_target_` becomes an object."""
+"""A run's network and objective, from their specs."""
 
-import inspect
-import pkgutil
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,6 +12,8 @@ from simloss.config.spec import Candidate, LossSpec, ModelSpec
 from simloss.errors import ConfigError
 from simloss.losses import Coupled, Objective, OnLogits
 from simloss.models.network import Network
+from simloss.training.constructing import Arguments, construct, takes
+from simloss.training.guards import copy_inputs, is_built_in
 
 # torch's default generators belong to the process, so jobs in threads take turns with them.
 GLOBAL_GENERATOR = threading.RLock()
@@ -34,20 +34,43 @@ def build_objective(
     loss: LossSpec, candidate: Candidate | None = None, **facts: object
 ) -> Objective:
     """`facts` of the data, such as `num_classes`, go to a loss that takes them by name."""
-    searched = {name: candidate[name] for name in loss.search} if candidate else {}
-    module = _instantiate("loss", loss, facts, searched)
+    searched = {name: candidate[name] for name in searched_arguments(loss)} if candidate else {}
+    module = _module("loss", loss, facts, searched)
+    objective = _as_objective(loss, module)
+    if not is_built_in(module):
+        module.register_forward_pre_hook(copy_inputs)
+        if module.state_dict():  # it was not written for weights with a stack's dimensions
+            objective.stackable = False
+    return objective
+
+
+def searched_arguments(loss: LossSpec) -> list[str]:
+    """The settings of a candidate that go to the constructor: a knob does if it is named there."""
+    if loss.knob in (None, "weight", "weight_decay", *loss.search):
+        return loss.search
+    assert loss.knob is not None
+    with _naming(f"loss={loss.name}"):
+        if takes(loss.target, loss.knob):
+            return [*loss.search, loss.knob]
+        if loss.kind == "logits":
+            raise ConfigError(f"its knob, {loss.knob}, is no argument of {loss.target}.")
+    return loss.search
+
+
+def _as_objective(loss: LossSpec, module: nn.Module) -> Objective:
     if isinstance(module, Objective):
         return module
     if loss.kind == "objective":
         raise ConfigError(
-            f"loss={loss.name} has `kind: objective`, so it must subclass simloss.losses.Objective."
+            f"loss={loss.name} has `kind: objective`, but is no simloss.losses.Objective. "
+            "For an ordinary loss(logits, labels), write `kind: logits`."
         )
     return OnLogits(module) if loss.kind == "logits" else Coupled(module, loss.coupling or "joint")
 
 
 def build_encoder(model: ModelSpec, input_shape: tuple[int, ...]) -> nn.Module:
     facts = {"input_shape": input_shape, "in_features": input_shape[0]}
-    return _instantiate("model", model, facts, {})
+    return _module("model", model, facts, {})
 
 
 def build_network(
@@ -73,23 +96,26 @@ def probe(network: Network, features: int) -> np.ndarray:
         return network.eval()(rows).cpu().numpy()
 
 
-def _instantiate(
-    group: str, part: LossSpec | ModelSpec, facts: Mapping[str, object], searched: Candidate
+def _module(
+    group: str, part: LossSpec | ModelSpec, facts: Arguments, searched: Candidate
 ) -> nn.Module:
-    where = f"{group}={part.name}"
-    try:
-        factory = pkgutil.resolve_name(part.target)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise ConfigError(
-            f"{where}: cannot import {part.target} ({error}). Name your module's folder with "
-            "--config-dir, or in Python add it to sys.path."
-        ) from error
-    wanted = inspect.signature(factory).parameters
-    arguments = {name: value for name, value in facts.items() if name in wanted}
-    try:
-        module = factory(**arguments | part.arguments | searched)
-    except (TypeError, ValueError) as error:
-        raise ConfigError(f"{where}: {error}") from error
-    if not isinstance(module, nn.Module):
-        raise ConfigError(f"{where}: {part.target} must be a torch.nn.Module.")
+    with _naming(f"{group}={part.name}"):
+        try:
+            module = construct(part.target, {**part.arguments, **searched}, facts)
+        except TypeError as error:
+            if "missing" not in str(error):
+                raise
+            known = " ".join(f"{k} is {v}." for k, v in facts.items() if isinstance(v, int))
+            raise ConfigError(f"{error}. Give the value in its YAML. {known}".strip()) from error
+        if not isinstance(module, nn.Module):
+            raise ConfigError(f"{part.target} must be a torch.nn.Module.")
     return module
+
+
+@contextmanager
+def _naming(part: str) -> Iterator[None]:
+    """Libraries refuse an argument with any of these errors."""
+    try:
+        yield
+    except (TypeError, ValueError, AssertionError) as error:
+        raise ConfigError(f"{part}: {error}") from error

@@ -1,5 +1,6 @@
 """What every network trained on one split shares, whichever trainer fits it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,15 +12,22 @@ from torch import Tensor
 from simloss.config.spec import Candidate, RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
-from simloss.losses import Objective
+from simloss.losses import Batch, Coupled, Objective
 from simloss.metrics import METRICS
 from simloss.models.cosine_head import CosineHead
 from simloss.models.network import Network
 from simloss.protocols.split import Split
 from simloss.protocols.streams import Stream
-from simloss.training.building import build_network, build_objective, probe, seeded
+from simloss.training.building import (
+    build_network,
+    build_objective,
+    probe,
+    searched_arguments,
+    seeded,
+)
 from simloss.training.contract import Outcome
 from simloss.training.feed import make_feed
+from simloss.training.guards import is_built_in, own_module, skipping_single_rows
 
 _EVALUATION_ROWS = {"table": 4096, "graph": 512, "image": 128}
 _SCALE_SAMPLE = 500  # rows from which a relative knob's scale is estimated
@@ -75,18 +83,30 @@ class SplitSetup:
 
     def objective(self, repeat: int, candidate: Candidate | None = None) -> Objective:
         """A new objective with the candidate's settings, by default the first candidate's."""
-        start = self._start(repeat)
-        facts = {
+        objective = self._build_objective(repeat, candidate or self.spec.candidates[0])
+        return skipping_single_rows(objective) if self._fails_on_last_batch else objective
+
+    def facts(self, repeat: int) -> dict[str, object]:
+        """What a loss's constructor may ask for by name."""
+        return {
             "num_classes": self.outputs,
-            "embedding_size": start.embedding_size,
+            "embedding_size": self._start(repeat).embedding_size,
             **({"class_counts": self._class_counts()} if self.classifies else {}),
         }
-        with seeded(0):
-            torch.set_rng_state(start.generator_state)
-            objective = build_objective(
-                self.spec.loss, candidate or self.spec.candidates[0], **facts
-            )
-        return objective.to(self.device)
+
+    def trial_batch(self, rows: int, members: int | None = None) -> Batch:
+        """Real targets and features with random embeddings and head, to try a loss on."""
+        chosen, stack = self.order(repeat=0, epoch=0)[:rows], (members,) if members else ()
+        embeddings = torch.randn(*stack, rows, self.embedding_size, device=self.device)
+        head = torch.nn.Linear(self.embedding_size, self.outputs, device=self.device)
+        _, features = next(self.feed.batches([chosen]))
+        return Batch(
+            embeddings.requires_grad_(),
+            head,
+            self.targets[chosen].repeat(*stack, 1),
+            None if features is None else features.repeat(*stack, 1, 1),
+            embeddings.new_ones(stack) if members else 1.0,
+        )
 
     @property
     def embedding_size(self) -> int:
@@ -101,10 +121,16 @@ class SplitSetup:
         return generator.permutation(rows)
 
     def knob(self, objective: Objective, candidate: Candidate) -> float:
+        """The candidate's `batch.knob`. A knob that went to a coupled module is not its weight."""
+        loss = self.spec.loss
+        if loss.knob is None or loss.knob == "weight_decay":
+            return 1.0
+        if isinstance(objective, Coupled) and loss.knob in searched_arguments(loss):
+            return 1.0
         if self._knob_scale is None:
             needed = objective.needs_features
             self._knob_scale = objective.knob_scale(self._features(_SCALE_SAMPLE)) if needed else 1
-        return candidate.get(self.spec.loss.knob or "", 1.0) * self._knob_scale
+        return candidate.get(loss.knob, 1.0) * self._knob_scale
 
     def decode(self, outputs: Tensor) -> np.ndarray:
         """(..., n, outputs) to predictions, (..., n); NaN where an output is not finite."""
@@ -165,6 +191,27 @@ class SplitSetup:
             probabilities=self.probabilities(outputs),
             held_out_probabilities=self.probabilities(held_out),
         )
+
+    def _build_objective(self, repeat: int, candidate: Candidate) -> Objective:
+        facts = self.facts(repeat)
+        with seeded(0):
+            torch.set_rng_state(self._start(repeat).generator_state)
+            return build_objective(self.spec.loss, candidate, **facts).to(self.device)
+
+    @cached_property
+    def _fails_on_last_batch(self) -> bool:
+        """Whether an epoch ends on one row, for which the loss has no finite value or gradient."""
+        if len(self.split.train) * self.trainer.passes % self.batch_size != 1:
+            return False
+        objective = self._build_objective(0, self.spec.candidates[0])
+        if is_built_in(own_module(objective)):
+            return False
+        with seeded(0, self.device), suppress(Exception), torch.enable_grad():
+            batch = self.trial_batch(rows=1)
+            value = objective(batch)
+            (gradient,) = torch.autograd.grad(value, batch.embeddings, materialize_grads=True)
+            return not (value.isfinite() and gradient.isfinite().all())
+        return True
 
     def _start(self, repeat: int) -> _Start:
         if repeat not in self._starts:
