@@ -117,6 +117,12 @@ def test_libsvm_is_read_with_its_zeros(numbers, provide, tmp_path, zero_based):
         provide(content, header_row=0)
 
 
+@pytest.mark.parametrize("name", ["PAR1", "FEA1", "ARROW1", "x" * 256 + "mustard", "[cm]", "% fat"])
+def test_a_header_is_not_taken_for_another_format(tmp_path, name):
+    (tmp_path / "f").write_text(f"{name},b\n1,2\n3,4\n")
+    assert read_table(tmp_path / "f")[name].tolist() == [1, 3]
+
+
 def test_times_of_day_are_not_taken_for_libsvm(tmp_path):
     (tmp_path / "f").write_text("1,2024-01-01 10:30,5\n2,2024-01-02 11:30,6\n")
     assert read_table(tmp_path / "f", header_row=0).column_3.tolist() == [5, 6]

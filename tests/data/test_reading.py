@@ -137,7 +137,7 @@ def test_levels_that_mix_numbers_and_words_are_text(read):
         ("a;b\n1.5;x\n2,5;y\n3.5;z\n", "'2,5' in row 3"),
         (bytes(range(256)), "not CSV"),
         (b"PK\x03\x04 damaged", "workbook"),
-        (b"PAR1 damaged", "Parquet"),
+        (WANTED.to_parquet()[:-9], "Parquet"),
     ],
 )
 def test_a_broken_file_is_explained(read, content, message):

@@ -29,6 +29,7 @@ def test_graphs_become_simple_and_keep_their_isolated_nodes(write_tu, locations)
 def test_a_set_without_edges_is_read(write_tu, locations):
     graphs = load(write_tu(A=""), GRAPH, locations).inputs
     assert graphs.edges.shape == (2, 0)
+    assert "0.0 edges" in locate(write_tu(A=""), GRAPH, locations).remarks[0]
     assert graphs.equivalent_nodes.tolist() == [0, 0, 0, 1, 1, 1, 2]
 
 
@@ -115,7 +116,7 @@ def test_the_checksum_follows_the_content_and_not_the_place(write_tu, locations)
         return locate(write_tu(*place, **files), GRAPH, locations).checksum
 
     first = checksum()
-    assert checksum("elsewhere", "OTHER", A="3,2\r\n1,2\r\n5,4") == first
+    assert checksum("elsewhere", "OTHER", A="3,2\r\n  \r\n1,2\r\n5,4") == first
     assert len({first, checksum(graph_labels="1\n1\n-1\n"), checksum(A="1, 2\n")}) == 3
 
 

@@ -71,6 +71,7 @@ def _arrays(dataset: Dataset) -> Arrays:
         **{name: getattr(graphs, name) for name in (*_ARRAYS, "continuous")},
         **{name: getattr(dataset, name) for name in ("targets", "task", "classes")},
         "checksum": digest.hexdigest(),
-        "summary": f"{len(graphs)} graphs of {graphs.sizes.mean():.1f} nodes on average, "
+        "summary": f"{len(graphs)} graphs of {graphs.sizes.mean():.1f} nodes and "
+        f"{graphs.edges.shape[1] / 2 / len(graphs):.1f} edges on average, "
         f"{graphs.kind_features.shape[1]} node features, {target}.",
     }

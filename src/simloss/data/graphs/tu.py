@@ -68,11 +68,10 @@ class Folder:
         if not self.has(part):
             raise DataError(f"{file} is missing. Add it; docs/graphs.md describes the format.")
         try:
-            with warnings.catch_warnings():
+            with file.open(encoding="utf-8-sig") as lines, warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".*contained no data")
-                table: np.ndarray = np.loadtxt(
-                    file, dtype=kind, delimiter=",", ndmin=2, encoding="utf-8-sig"
-                )
+                filled = filter(str.strip, lines)
+                table: np.ndarray = np.loadtxt(filled, dtype=kind, delimiter=",", ndmin=2)
         except OSError as error:
             raise DataError(f"{file} cannot be read: {error.strerror}.") from error
         except ValueError as error:

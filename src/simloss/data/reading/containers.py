@@ -23,7 +23,7 @@ _COMPRESSIONS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-_READ = {rb"PAR1": "Parquet", rb"\xd0\xcf\x11\xe0": "workbook"}
+_READ = {rb"PAR1\x15": "Parquet", rb"\xd0\xcf\x11\xe0": "workbook"}
 _TEXT = rb"(\xef\xbb\xbf)?\s*"
 _NOT_READ = {
     _TEXT + rb"""(\{\s*"[^"]*"\s*:|\[\s*[\[{])""": "JSON",
@@ -32,18 +32,18 @@ _NOT_READ = {
     rb"\x80[\x02-\x05]": "a pickle, which could run code",
     rb"\x93NUMPY": "a single NumPy array (.npy)",
     rb"\x89HDF": "HDF5",
-    rb"ARROW1|FEA1": "Feather (Arrow)",
+    rb"(ARROW1|FEA1)\x00": "Feather (Arrow)",
     rb"ORC[\x00-\x08\x0b-\x1f]": "ORC",
     rb"Obj\x01": "Avro",
     rb"MATLAB \d.\d MAT": "a MATLAB file",
     rb"SQLite format 3": "an SQLite database",
     rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01": "a Stata file",
-    rb"\$FL[23]": "an SPSS file",
+    rb"\$FL[23]@": "an SPSS file",
     rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": "a SAS file",
-    rb"RD[AX]\d\n|X\n\x00\x00\x00": "R data",
+    rb"(RDX\d\n)?X\n\x00\x00\x00": "R data",
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
-    rb".{257}ustar": "a tar archive",
+    rb".{257}ustar *\x00": "a tar archive",
     rb"7z\xbc\xaf": "a 7z archive",
     rb"Rar!\x1a": "a RAR archive",
     rb"\x28\xb5\x2f\xfd": "compressed with Zstandard",
