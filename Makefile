@@ -22,14 +22,23 @@ FULL := $(VENV)/.installed-dev
 help:  ## this list; times are rough, for two CPU cores
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-25s%s\n", $$1, $$2}' Makefile
 
+# A .venv of the wrong Python, or a half-made one, would count as made from then on.
+SUPPORTED = -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+CHECK_VENV = @$(BIN)/python $(SUPPORTED) || { echo "$(VENV) has a Python other than 3.11 to 3.13. \
+Remove it, and name another: make PYTHON=python3.12" >&2; exit 1; }
+
 $(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+	@$(PYTHON) $(SUPPORTED) || { echo "simloss needs Python 3.11 to 3.13, and $(PYTHON) is \
+	$$($(PYTHON) --version 2>/dev/null || echo missing). Name another: make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV) || { rm -f $(BIN)/python $(BIN)/python3*; exit 1; }
 
 $(CORE): pyproject.toml constraints.txt | $(BIN)/python
+	$(CHECK_VENV)
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
 	@touch $@
 
 $(FULL): pyproject.toml constraints.txt | $(BIN)/python
+	$(CHECK_VENV)
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
 	@touch $(CORE) $@
 
