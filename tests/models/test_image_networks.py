@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import torch
@@ -181,6 +183,10 @@ def test_pretrained_weights_are_loaded_or_asked_for(checkpoints, encoder, builde
         network = encoder((3, 224, 224)).network
     # Expanded values keep the file small.
     weights = {key: torch.tensor(0.25).expand(value.shape) for key, value in layout.items()}
+    if encoder is ViT:  # the published file is older than torchvision's present names
+        old = {"mlp.0.": "mlp.linear_1.", "mlp.3.": "mlp.linear_2."}
+        weights = {re.sub(r"mlp\.\d\.", lambda m: old[m[0]], k): v for k, v in weights.items()}
+        assert "encoder.layers.encoder_layer_0.mlp.linear_2.bias" in weights
     torch.save(weights, checkpoints / file)
     load_pretrained(network.to_empty(device="cpu"), builder)
     assert all((parameter == 0.25).all() for parameter in network.parameters())

@@ -24,10 +24,13 @@ def load_pretrained(network: nn.Module, name: str) -> None:
         raise DataUnavailableError(
             f"{name}'s weights could not be loaded ({type(error).__name__}). {remedy}"
         ) from error
-    wanted = network.state_dict()
-    if any(key not in weights or weights[key].shape != wanted[key].shape for key in wanted):
-        raise ConfigError(
-            f"The weights of {name} do not fit a network of these sizes. Keep the model's "
-            "default sizes (budget=full), or set model.pretrained=false."
-        )
-    network.load_state_dict({key: weights[key] for key in wanted})
+    misfit = ConfigError(
+        f"The weights of {name} do not fit a network of these sizes. Keep the model's "
+        "default sizes (budget=full), or set model.pretrained=false."
+    )
+    try:  # torchvision's modules rename the keys of its older files as they load them
+        missing = network.load_state_dict(weights, strict=False).missing_keys
+    except RuntimeError as error:
+        raise misfit from error
+    if missing:
+        raise misfit
