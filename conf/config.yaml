@@ -95,6 +95,7 @@ workers: null  # jobs at a time; null is one for each core, or for each GPU slot
 isolation: process  # thread: jobs share a process, so their kernels overlap on a card
 memory_mb: null  # what a stack may plan with; null is half of what is free
 checkpoint_seconds: 60
+time_limit: null  # seconds after which a run is stopped, and counts as failed
 force: false  # train finished runs again
 fail_fast: false
 strict: false  # missing data is an error

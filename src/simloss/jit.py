@@ -5,6 +5,8 @@ import inspect
 import os
 import sys
 import tempfile
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -86,4 +88,25 @@ class _Announcer(event.Listener):
         pass
 
 
+class _CompilerClock(threading.local, event.Listener):
+    """This thread's CPU time in numba's compiler or its cache, whose calls nest."""
+
+    depth, seconds = 0, 0.0
+
+    def on_start(self, started: event.Event) -> None:
+        self.seconds -= time.thread_time() * (self.depth == 0)
+        self.depth += 1
+
+    def on_end(self, ended: event.Event) -> None:
+        self.depth -= 1
+        self.seconds += time.thread_time() * (self.depth == 0)
+
+
+def thread_seconds() -> float:
+    """This thread's CPU time, less what it took to compile or to load compiled code."""
+    return time.thread_time() - _compiler_clock.seconds
+
+
+_compiler_clock = _CompilerClock()
+event.register("numba:compiler_lock", _compiler_clock)
 event.register("numba:compile", _Announcer())

@@ -61,6 +61,26 @@ def test_an_interrupted_sweep_leaves_no_process_and_loses_nothing(project, how):
     assert "1 already done, 1 to train" in project.run("loss=ce,slow").err
 
 
+@pytest.mark.parametrize("launcher", ["basic", "joblib"])
+def test_a_hung_loss_is_stopped_at_the_time_limit(project, launcher):
+    project.run("loss=ce", "results_dir=warm")  # compiling would count towards the limit
+    project.add_loss("hung", "os.system('echo $$ > child; exec sleep 1000')")
+    sweep = project.start("loss=hung,ce", "time_limit=6", "workers=1", f"hydra/launcher={launcher}")
+    printed = sweep.communicate(timeout=PATIENCE)[1]
+    assert sweep.returncode == 1 and "stopped at time_limit=6 seconds" in printed
+    assert [run.cell.loss for run in project.store.runs()] == ["ce"]
+    child = int(Path("child").read_text())
+    assert not psutil.pid_exists(child) or is_gone(psutil.Process(child))
+
+
+def test_a_worker_leaves_stdin_alone(project):
+    """A pending read of it deadlocks on Windows, and a loss that reads it would take a job."""
+    project.add_loss("reads", "assert os.path.samestat(os.fstat(0), os.stat(os.devnull))")
+    sweep = project.start("loss=reads")
+    printed = sweep.communicate(timeout=PATIENCE)[1]
+    assert sweep.returncode == 0, printed
+
+
 def test_two_sweeps_share_a_folder(project):
     note = "open('trainers', 'a').write(f'{os.getpid()} ')\n        "
     project.add_loss("slow", note + WAITS_FOR_A_FILE)

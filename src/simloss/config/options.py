@@ -10,8 +10,10 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from simloss.config.spec import Positive
 from simloss.config.validation import must_be, validated
+from simloss.errors import ConfigError
 from simloss.locations import Locations
 
+CUDA_STREAMS = 32  # torch hands out this many for a card, and then the same ones again
 _DEVICE = re.compile(r"auto|cpu|cuda|(cuda:)?\d+")
 
 
@@ -24,6 +26,7 @@ class Options:
     isolation: Literal["process", "thread"]
     memory_mb: Positive | None
     checkpoint_seconds: float
+    time_limit: Positive | None
     force: bool
     fail_fast: bool
     strict: bool
@@ -32,7 +35,15 @@ class Options:
 
 
 def options_of(config: Mapping[str, Any]) -> Options:
-    return validated(Options, {field.name: config[field.name] for field in fields(Options)})
+    options = validated(Options, {field.name: config[field.name] for field in fields(Options)})
+    if options.isolation == "thread" and options.time_limit:
+        raise ConfigError("A thread cannot be stopped, so time_limit needs isolation=process.")
+    if options.isolation == "thread" and options.jobs_per_device > CUDA_STREAMS:
+        raise ConfigError(
+            f"With isolation=thread, jobs_per_device can be {CUDA_STREAMS} at most: "
+            "torch has no more streams for a card."
+        )
+    return options
 
 
 def locations_of(config: Mapping[str, Any]) -> Locations:

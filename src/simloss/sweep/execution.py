@@ -1,6 +1,7 @@
 """Carrying out one job, under whichever launcher: lock, train, store, or record why not."""
 
 import errno
+import importlib
 import os
 import pkgutil
 import sys
@@ -14,7 +15,7 @@ import numpy as np
 from filelock import Timeout
 
 from simloss.data.dataset import Dataset, load, locate
-from simloss.errors import SimlossError
+from simloss.errors import IncompatibleError, SimlossError
 from simloss.store.run import Run
 from simloss.sweep.fingerprint import code_digest, forget
 from simloss.sweep.job import Job
@@ -26,7 +27,8 @@ from simloss.training.contract import Resources
 
 @dataclass(frozen=True)
 class Ending:
-    state: Literal["done", "failed", "elsewhere"]  # elsewhere: another sweep is training it
+    # skipped: the data turned out not to fit the cell; elsewhere: another sweep is training it
+    state: Literal["done", "failed", "skipped", "elsewhere"]
     cause: str = ""
 
 
@@ -44,6 +46,9 @@ def execute(
         try:
             if job.options.force or not job.is_whole_and_done():
                 _train_and_store(job, progress)
+        except IncompatibleError as error:
+            job.store.clear_failure(job.cell)
+            return Ending("skipped", str(error))
         except Exception as error:  # SystemExit is how submitit leaves a pre-empted job
             return fail(job, _cause(error), traceback.format_exc())
     return Ending("done")
@@ -55,18 +60,31 @@ def fail(job: Job, cause: str, details: str = "") -> Ending:
     return Ending("failed", cause)
 
 
+def lost(job: Job, cause: str) -> Ending:
+    """The ending of a job whose launcher gave no answer."""
+    if job.is_whole_and_done() and not job.options.force:
+        return Ending("done")
+    return fail(job, f"The launcher lost it: {' '.join(cause.split())[:400]}")
+
+
 def _train_and_store(job: Job, progress: Callable[[float], None]) -> None:
+    from simloss.jit import thread_seconds
     from simloss.training.runner import Findings, train
 
+    # Imported before any clock starts, so that a worker's first run is timed like the others.
+    importlib.import_module(f"simloss.training.{'networks' if job.spec.trainer else 'estimators'}")
     job = _keeping_its_model(job)
     store, spec = job.store, job.spec
     if job.locations.offline:
         os.environ["SIMLOSS_OFFLINE"] = "1"  # models that fetch their own weights read this
     store.remove_partial_files(job.cell)
-    dataset = load(spec.dataset, job.view, job.locations)
     with claim_device(job) as device:
+        progress(0.0)
+        dataset = load(spec.dataset, job.view, job.locations)
         _check_unchanged(job)
-        checkpoints = Checkpoints(job.checkpoint_folder, seconds=job.options.checkpoint_seconds)
+        checkpoints = Checkpoints(
+            job.checkpoint_folder, seconds=job.options.checkpoint_seconds, cpu_clock=thread_seconds
+        )
         if "arrays" in spec.dataset:  # a study that computes its own data and trains nothing
             findings = Findings(arrays=pkgutil.resolve_name(spec.dataset["arrays"])())
         else:
@@ -74,7 +92,7 @@ def _train_and_store(job: Job, progress: Callable[[float], None]) -> None:
                 spec, dataset, Resources(device, job.options.memory_mb, checkpoints, progress)
             )
     stored = vars(findings).copy()
-    made_by = provenance(stored.pop("device"))
+    made_by = provenance(stored.pop("device"), checkpoints.cpu_seconds)
     store.put(
         Run(
             job.cell,

@@ -1,9 +1,10 @@
-"""Getting jobs run: on this machine through joblib, or by one of Hydra's launchers."""
+"""Getting jobs run, the longest first: by this machine's workers, or by a Hydra launcher."""
 
 import queue
+import sys
 import threading
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -13,18 +14,47 @@ from omegaconf import DictConfig
 
 from simloss.files import atomic_write
 from simloss.store.run import Cell
-from simloss.sweep.execution import Ending, execute, fail
+from simloss.sweep import submitting
+from simloss.sweep.costs import longest_first
+from simloss.sweep.execution import Ending, execute, lost
 from simloss.sweep.job import Job
-from simloss.sweep.progress import Progress, cost
+from simloss.sweep.progress import Progress
 from simloss.sweep.slots import with_cards, worker_count
-from simloss.sweep.worker import Worker
+from simloss.sweep.worker import Worker, execute_within_limit
 
 Endings = dict[Cell, Ending]
 
 
-def run_here(jobs: list[Job]) -> Endings:
-    jobs = [replace(job, options=with_cards(job.options)) for job in jobs]
-    workers = [Worker() for _ in range(worker_count(jobs))]
+def launch(jobs: list[Job], config: DictConfig, make_launcher: Callable[[], Launcher]) -> Endings:
+    jobs, launcher = longest_first(jobs), config.hydra.launcher
+    kind = launcher._target_.rpartition(".")[2]
+    if kind == "BasicLauncher":
+        return _run_here(with_cards(jobs))
+    if jobs[0].options.isolation == "thread":
+        print("warning: isolation=thread has no effect under this launcher.", file=sys.stderr)
+    if kind == "SlurmLauncher":  # Slurm gives each job its own cards
+        return submitting.run_as_array(jobs, launcher)
+    if kind == "LocalLauncher":
+        jobs = with_cards(jobs, at_most=launcher.gpus_per_node)
+        attempt = partial(submitting.run_locally, launcher=launcher)
+        return _run_all(jobs, worker_count(jobs), lambda job, progress, _: attempt(job, progress))
+    if kind == "JoblibLauncher":
+        jobs = with_cards(jobs)
+        if jobs[0].options.workers or launcher.n_jobs == -1:
+            launcher.n_jobs = worker_count(jobs)
+    return _run_with_launcher(jobs, make_launcher(), Path(config.hydra.sweep.dir).absolute())
+
+
+def run_planned(config: DictConfig) -> dict[str, str]:
+    """Hydra's task function, which a launcher calls for each job."""
+    return vars(execute_within_limit(Job.from_json(Path(config.planned).read_text())))
+
+
+def _run_here(jobs: list[Job]) -> Endings:
+    count = worker_count(jobs)
+    if jobs[0].options.isolation == "thread":
+        return _run_all(jobs, count, lambda job, progress, wait: execute(job, progress, wait=wait))
+    workers = [Worker() for _ in range(count)]
     idle: queue.Queue[Worker] = queue.Queue()
     for worker in workers:
         idle.put(worker)
@@ -34,57 +64,38 @@ def run_here(jobs: list[Job]) -> Endings:
             worker.stop()
 
     def attempt(job: Job, progress: Callable[[float], None], wait: bool) -> Ending:
-        if job.options.isolation == "thread":
-            return execute(job, progress, wait=wait)
         worker = idle.get()
         try:
             return worker.execute(job, progress, wait=wait)
         finally:
             idle.put(worker)
 
-    return _run_all(jobs, len(workers), attempt, stop)
+    return _run_all(jobs, count, attempt, stop)
 
 
-def run_with_launcher(jobs: list[Job], launcher: Launcher, config: DictConfig) -> Endings:
+def _run_with_launcher(jobs: list[Job], launcher: Launcher, folder: Path) -> Endings:
     """Each job is handed over as a file, so what runs is exactly what was planned."""
-    folder = Path(config.hydra.sweep.dir).absolute()
-    numbers = {job.cell: number for number, job in enumerate(jobs)}
 
     def overrides(job: Job) -> list[str]:
         with atomic_write(path := folder / "jobs" / f"{job.key}.json") as scratch:
             scratch.write_text(job.to_json())
         return [*job.overrides, f'+planned="{path.as_posix()}"']
 
-    def launch(batch: list[Job]) -> list[Ending]:
-        try:
-            returns = launcher.launch(list(map(overrides, batch)), numbers[batch[0].cell])
-            return [Ending(**returned.return_value) for returned in returns]
-        except Exception as error:
-            cause = f"The launcher lost it: {' '.join(str(error).split())[:300]}"
-            return [
-                Ending("done") if job.is_whole_and_done() else fail(job, cause) for job in batch
-            ]
-
-    if "submitit_folder" not in config.hydra.launcher:
-        return dict(zip(numbers, launch(jobs), strict=True))
-    # submitit raises at the first job that it loses, so each job gets a launch of its own.
-    at_once = config.hydra.launcher.get("array_parallelism") or worker_count(jobs)
-    return _run_all(jobs, min(at_once, len(jobs)), lambda job, *_: launch([job])[0], lambda: None)
-
-
-def run_planned(config: DictConfig) -> dict[str, str]:
-    """Hydra's task function, which a launcher calls for each job."""
-    return vars(execute(Job.from_json(Path(config.planned).read_text())))
+    try:
+        returns = launcher.launch(list(map(overrides, jobs)), 0)
+        return {job.cell: Ending(**r.return_value) for job, r in zip(jobs, returns, strict=True)}
+    except Exception as error:
+        return {job.cell: lost(job, str(error)) for job in jobs}
 
 
 def _run_all(
     jobs: list[Job],
     at_once: int,
     attempt: Callable[[Job, Callable[[float], None], bool], Ending],
-    stop: Callable[[], None],
+    stop: Callable[[], None] = lambda: None,
 ) -> Endings:
     endings: Endings = {}
-    progress, stopping = Progress(jobs), threading.Event()
+    stopping = threading.Event()
 
     def run(job: Job, wait: bool) -> None:
         if stopping.is_set():
@@ -98,15 +109,15 @@ def _run_all(
             stopping.set()
             stop()
 
-    try:
-        # What another sweep is training is left to the end, and then waited for.
-        for wait in (False, True):
-            left = sorted((job for job in jobs if job.cell not in endings), key=cost, reverse=True)
-            Parallel(at_once, backend="threading", batch_size=1)(
-                delayed(run)(job, wait) for job in left
-            )
-    finally:
-        stopping.set()
-        stop()
-        progress.close()
+    with closing(Progress(jobs, at_once)) as progress:
+        try:
+            # What another sweep is training is left to the end, and then waited for.
+            for wait in (False, True):
+                left = [job for job in jobs if job.cell not in endings]
+                Parallel(at_once, backend="threading", batch_size=1)(
+                    delayed(run)(job, wait) for job in left
+                )
+        finally:
+            stopping.set()
+            stop()
     return endings

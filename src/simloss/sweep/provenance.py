@@ -25,7 +25,7 @@ _PACKAGES = (
 )
 
 
-def provenance(device: str) -> dict[str, Any]:
+def provenance(device: str, cpu_seconds: float) -> dict[str, Any]:
     on_card = device.startswith("cuda")
     return {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -33,6 +33,7 @@ def provenance(device: str) -> dict[str, Any]:
         "packages": _versions(),
         "hardware": sys.modules["torch"].cuda.get_device_name(device) if on_card else processor(),
         "device": "cuda" if on_card else "cpu",
+        "cpu_seconds": cpu_seconds,
         "numerics_version": NUMERICS_VERSION,
     }
 

@@ -1,9 +1,12 @@
 """Sharing cores and cards among jobs."""
 
 import hashlib
+import json
 import os
 import platform
 import shutil
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,25 +16,39 @@ from pathlib import Path
 import joblib
 from filelock import FileLock, Timeout
 
-from simloss.config.options import Options
+from simloss.errors import ConfigError
 from simloss.sweep.job import Job
 
 
-def with_cards(options: Options) -> Options:
+def with_cards(jobs: list[Job], at_most: int | None = None) -> list[Job]:
     """Fill in `devices` with the cards that `device` stands for on this machine."""
-    if options.devices or options.device == "cpu":
-        return options
-    if options.device.startswith("cuda:"):
-        return replace(options, devices=[int(options.device.partition(":")[2])])
-    return replace(options, devices=list(range(_card_count())) or None)
+    options = jobs[0].options
+    if options.devices or options.device == "cpu" or not any(job.spec.trainer for job in jobs):
+        return jobs
+    number = options.device.removeprefix("cuda:")
+    problems = [] if number.isdigit() else _card_problems()
+    cards = [card for card, problem in enumerate(problems) if not problem][:at_most]
+    for problem in dict.fromkeys(filter(None, problems)):
+        if not cards and options.device == "cuda":
+            raise ConfigError(f"{problem} Or use device=cpu.")
+        instead = "the other cards" if cards else "the CPU"
+        print(f"warning: {problem} Training on {instead}.", file=sys.stderr)
+    if problems and not cards:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""  # for feature extractors too
+        return [replace(job, options=replace(job.options, device="cpu")) for job in jobs]
+    devices = [int(number)] if number.isdigit() else cards or None
+    return [replace(job, options=replace(job.options, devices=devices)) for job in jobs]
 
 
-def _card_count() -> int:
+def _card_problems() -> list[str]:
+    """For each card, why it cannot be used, or "". Asked here, it would hold memory on each."""
     if shutil.which("nvidia-smi") is None:
-        return 0  # spares importing torch
-    import torch
-
-    return torch.cuda.device_count()
+        return []  # spares importing torch
+    command = [sys.executable, "-P", "-m", "simloss.training.devices"]
+    asked = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    if asked.returncode:
+        return [f"torch crashed while trying CUDA (code {asked.returncode}). Check `nvidia-smi`."]
+    return json.loads(asked.stdout.splitlines()[-1])
 
 
 def uses_card(job: Job) -> bool:

@@ -1,6 +1,8 @@
 """A sweep from start to end: plan, leave out what is done, launch, and say how it went."""
 
+import importlib
 import sys
+import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -48,7 +50,13 @@ def sweep(
             job.store.clear_failure(job.cell)  # of a forced run, whose earlier result stands
         elif options.force:  # here, so that a job that is queued again keeps its progress
             Checkpoints(job.checkpoint_folder).discard()
+    preloading = threading.Thread(target=importlib.import_module, args=["simloss.report.summary"])
+    if options.summary and options.isolation == "process":  # while this process only waits
+        preloading.start()
     endings = launch(pending) if pending else {}
+    if preloading.ident is not None:
+        preloading.join()
+    points = _without_skipped(points, endings)
     failures |= {cell: ending.cause for cell, ending in endings.items() if ending.state == "failed"}
     for job in pending:
         run = (
@@ -65,6 +73,16 @@ def sweep(
             f"{len(failures)} of {len(points)} runs failed. Mend the causes and run it again.\n"
             + _by_reason(failures, most=len(failures))
         )
+
+
+def _without_skipped(points: list[Point], endings: dict[Cell, Ending]) -> list[Point]:
+    """Some cells show only in training that their parts do not fit together."""
+    skipped = {cell: ending.cause for cell, ending in endings.items() if ending.state == "skipped"}
+    left = [point for point in points if point.cell not in skipped]
+    if not any(point.job for point in left):
+        raise SimlossError("\n".join(dict.fromkeys(skipped.values())))
+    _say([f"Skipped:\n{_by_reason(skipped)}"] * bool(skipped))
+    return left
 
 
 def _build_losses(jobs: list[Job]) -> None:

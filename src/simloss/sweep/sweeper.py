@@ -9,7 +9,7 @@ from omegaconf import DictConfig
 from simloss.config.composing import Composer
 from simloss.errors import ConfigError
 from simloss.locations import CONF
-from simloss.sweep.launching import run_here, run_with_launcher
+from simloss.sweep.launching import launch
 from simloss.sweep.planning import Planner
 from simloss.sweep.sweep import sweep
 
@@ -20,12 +20,9 @@ def run_sweep(
     composer = Composer(context.config_loader, list(config.hydra.overrides.hydra))
     _refuse_clashes(composer)
     points = Planner(composer).plan(arguments)
-    if config.hydra.runtime.choices["hydra/launcher"] == "basic":
-        return sweep(points, run_here, composer.user_folders)
-    launcher = Plugins.instance().instantiate_launcher(context, task, config)
-    return sweep(
-        points, partial(run_with_launcher, launcher=launcher, config=config), composer.user_folders
-    )
+    make_launcher = partial(Plugins.instance().instantiate_launcher, context, task, config)
+    launching = partial(launch, config=config, make_launcher=make_launcher)
+    sweep(points, launching, composer.user_folders)
 
 
 def _refuse_clashes(composer: Composer) -> None:

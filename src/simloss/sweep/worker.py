@@ -14,6 +14,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+import psutil
+
 from simloss.sweep.execution import Ending, execute, fail
 from simloss.sweep.job import Job
 
@@ -36,20 +38,50 @@ class Worker:
         assert process.stdin and process.stdout
         with suppress(BrokenPipeError):
             print(json.dumps([job.to_json(), wait]), file=process.stdin, flush=True)
-        for line in process.stdout:
-            reply = json.loads(line)
-            if isinstance(reply, dict):
-                return Ending(**reply)
-            progress(reply)
+        limit, overdue = job.options.time_limit, threading.Event()
+        timer = threading.Timer(limit or 0, lambda: (overdue.set(), _kill(process)))
+        timer.daemon = True
+        try:
+            for line in process.stdout:
+                if not line.endswith("\n"):  # killed in mid-reply
+                    break
+                reply = json.loads(line)
+                if isinstance(reply, dict):
+                    return Ending(**reply)
+                if limit and timer.ident is None:  # waiting for a lock or a card does not count
+                    timer.start()
+                progress(reply)
+        finally:
+            timer.cancel()
+            if timer.ident is not None:
+                timer.join()  # so that it cannot strike the next job
         code = process.wait()
-        return Ending("elsewhere") if self._stopped else fail(job, _death(code))
+        if self._stopped:
+            return Ending("elsewhere")
+        if overdue.is_set():
+            return fail(
+                job,
+                f"It was stopped at time_limit={limit:g} seconds. "
+                "Repeat the command to go on from its checkpoint, or raise time_limit.",
+            )
+        return fail(job, _cause_of_exit(code))
 
     def stop(self) -> None:
         with self._starting:
             self._stopped = True
         if self._process is not None:
-            self._process.kill()
-            self._process.wait()
+            _kill(self._process)
+
+
+def execute_within_limit(job: Job) -> Ending:
+    """For a launcher's process. Only a job in a process of its own can be stopped."""
+    if job.options.time_limit is None:
+        return execute(job)
+    worker = Worker()
+    try:
+        return worker.execute(job, lambda _: None, wait=True)
+    finally:
+        worker.stop()
 
 
 def _start() -> subprocess.Popen[str]:
@@ -63,7 +95,20 @@ def _start() -> subprocess.Popen[str]:
     )
 
 
-def _death(code: int) -> str:
+def _kill(process: subprocess.Popen[str]) -> None:
+    """With whatever a user's code has started, which may hold the pipe open."""
+    children = []
+    with suppress(psutil.NoSuchProcess):
+        if process.poll() is None:
+            children = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    for child in children:
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    process.wait()
+
+
+def _cause_of_exit(code: int) -> str:
     if code >= 0:
         return f"Its process exited with code {code}."
     name = signal.Signals(-code).name
@@ -74,18 +119,23 @@ def _death(code: int) -> str:
 def _serve() -> None:
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # what a user's code prints must not mix with the replies
+    # On Windows, loading a library inspects stdin, and hangs while another thread is reading it.
+    lines = os.fdopen(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if "SLURM_JOB_ID" in os.environ:  # its warnings are for submitit, which queues the job again
+        for warning in (signal.SIGTERM, signal.SIGUSR2):
+            signal.signal(warning, signal.SIG_IGN)
     requests: queue.Queue[str] = queue.Queue()
     reported = 0.0
 
     def listen() -> None:
-        with os.fdopen(os.dup(0)) as lines:
-            for line in lines:
-                requests.put(line)
+        for line in lines:
+            requests.put(line)
         os._exit(1)  # the sweep is gone, however it died
 
     def progress(share: float) -> None:
         nonlocal reported
-        if time.monotonic() - reported > 0.5:
+        if share == 0 or time.monotonic() - reported > 0.5:
             reported = time.monotonic()
             print(json.dumps(float(share)), file=replies)
 

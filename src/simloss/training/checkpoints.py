@@ -18,18 +18,30 @@ State = dict[str, np.ndarray]
 class Checkpoints:
     """The states of a run's named pieces. Without a folder nothing is saved."""
 
-    def __init__(self, folder: Path | None = None, *, seconds: float = 60.0) -> None:
+    def __init__(
+        self,
+        folder: Path | None = None,
+        *,
+        seconds: float = 60.0,
+        cpu_clock: Callable[[], float] = time.thread_time,
+    ) -> None:
         self.folder = folder
         self.seconds = seconds
         self._unsaved: dict[str, Callable[[], State]] = {}
         self._saved_at = self._started_at = time.monotonic()
-        earlier = self.restore("clock")
-        self._earlier_seconds = float(earlier["seconds"][0]) if earlier else 0.0
+        earlier = self.restore("clock") or {}
+        self._earlier_seconds = float(earlier.get("seconds", [0])[0])
+        self._cpu_clock = cpu_clock
+        self._cpu_origin = cpu_clock() - float(earlier.get("cpu_seconds", [0])[0])
 
     @property
     def elapsed(self) -> float:
         """Seconds spent on the run, those before an interruption included."""
         return self._earlier_seconds + time.monotonic() - self._started_at
+
+    @property
+    def cpu_seconds(self) -> float:
+        return self._cpu_clock() - self._cpu_origin
 
     def offer(self, pieces: Mapping[str, Callable[[], State]]) -> None:
         """Note pieces' newest states; every noted state is written once the interval is over."""
@@ -38,7 +50,10 @@ class Checkpoints:
         self._unsaved |= pieces
         if time.monotonic() - self._saved_at < self.seconds:
             return
-        self._unsaved["clock"] = lambda: {"seconds": np.array([self.elapsed])}
+        self._unsaved["clock"] = lambda: {
+            "seconds": np.array([self.elapsed]),
+            "cpu_seconds": np.array([self.cpu_seconds]),
+        }
         for name, get_state in self._unsaved.items():
             arrays = {key: np.asarray(value, order="C") for key, value in get_state().items()}
             with atomic_write(self.folder / f"{name}.safetensors") as scratch:

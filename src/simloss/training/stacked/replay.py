@@ -1,10 +1,14 @@
 """Replaying a block of steps as a CUDA graph: a stack's kernels cost less to run than to launch."""
 
+import threading
 from collections.abc import Callable
 
 import torch
 
 from simloss.training.building import GLOBAL_GENERATOR
+
+# In older torch a replay advances the default generator, which raises during any thread's capture.
+_CAPTURING = threading.Lock()
 
 
 class Replay:
@@ -23,11 +27,12 @@ class Replay:
             return
         if self._graph is None:
             graph = torch.cuda.CUDAGraph()
-            with GLOBAL_GENERATOR:
+            with GLOBAL_GENERATOR, _CAPTURING:
                 graph.capture_begin(capture_error_mode="thread_local")
                 try:
                     self._work()
                 finally:
                     graph.capture_end()
             self._graph = graph
-        self._graph.replay()
+        with _CAPTURING:
+            self._graph.replay()

@@ -1,0 +1,49 @@
+"""sbatch, srun, sacct, scontrol and scancel on this machine, by the name it is called under.
+
+Its state is in the working folder's `slurm/`. With a file `slurm/down`, no task ever starts.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+STATE, ARRAY = Path("slurm"), 77
+name, arguments = Path(sys.argv[0]).name, sys.argv[1:]
+with (STATE / "calls").open("a") as calls:
+    print(name, *arguments, file=calls)
+
+
+def run_task(script, task):
+    job = f"{ARRAY}_{task}"
+    log = re.search(r"--error=(\S+)", script)[1].replace("%A_%a", job)
+    Path(log).parent.mkdir(parents=True, exist_ok=True)
+    known = {"ARRAY_JOB_ID": ARRAY, "ARRAY_TASK_ID": task, "JOB_ID": job, "PROCID": 0, "NTASKS": 1}
+    environment = os.environ | {f"SLURM_{key}": str(value) for key, value in known.items()}
+    while True:
+        with Path(log).open("a") as file:
+            code = subprocess.call(["bash", "-c", script], env=environment, stderr=file)
+        if not (STATE / "requeue").exists():
+            return "FAILED" if code else "COMPLETED"
+        (STATE / "requeue").unlink()
+
+
+if name == "sbatch":
+    script = Path(arguments[0]).read_text()
+    (STATE / "script").write_text(script)
+    print(f"Submitted batch job {ARRAY}", flush=True)
+    if os.fork() == 0:
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        for task in range(int(re.search(r"--array=0-(\d+)", script)[1]) + 1):
+            state = "NODE_FAIL" if (STATE / "down").exists() else run_task(script, task)
+            with (STATE / "states").open("a") as states:
+                print(f"{ARRAY}_{task}|{state}|node", file=states)
+elif name == "srun":
+    os.execv(sys.executable, arguments[arguments.index("-u") - 1 :])
+elif name == "sacct":
+    (STATE / "states").touch()
+    print("JobID|State|NodeList\n" + (STATE / "states").read_text(), end="")
+elif name == "scontrol":
+    (STATE / "requeue").touch()
