@@ -17,7 +17,7 @@ def longest_first(jobs: list[Job]) -> list[Job]:
 def guessed_seconds(job: Job) -> float:
     spec, protocol = job.spec, job.spec.protocol
     stated = (spec.dataset.get("expect") or {}) | (spec.dataset.get("expected") or {})
-    rows = stated.get("rows") or stated.get("images") or _USUAL_ROWS
+    rows = job.source.rows or stated.get("rows") or stated.get("images") or _USUAL_ROWS
     rows = min(rows, protocol.max_rows or rows) * (1 - protocol.test_fraction)
     rows = min(rows, protocol.max_train_rows or rows, spec.condition.rows or rows)
     fits = protocol.splits * protocol.repeats * len(spec.candidates)
@@ -28,6 +28,7 @@ def guessed_seconds(job: Job) -> float:
     widths = [width] * depth if isinstance(width, int) and isinstance(depth, int) else width
     if spec.model.trainer != "stacked" or not isinstance(widths, list):
         return _FIXED_SECONDS + shown * _SECONDS_A_ROW[spec.model.inputs]
-    sizes = [stated.get("features") or _USUAL_FEATURES, *(w for w in widths if isinstance(w, int))]
+    features = job.source.features or stated.get("features") or _USUAL_FEATURES
+    sizes = [features, *(w for w in widths if isinstance(w, int))]
     weights = sum(before * after for before, after in itertools.pairwise(sizes))
     return _FIXED_SECONDS + shown * (1e-6 + weights * 1.5e-10)
