@@ -1,4 +1,5 @@
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -53,3 +54,15 @@ def test_a_curve_is_the_mean_over_splits_and_a_long_one_keeps_its_ends(make_run)
     result = digest(make_run("pima", "ce", splits=2, arrays={"curve_held_out": curves}))
     assert (len(result.curve), *result.curve_epochs[[0, -1]]) == (100, 1, 2000)
     assert result.curve.tolist() == result.curve_epochs.tolist()
+
+
+def test_a_bar_touches_its_own_members_only():
+    scores = pd.read_csv(Path(__file__).parents[1] / "stats/cases/close_ranks.csv", index_col=0)
+    ranking = rank_methods(scores)
+    lines = cd_diagram(ranking, "Close").axes[0].lines
+    stems = sorted(line.get_xdata()[0] for line in lines if len(line.get_xdata()) == 3)
+    bars = [line for line in lines if line.get_linewidth() == 3]
+    for bar, group in zip(bars, ranking.groups, strict=True):
+        low, high = bar.get_xdata()
+        crossed = [name for name, x in zip(ranking.ranks, stems, strict=True) if low <= x <= high]
+        assert (crossed, bar.get_solid_capstyle()) == (group, "butt")

@@ -130,9 +130,39 @@ def test_a_shared_settings_effect_is_not_credited_to_the_loss(put, locations):
     assert gains == [0.2, 0.02, 0.02]
 
 
-def test_a_sweep_leaves_no_views_of_an_earlier_one_beside_its_own(put, locations):
-    cells = [put(name, loss, protocol="fair") for name in "abc" for loss in ("ce", "own")]
-    summary(locations, cells, None)
-    summary(locations, cells[:1], None)
-    left = {path.stem for path in locations.results.glob("report/*/*")}
-    assert left == {"sweep_fair_full_classification"}
+def files(folder):
+    return {path: path.read_bytes() for path in folder.glob("[tf]*/*")}
+
+
+def test_a_sweep_never_replaces_another_sweeps_tables(put, locations):
+    report = locations.results / "report"
+    main = [put(name, loss, protocol="fair") for name in "ab" for loss in ("ce", "own")]
+    summary(locations, main, None)
+    before = files(report)
+    for ablation in (main[:1], [put("a", "own", protocol="fair", variant="loss.gamma=3")]):
+        assert str(report / "sweeps") in summary(locations, ablation, None)
+    assert files(report) == before
+    assert len(list(report.glob("sweeps/*/tables/sweep_fair_full_classification.csv"))) == 2
+
+
+def test_a_mended_sweep_rewrites_its_own_tables(put, locations):
+    cells = [put("a", loss, protocol="fair") for loss in ("ce", "own")]
+    summarise(locations.results, cells[:1], [], experiment=None, unavailable={}, failed=cells[1:])
+    summary(locations, cells[::-1], None)
+    assert "Accuracy own mean" in read_csv(locations, "sweep_fair_full_classification")[0]
+
+
+def test_a_tagged_sweep_has_a_folder_of_its_own(put, locations):
+    for loss in ("ce", "own"):
+        cells = [put("a", loss, protocol="fair")]
+        summarise(locations.results, cells, [], experiment=None, unavailable={}, tag="main")
+    first, second = sorted(locations.results.glob("report/**/*classification.csv"))
+    assert first.parts[-3] == "main"
+    assert ("CE mean" in first.read_text(), "own mean" in second.read_text()) == (True, True)
+
+
+def test_a_papers_table_from_a_smoke_run_gives_way_but_not_the_reverse(put, locations):
+    smoke = table1(put, ["pima"], budget="smoke")
+    for cells in (smoke, table1(put, ["pima"]), smoke):
+        summary(locations, cells)
+    assert read_csv(locations, "psed_table1_published")[0]["Accuracy CE status"] == "differs"

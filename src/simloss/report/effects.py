@@ -1,15 +1,20 @@
 """The rules that were fixed before any result, and the gain of one run over another."""
 
+import math
+
 import numpy as np
 
 from simloss.metrics import measure
-from simloss.report.evidence import Result, parse_variant
+from simloss.report.evidence import Result, condition_variant, parse_variant
 from simloss.report.names import metric_in_text
 from simloss.stats.estimates import Estimate, estimate
 
 MARGIN = measure("accuracy").margin
 FEWEST_DATASETS = 3  # for any statement about data sets in general
 STAND_IN, REDUCED, CHANGED = "†", "‡", "§"
+STALE, MAJORITY = "!", "¶"
+CLEAN = "clean"
+OUTCOME_TONES = {"better": "good", "worse": "bad", "equivalent": "same", "inconclusive": ""}
 
 
 def changed_settings(result: Result, expected: str = "") -> dict[str, str]:
@@ -41,9 +46,7 @@ def gain(
     ours, theirs = result.sample(metric), baseline.sample(metric)
     if ours is None or theirs is None or ours.shape != theirs.shape:
         return None
-    gains = ours - theirs if measure(metric).higher_is_better else theirs - ours
-    if measure(metric).relative:
-        gains = gains / max(abs(theirs.mean()), np.finfo(float).eps)
+    gains = measure(metric).gain(ours, theirs, theirs.mean())
     if not np.isfinite(gains).all():
         return None
     return estimate(gains, test_to_train=baseline.overlap if corrected else 0.0)
@@ -55,14 +58,27 @@ def share_at_chance(result: Result) -> float:
     return float(np.mean(result.scores["balanced_accuracy"] <= chance + MARGIN))
 
 
+def predicts_majority(result: Result) -> bool:
+    """Whether every fit scores exactly as the training part's largest class does."""
+    return all(
+        f"majority_{name}" in result.scores
+        and np.allclose(result.scores[name], result.scores[f"majority_{name}"], rtol=0, atol=1e-9)
+        for name in ("accuracy", "balanced_accuracy")
+    )
+
+
 def spell_gain(value: float, metric: str) -> str:
     return f"{value:+z.1%}" if measure(metric).relative else f"{value:+z.4f}"
 
 
 def spell_interval(effect: Estimate, metric: str) -> str:
-    if np.isnan(effect.error):
+    return spell_bounds(effect.interval, metric)
+
+
+def spell_bounds(interval: tuple[float, float], metric: str) -> str:
+    low, high = interval
+    if math.isnan(low):
         return "[no interval]"
-    low, high = effect.interval
     return f"[{spell_gain(low, metric)}, {spell_gain(high, metric)}]"
 
 
@@ -77,4 +93,5 @@ def spell_effect_in(effect: Estimate, metric: str) -> str:
 
 def _split_identity(result: Result) -> tuple[str, ...]:
     cell, facts = result.cell, result.facts
-    return cell.dataset, cell.protocol, cell.budget, facts.origin, facts.splitting
+    condition = condition_variant(result)
+    return cell.dataset, cell.protocol, cell.budget, facts.origin, facts.splitting, condition

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from simloss.report.diagnostics import Searches, reliability, searches
 from simloss.store.run import Cell, Run
 
 CURVE_POINTS = 100
@@ -44,6 +45,9 @@ class Facts:
     hardware: str
     device: str
     commit: str
+    label: str = ""  # the loss's own
+    checksum: str = ""  # of the data
+    split_by: str = ""  # "group" or "time", where a column decides the splits
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,11 @@ class Result:
     scores: dict[str, np.ndarray]  # (splits, repeats) for each metric
     curve: np.ndarray | None = None  # the mean held-out score at `curve_epochs`
     study: dict[str, np.ndarray] = field(default_factory=dict)
+    # A reference folder holds none of the rest.
+    searches: Searches = field(default_factory=dict)
+    reliability: np.ndarray | None = None
+    scaled_reliability: np.ndarray | None = None
+    stale: str = ""  # why training it again would give another result
 
     def sample(self, metric: str) -> np.ndarray | None:
         """One value for each split, or for each repeat where there is a single split."""
@@ -70,10 +79,13 @@ class Result:
         return math.nan if sample is None else float(sample.mean())
 
     @property
+    def splits(self) -> int:
+        return max(map(len, self.scores.values()), default=0)
+
+    @property
     def overlap(self) -> float:
         """The correction that `sample` needs; repeats of one split are independent."""
-        several = any(len(scores) > 1 for scores in self.scores.values())
-        return self.facts.test_to_train if several else 0.0
+        return self.facts.test_to_train if self.splits > 1 else 0.0
 
     @property
     def curve_epochs(self) -> np.ndarray:
@@ -97,6 +109,16 @@ def data_variant(result: Result) -> str:
     return spell_variant({k: v for k, v in settings.items() if k.startswith("dataset.")})
 
 
+def condition_variant(result: Result) -> str:
+    """Empty for a clean run."""
+    settings = parse_variant(result.cell.variant)
+    return spell_variant({k: v for k, v in settings.items() if is_condition(k)})
+
+
+def is_condition(key: str) -> bool:
+    return key.partition(".")[0] == "condition"
+
+
 def score_arrays(scores: Iterable[Mapping[str, Any]]) -> dict[str, np.ndarray]:
     """Records of split, repeat, metric and value as a (splits, repeats) array for each metric."""
     records = list(scores)
@@ -109,7 +131,7 @@ def score_arrays(scores: Iterable[Mapping[str, Any]]) -> dict[str, np.ndarray]:
     return arrays
 
 
-def digest(run: Run) -> Result:
+def digest(run: Run, stale: str = "") -> Result:
     curves = run.arrays.get("curve_held_out")
     curve = None
     if curves is not None and curves.size:
@@ -117,7 +139,18 @@ def digest(run: Run) -> Result:
         curve = members.mean(axis=0).filled(np.nan)[_thinned(curves.shape[-1])]
     epochs = curves.shape[-1] if curves is not None else 0
     study = {} if run.scores else run.arrays
-    return Result(run.cell, run.key, _facts(run, epochs), score_arrays(run.scores), curve, study)
+    return Result(
+        run.cell,
+        run.key,
+        _facts(run, epochs),
+        score_arrays(run.scores),
+        curve,
+        study,
+        searches(run),
+        reliability(run, scaled=False),
+        reliability(run, scaled=True),
+        stale,
+    )
 
 
 def _thinned(epochs: int) -> np.ndarray:
@@ -126,7 +159,7 @@ def _thinned(epochs: int) -> np.ndarray:
 
 def _facts(run: Run, epochs: int) -> Facts:
     config, data, choices = run.config, run.data, run.choices
-    protocol = config.get("protocol") or {}
+    protocol, source = config.get("protocol") or {}, config.get("dataset") or {}
     counts = [count for count in data.get("class_counts") or [] if count]
     ratios = [choice["test_rows"] / choice["train_rows"] for choice in choices]
     gammas = [choice["settings"].get("gamma_s") for choice in choices]
@@ -153,6 +186,9 @@ def _facts(run: Run, epochs: int) -> Facts:
         hardware=run.provenance.get("hardware") or "",
         device=run.provenance.get("device") or "cpu",
         commit=run.provenance.get("commit") or "",
+        label=(config.get("loss") or {}).get("label") or "",
+        checksum=data.get("checksum") or "",
+        split_by=next((key for key in ("group", "time") if source.get(key)), ""),
     )
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from simloss.report import wide_tables
+from simloss.report import metric_table, wide_tables
 from simloss.report.evidence import Evidence
-from simloss.report.figures import comparisons, training
+from simloss.report.figures import comparisons, diagnostics, training
 from simloss.report.figures.style import Picture
 from simloss.report.grid import Grid
 from simloss.report.table import Table
@@ -16,11 +16,14 @@ VIEWS: dict[str, View] = {
     "scores": wide_tables.scores_table,
     "published": wide_tables.published_table,
     "gains": wide_tables.gains_table,
+    "metrics": metric_table.metrics_table,
     "ranks": comparisons.cd_pictures,
     "wins": comparisons.wins_pictures,
     "bars": comparisons.bar_pictures,
     "intervals": comparisons.interval_pictures,
     "curves": training.curve_pictures,
+    "search": diagnostics.search_pictures,
+    "reliability": diagnostics.reliability_pictures,
     "tsne": training.tsne_pictures,
     "samples": training.sample_pictures,
 }

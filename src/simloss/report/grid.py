@@ -3,16 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from simloss.report import effects
 from simloss.report.descriptions import Description, Heading
-from simloss.report.evidence import Result, parse_variant
+from simloss.report.evidence import Result, condition_variant, is_condition, parse_variant
 from simloss.report.names import dataset_title, listed, protocol_notes
 from simloss.stats.estimates import Estimate
 from simloss.store.run import Cell
 from simloss.text import counted
+
+# The settings that say which data a run is on, and not how that is read or split
+_SOURCE_KEYS = ("dataset.path", "dataset.sheet", "dataset.id", "dataset.target")
+_COVERAGE = {
+    "group": "Splits keep each group's rows together, so scores and intervals are for new groups",
+    "time": "Splits test on successive periods, so intervals cover the variation among those "
+    "periods and not a later drift",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,27 @@ class Grid:
     @property
     def filled_rows(self) -> list[Heading]:
         return [row for row in self.rows if any(self.get(row, c) for c in self.contenders)]
+
+    @cached_property
+    def independent_rows(self) -> list[Heading]:
+        """Of a user's rows the first for each data set: a copy or a variant is no new evidence."""
+        if self.description.part != "own":
+            return self.filled_rows
+        rows, seen = [], set[object]()
+        for row in self.filled_rows:
+            source = (row.dataset, *map(parse_variant(row.variant).get, _SOURCE_KEYS))
+            known = {source, *(result.facts.checksum for result in self.runs_in(row))} - {""}
+            rows += [row] if seen.isdisjoint(known) else []
+            seen |= known
+        return rows
+
+    @property
+    def condition(self) -> str:
+        variants = (condition_variant(result) for result in self.results.values())
+        return spell_condition(next(variants, ""))
+
+    def runs_in(self, row: Heading) -> list[Result]:
+        return [result for column in self.contenders if (result := self.get(row, column))]
 
     def get(self, row: Heading, column: Heading | None) -> Result | None:
         return self.results.get((row, column)) if column else None
@@ -80,24 +110,40 @@ class Grid:
         ours, theirs = self.get(row, column), self.get(row, rival)
         return (ours, theirs) if ours and theirs else None
 
+    def marks(self, row: Heading, column: Heading) -> dict[str, str]:
+        """The caveats, and staleness, which a reader must know of but which excludes nothing."""
+        result = self.get(row, column)
+        stale = {effects.STALE: "stale"} if result and result.stale else {}
+        return self.caveats(row, column) | stale
+
     def row_marks(self, row: Heading) -> str:
         """The marks that every run in the row carries."""
-        found = [self.caveats(row, column) for column in self.columns if self.get(row, column)]
-        return "".join(m for m in (found[0] if found else "") if all(m in f for f in found))
+        found = [self.marks(row, column) for column in self.columns if self.get(row, column)]
+        shared = "".join(m for m in (found[0] if found else "") if all(m in f for f in found))
+        return shared + effects.MAJORITY * self.ranks_nothing(row)
+
+    def own_marks(self, row: Heading, column: Heading) -> str:
+        marks = self.marks(row, column)
+        shared = self.row_marks(row) if marks else ""
+        return "".join(mark for mark in marks if mark not in shared)
+
+    def ranks_nothing(self, row: Heading) -> bool:
+        runs = self.runs_in(row)
+        return bool(runs) and all(map(effects.predicts_majority, runs))
 
     def row_title(self, row: Heading) -> str:
         return ", ".join(filter(None, (dataset_title(row.dataset), row.label)))
 
     def marked_title(self, row: Heading) -> str:
         """For a figure, which cannot mark single runs: the title with any run's marks."""
-        marks = (mark for column in self.contenders for mark in self.caveats(row, column))
+        marks = (mark for column in self.contenders for mark in self.marks(row, column))
         return self.row_title(row) + "".join(dict.fromkeys(marks))
 
     @property
     def warning(self) -> str:
-        """For a title: the caveats of the runs that take part, in a few words."""
-        found = [self.caveats(row, column) for row, column in self.results if not column.control]
-        spelt = [f"{mark} {text}" for caveats in found for mark, text in caveats.items()]
+        """For a title: the marks of the runs that take part, in a few words."""
+        found = [self.marks(row, column) for row, column in self.results if not column.control]
+        spelt = [f"{mark} {text}" for marks in found for mark, text in marks.items()]
         return f" [{listed(spelt, 4)}]" if spelt else ""
 
     @property
@@ -124,8 +170,54 @@ class Grid:
             notes.append(f"{effects.REDUCED} Reduced budget: {listed(budgets)}.")
         if changes := texts[effects.CHANGED]:
             notes.append(f"{effects.CHANGED} Settings off their defaults: {listed(changes)}.")
+        return [*notes, *self._missing(), *self.fairness_notes()]
+
+    def fairness_notes(self) -> list[str]:
+        """What makes the comparison say less than it seems to."""
+        notes = []
+        if reasons := [
+            result.stale.rstrip(".") for result in self.results.values() if result.stale
+        ]:
+            notes.append(f"{effects.STALE} Stale, so run it again: {listed(reasons)}.")
+        if idle := [self.row_title(row) for row in self.rows if self.ranks_nothing(row)]:
+            notes.append(
+                f"{effects.MAJORITY} Every method only predicts the largest class, so the row "
+                f"ranks nothing: {listed(idle)}."
+            )
+        if unequal := self._unequal_candidates():
+            notes.append(
+                f"Unequal numbers of candidates, which favours more: {'; '.join(unequal)}."
+            )
         flaw = protocol_notes(self.description.protocol).flaw
-        return [*notes, *self._missing(), *([flaw] if flaw else [])]
+        return [*notes, *([flaw] if flaw else [])]
+
+    def interval_notes(self) -> list[str]:
+        """What the intervals cover, where that is not simply new rows like these."""
+        rows = defaultdict(list)
+        for (row, _), result in self.results.items():
+            if result.splits == 1:
+                text = (
+                    "With one split, an interval covers the seeds and not the choice of test rows"
+                )
+                rows[text].append(self.row_title(row))
+            if result.facts.split_by == "group" or (result.facts.split_by and result.splits > 1):
+                rows[_COVERAGE[result.facts.split_by]].append(self.row_title(row))
+        return [f"{text}: {listed(titles)}." for text, titles in rows.items()] + self.repeat_notes()
+
+    def repeat_notes(self) -> list[str]:
+        again = [self.row_title(r) for r in self.filled_rows if r not in self.independent_rows]
+        note = f"Not counted over data sets, for having an earlier row's data: {listed(again)}."
+        return [note] if again else []
+
+    def _unequal_candidates(self) -> list[str]:
+        for row in self.rows:
+            runs = {c.label: result for c in self.contenders if (result := self.get(row, c))}
+            labels = defaultdict(list)
+            for label, result in runs.items():
+                labels[result.facts.candidates].append(label)
+            if len(labels) > 1:
+                return [f"{count} for {listed(labels[count], 3)}" for count in sorted(labels)]
+        return []
 
     def _stand_ins(self) -> dict[str, str]:
         return {
@@ -142,6 +234,10 @@ class Grid:
         for dataset in dict.fromkeys(row.dataset for row in gaps):
             if dataset in self.unavailable:
                 yield f"{dataset_title(dataset)} is unavailable: {self.unavailable[dataset]}"
+
+
+def spell_condition(variant: str) -> str:
+    return variant.removeprefix("condition=").replace(";", ", ") or effects.CLEAN
 
 
 def places(
@@ -161,7 +257,8 @@ def places(
     def fits(cell: Cell, wanted: dict[str, str]) -> bool:
         changed = parse_variant(cell.variant)
         settings = parse_variant(cells[cell]) | changed if wanted else {}
-        return deciding.isdisjoint(changed.keys() - wanted.keys()) and all(
+        unasked = changed.keys() - wanted.keys()
+        return not any(key in deciding or is_condition(key) for key in unasked) and all(
             _value(settings.get(key, "")) == _value(value) for key, value in wanted.items()
         )
 

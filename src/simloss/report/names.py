@@ -69,7 +69,8 @@ def metric_label(metric: str) -> str:
 
 def metric_in_text(metric: str) -> str:
     label = metric_label(metric)
-    return label.lower() if label[:2].isalpha() and label[1:].islower() else label
+    is_word = label[:2].isalpha() and label[1:].islower() and not label.startswith("Brier")
+    return label.lower() if is_word else label
 
 
 def listed(names: Iterable[str], most: int = 6) -> str:

@@ -11,15 +11,16 @@ from simloss.report.descriptions import Heading
 from simloss.report.grid import Grid
 from simloss.report.names import protocol_notes
 from simloss.stats.estimates import ALPHA
-from simloss.stats.ranks import Ranking, rank_methods
+from simloss.stats.ranks import Ranking, rank_methods, without_noise
 from simloss.text import counted
 
 
 def complete_scores(grid: Grid, metric: str) -> pd.DataFrame:
     """Mean scores of the methods that were run, on the rows that have them all."""
+    rows = grid.independent_rows
     scores = pd.DataFrame(
-        {c.label: [grid.mean(row, c, metric) for row in grid.rows] for c in grid.contenders},
-        index=[grid.row_title(row) for row in grid.rows],
+        {c.label: [grid.mean(row, c, metric) for row in rows] for c in grid.contenders},
+        index=[grid.row_title(row) for row in rows],
     )
     return scores.dropna(axis="columns", how="all").dropna()
 
@@ -29,6 +30,15 @@ def rank_grid(grid: Grid, metric: str) -> Ranking | None:
     if min(scores.shape) < 2:
         return None
     return rank_methods(scores, higher_is_better=measure(metric).higher_is_better)
+
+
+def average_ranks(grid: Grid, metric: str) -> dict[str, float]:
+    """Those of `rank_grid`, without its tests."""
+    scores = complete_scores(grid, metric)
+    if min(scores.shape) < 2:
+        return {}
+    ranks = without_noise(scores).rank(axis=1, ascending=not measure(metric).higher_is_better)
+    return {str(label): rank for label, rank in ranks.mean().items()}
 
 
 def beats(grid: Grid, row: Heading, winner: Heading, loser: Heading, metric: str) -> bool:

@@ -123,7 +123,7 @@ def _read_results(folder: Path) -> list[Result]:
     results = []
     for row in _read(folder / "runs.csv"):
         cell, key = Cell(*(row[name] for name in _CELL)), row["run"]
-        facts = Facts(**{name: kind(row[name]) for name, kind in Facts.__annotations__.items()})
+        facts = Facts(**{n: kind(row[n]) for n, kind in Facts.__annotations__.items() if n in row})
         study = {
             name: _numbers(array["values"]).reshape(array["shape"])
             for name, array in studies.get(key, {}).items()

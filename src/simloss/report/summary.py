@@ -1,6 +1,7 @@
 """What a sweep prints when it ends, and the tables and CD diagrams that it leaves."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,16 +9,20 @@ from simloss.files import safe_name
 from simloss.report.descriptions import Description
 from simloss.report.evidence import Evidence, digest
 from simloss.report.exhibits import exhibit
+from simloss.report.folders import claim_folder
 from simloss.report.formats import printable, to_terminal
 from simloss.report.grid import fill, places
 from simloss.report.output import Output
 from simloss.report.paper import Paper
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Table
+from simloss.report.verdicts import SweepVerdicts, sweep_verdicts
 from simloss.store.run import Cell, DamagedRunError
 from simloss.store.store import Store
 
-_LEFT_TO_THE_REPORT = ("wins", "intervals", "curves", "tsne", "samples")  # slow, or need arrays
+# These are slow, or need arrays.
+_LEFT_TO_THE_REPORT = ("wins", "intervals", "curves", "tsne", "samples", "search", "reliability")
+_MOST_SENTENCES = 24  # more verdicts are easier to read as a table
 
 
 def summarise(
@@ -27,8 +32,13 @@ def summarise(
     *,
     experiment: str | None,
     unavailable: dict[str, str],
+    tag: str | None = None,
+    failed: Collection[Cell] = (),
 ) -> str:
-    """Write the tables and diagrams of exactly these cells, and return them as terminal text."""
+    """Write the tables and diagrams of exactly these cells, and return them as terminal text.
+
+    The `failed` cells are part of the sweep too, so that mending them rewrites the same files.
+    """
     evidence = _read(Store(results), cells)
     unavailable = {c.dataset: unavailable[c.dataset] for c in cells if c.dataset in unavailable}
     tables = [d for paper in papers for d in paper.tables.values() if experiment in d.experiments]
@@ -46,11 +56,17 @@ def summarise(
         exhibit(g, evidence, views.get(g.description.paper), _LEFT_TO_THE_REPORT) for g in grids
     ]
     brief = len(exhibits) > 1
-    output = Output(results / "report")
+    exhibits += [each for paper in papers for each in paper.exhibits(evidence)]
+    trained = own_grids(result for result in evidence.results if not result.facts.study)
+    verdicts = sweep_verdicts(trained, f"{grids[0].description.name}_verdicts") if grids else None
+    names = [item.name for each in exhibits for item in each.items]
+    output = Output(claim_folder(results / "report", [*cells, *failed], names, tag))
     texts: list[str] = []
     said: set[str] = set()  # a note is printed once
-    for each in [*exhibits, *(each for paper in papers for each in paper.exhibits(evidence))]:
-        printed = [item for item in each.items if isinstance(item, Table)]
+    for each in exhibits:
+        printed = [
+            i for i in each.items if isinstance(i, Table) and i.name != f"{each.name}_metrics"
+        ]
         for item in each.items:
             if isinstance(item, Table):
                 output.table(item)
@@ -61,6 +77,9 @@ def summarise(
             texts.append(to_terminal(replace(table, notes=new_notes)))
             said.update(new_notes)
 
+    if verdicts:
+        output.table(verdicts.table)
+        texts.append(_spell(verdicts, said))
     for grid in grids:
         if grid.description.part == "own":
             output.remove_earlier(grid.description.name)
@@ -73,6 +92,14 @@ def summarise(
     if output.written:
         texts.append(output.listing())
     return "\n\n".join(texts)
+
+
+def _spell(verdicts: SweepVerdicts, said: set[str]) -> str:
+    table = replace(verdicts.table, notes=[n for n in verdicts.table.notes if n not in said])
+    if len(verdicts.sentences) > _MOST_SENTENCES:
+        return to_terminal(table)
+    notes = [textwrap.fill(printable(note), 100, subsequent_indent="  ") for note in table.notes]
+    return "\n".join([printable(table.title), "", *map(printable, verdicts.sentences), "", *notes])
 
 
 def _read(store: Store, cells: list[Cell]) -> Evidence:

@@ -2,15 +2,24 @@
 
 import re
 import shlex
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from simloss.files import safe_name
 from simloss.report.descriptions import STANDARD_LOSSES, Description, Heading
-from simloss.report.evidence import Result, data_variant, parse_variant, spell_variant
-from simloss.report.grid import Grid
+from simloss.report.evidence import (
+    Result,
+    condition_variant,
+    data_variant,
+    is_condition,
+    parse_variant,
+    spell_variant,
+)
+from simloss.report.grid import Grid, spell_condition
 from simloss.report.names import listed, loss_label
 
+_VIEWS = ("scores", "gains", "metrics", "ranks", "curves", "search", "reliability")
 _USER_DATA = {
     "dataset.target": "table",
     "dataset.id": "uci",
@@ -22,11 +31,12 @@ _USER_DATA = {
 def own_grids(
     results: Iterable[Result], unavailable: Mapping[str, str] | None = None
 ) -> list[Grid]:
-    """One grid for each protocol, budget and task, with each variant as a method of its own."""
+    """A grid for each protocol, budget, task and condition, with each variant as its own method."""
     groups = defaultdict(list)
     for result in results:
         if result.scores:
-            groups[result.cell.protocol, result.cell.budget, result.facts.task].append(result)
+            cell, condition = result.cell, condition_variant(result)
+            groups[cell.protocol, cell.budget, result.facts.task, condition].append(result)
     return [_grid(group, unavailable or {}) for _, group in sorted(groups.items())]
 
 
@@ -42,9 +52,7 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
         if len(seen) == 1 and all(key in found for found in settings.values())
     }
     several_models = len({result.cell.model for result in results}) > 1
-    data_variants = Counter(
-        dataset for dataset, _ in {(r.cell.dataset, data_variant(r)) for r in results}
-    )
+    own_labels = {r.cell.loss: r.facts.label for r in results if r.cell.loss != "standard"}
     methods = {
         result: (
             result.cell.model,
@@ -56,7 +64,7 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
     ordered = dict.fromkeys(methods[result] for result in _baseline_first(results))
     columns: dict[tuple[str, str, str], Heading] = {}
     for model, loss, variant in ordered:
-        label = loss_label(loss, model)
+        label = own_labels.get(loss) or loss_label(loss, model)
         label = f"{model} {label}" if several_models and loss != "standard" else label
         label += f" ({variant.replace(';', ', ')})" if variant else ""
         if any(column.label == label for column in columns.values()):
@@ -75,14 +83,14 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
             against=against,
         )
 
-    placed = {}
-    for result in results:
-        dataset, variant = result.cell.dataset, data_variant(result)
-        label = variant.replace(";", ", ") if data_variants[dataset] > 1 else ""
-        placed[Heading(dataset=dataset, variant=variant, label=label), columns[methods[result]]] = (
-            result
-        )
-    rows = list(dict.fromkeys(row for row, _ in placed))
+    row_of = _rows(results)
+    placed = {(row_of[result], columns[methods[result]]): result for result in results}
+    # A data set's plainest variant comes first, since that is the one that is ranked.
+    order = list(dict.fromkeys(row.dataset for row in row_of.values()))
+    rows = sorted(
+        dict.fromkeys(row_of.values()),
+        key=lambda row: (order.index(row.dataset), len(parse_variant(row.variant))),
+    )
     headings = list(columns.values())
     if with_majority := {
         row: r for (row, _), r in placed.items() if "majority_accuracy" in r.scores
@@ -90,23 +98,46 @@ def _grid(results: list[Result], unavailable: Mapping[str, str]) -> Grid:
         majority = Heading(label="Majority class", prefix="majority_", control=True)
         headings.append(majority)
         placed |= {(row, majority): result for row, result in with_majority.items()}
-    rows += [Heading(dataset=name) for name in unavailable if name not in data_variants]
+    rows += [Heading(dataset=name) for name in unavailable if name not in order]
 
     cell, task = results[0].cell, results[0].facts.task
+    condition = spell_condition(variant) if (variant := condition_variant(results[0])) else ""
+    parts = filter(None, ("sweep", cell.protocol, cell.budget, _short(condition), task))
+    models = listed(result.cell.model for result in results)
     shared = f"All runs have {listed(f'{k}={v}' for k, v in fixed.items())}."
     description = Description(
-        name=safe_name(f"sweep_{cell.protocol}_{cell.budget}_{task}"),
-        title=f"{task.capitalize()} with {listed(r.cell.model for r in results)}",
+        name="_".join(map(safe_name, parts)),
+        title=f"{task.capitalize()} with {models}" + f" under {condition}" * bool(condition),
         part="own",
         protocol=cell.protocol,
         rows=rows,
         columns=headings,
         metrics=_metrics(results),
-        views={"scores": "", "gains": "", "ranks": "", "curves": ""},
+        views=dict.fromkeys(_VIEWS, ""),
         command=_command(results),
         notes=[shared] if fixed else [],
     )
     return Grid(description, placed, unavailable)
+
+
+def _rows(results: list[Result]) -> dict[Result, Heading]:
+    """Rows of one name are labelled by the settings in which they differ."""
+    variants = defaultdict(set)
+    for result in results:
+        variants[result.cell.dataset].add(data_variant(result))
+    rows = {}
+    for result in results:
+        dataset, variant = result.cell.dataset, data_variant(result)
+        shared = set.intersection(*(set(each.split(";")) for each in variants[dataset]))
+        label = ", ".join(part for part in variant.split(";") if part not in shared)
+        rows[result] = Heading(dataset=dataset, variant=variant, label=label)
+    return rows
+
+
+def _short(condition: str) -> str:
+    """For a file name, which would lose the dots and the length of a condition's own settings."""
+    name, _, settings = condition.partition("condition.")
+    return name.rstrip(", ") + (f"-{zlib.crc32(settings.encode()):x}" if settings else "")
 
 
 def _matching_baseline(model: str, variant: str, columns: Iterable[Heading]) -> Heading | None:
@@ -120,13 +151,15 @@ def _matching_baseline(model: str, variant: str, columns: Iterable[Heading]) -> 
 
 
 def _baseline_first(results: list[Result]) -> list[Result]:
-    """The usual loss of the most used model leads, and width 64 comes before width 128."""
+    """The usual loss of the most used model leads, then losses as given, width 64 before 128."""
     uses = Counter(result.cell.model for result in results)
+    losses = list(dict.fromkeys(result.cell.loss for result in results))
 
     def order(result: Result) -> tuple[object, ...]:
         cell = result.cell
         variant = re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(12), cell.variant)
-        return cell.loss not in STANDARD_LOSSES, -uses[cell.model], cell.model, cell.loss, variant
+        place = losses.index(cell.loss)
+        return cell.loss not in STANDARD_LOSSES, -uses[cell.model], cell.model, place, variant
 
     return sorted(results, key=order)
 
@@ -137,7 +170,8 @@ def _method_settings(results: list[Result]) -> dict[Result, dict[str, str]]:
     Otherwise `model.width=64` would be one method on some data sets and another on the rest.
     """
     variants = {result: parse_variant(result.cell.variant) for result in results}
-    keys = sorted({key for v in variants.values() for key in v if not key.startswith("dataset.")})
+    changed = {key for variant in variants.values() for key in variant}
+    keys = sorted(key for key in changed if not (key.startswith("dataset.") or is_condition(key)))
     known = {result: parse_variant(result.facts.settings) | variants[result] for result in results}
     filled = {r: {key: known[r][key] for key in keys if key in known[r]} for r in results}
     identities = {
@@ -152,9 +186,10 @@ def _method_settings(results: list[Result]) -> dict[Result, dict[str, str]]:
 def _metrics(results: list[Result]) -> list[str]:
     """What settings were most often chosen by, then another headline score that all have."""
     chosen_by = [name for name, _ in Counter(r.facts.chosen_by for r in results).most_common()]
-    wanted = dict.fromkeys([*chosen_by, "mse", "accuracy", "balanced_accuracy"])
+    wanted = [*chosen_by, "mse", "accuracy", "balanced_accuracy"]
     shared = [metric for metric in wanted if all(metric in result.scores for result in results)]
-    return shared[:2] or list(results[0].scores)[:1]
+    first = [name for name in chosen_by if any(name in result.scores for result in results)][:1]
+    return list(dict.fromkeys(first + shared))[:2] or list(results[0].scores)[:1]
 
 
 def _command(results: list[Result]) -> str:

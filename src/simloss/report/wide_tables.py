@@ -17,7 +17,6 @@ from simloss.stats.estimates import Estimate, estimate
 from simloss.text import counted
 
 _STATUS_MARKS = {agreement.REPRODUCED: "≈", agreement.DIFFERS: "≠"}
-_OUTCOME_TONES = {"better": "good", "worse": "bad", "equivalent": "same", "inconclusive": ""}
 
 Place = tuple[str, Heading]  # a metric and a column
 
@@ -30,15 +29,15 @@ def scores_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     def entry(row: Heading, metric: str, column: Heading) -> Entry:
         result = grid.get(row, column)
         sample = result.sample(column.prefix + metric) if result else None
-        if sample is None:
-            return BLANK if result else MISSING
+        if sample is None or np.isnan(sample).any():
+            return BLANK if result and column.control else MISSING
         spec, mean = f".{measure(metric).digits}f", float(sample.mean())
         spread = float(sample.std(ddof=1)) if len(sample) > 1 else math.nan
         beaten = champion is not None and ranking.beats(grid, row, champion, column, metric)
         return Entry(
             format(mean, spec),
             detail=f"± {spread:{spec}}" if math.isfinite(spread) and not column.control else "",
-            marks="•" * beaten + _own_marks(grid, row, column),
+            marks="•" * beaten + grid.own_marks(row, column),
             bold=is_best(grid, row, column, metric),
             fields={"mean": mean, "sd": spread},
         )
@@ -72,7 +71,7 @@ def published_table(grid: Grid, _: Evidence) -> Iterator[Table]:
         return Entry(
             format(found.ours, spec),
             detail=f"({printed:{spec}}, {found.difference:+z{spec}})",
-            marks=_STATUS_MARKS.get(found.status, "") + _own_marks(grid, row, column),
+            marks=_STATUS_MARKS.get(found.status, "") + grid.own_marks(row, column),
             tone=agreement.TONES[found.status] if found.status in _STATUS_MARKS else "",
             fields=fields,
         )
@@ -104,11 +103,11 @@ def gains_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     def entry(row: Heading, metric: str, column: Heading) -> Entry:
         if (row, column) not in gains:
             return MISSING
-        return _gain_entry(gains[row, column], metric, _own_marks(grid, row, column))
+        return _gain_entry(gains[row, column], metric, grid.own_marks(row, column))
 
     footer = []
-    if len(grid.filled_rows) > 1:
-        means = [[g.mean for (_, c), g in gains.items() if c == column] for column in rivals]
+    if len(rows := grid.independent_rows) > 1:
+        means = [[gains[r, c].mean for r in rows if (r, c) in gains] for c in rivals]
         overall = [_gain_entry(estimate(each), metric) if each else MISSING for each in means]
         footer = [[*_footer_label(grid, "Mean over data sets"), *overall]]
     counts = Counter[str](gain.outcome(measure(metric).margin) for gain in gains.values())
@@ -117,8 +116,9 @@ def gains_table(grid: Grid, _: Evidence) -> Iterator[Table]:
         "Positive is better. Brackets hold 95% intervals: the corrected resampled t-test in each "
         "row, not adjusted for their number, and a plain t-test over data sets.",
         f"↑ better, ↓ worse, = equivalent (the whole interval lies within {size}), ? inconclusive. "
-        f"Here: {', '.join(f'{counts[name]} {name}' for name in _OUTCOME_TONES)}.",
+        f"Here: {', '.join(f'{counts[name]} {name}' for name in effects.OUTCOME_TONES)}.",
     ]
+    notes += grid.interval_notes()
     title = f": gain in {metric_in_text(metric)} over {baseline.label}"
     if matched := [(c, c.against) for c in rivals if c.against and c.against != baseline]:
         title = f": gain in {metric_in_text(metric)} over each column's baseline"
@@ -175,17 +175,13 @@ def _gain_entry(gain: Estimate, metric: str, marks: str = "") -> Entry:
         effects.spell_gain(gain.mean, metric),
         detail=effects.spell_interval(gain, metric),
         marks={"better": "↑", "worse": "↓", "equivalent": "="}.get(outcome, "?") + marks,
-        tone=_OUTCOME_TONES[outcome],
+        tone=effects.OUTCOME_TONES[outcome],
         fields={"gain": gain.mean, "low": low, "high": high, "outcome": outcome},
     )
 
 
 def _places(grid: Grid, columns: list[Heading]) -> list[Place]:
     return [(metric, column) for metric in grid.description.metrics for column in columns]
-
-
-def _own_marks(grid: Grid, row: Heading, column: Heading) -> str:
-    return "".join(m for m in grid.caveats(row, column) if m not in grid.row_marks(row))
 
 
 def _numbered(grid: Grid) -> bool:
@@ -199,8 +195,9 @@ def _footer_label(grid: Grid, text: str) -> list[Entry]:
 def _rank_footer(grid: Grid, places: list[Place]) -> tuple[list[list[Entry]], list[str]]:
     metrics = [metric for metric in grid.description.metrics if measure(metric).ranked]
     rankings = {m: found for m in metrics if (found := ranking.rank_grid(grid, m))}
-    if not rankings or len({row.dataset for row in grid.rows}) < len(grid.rows):
-        return [], []  # rows that share a data set are not independent
+    datasets = [row.dataset for row in grid.rows if grid.description.part != "own"]
+    if not rankings or len(set(datasets)) < len(datasets):
+        return [], grid.repeat_notes()  # rows that share a data set are not independent
     scores = {metric: ranking.complete_scores(grid, metric) for metric in rankings}
     means, ranks = _footer_label(grid, "Mean"), _footer_label(grid, "Average rank")
     for metric, column in places:
@@ -214,10 +211,11 @@ def _rank_footer(grid: Grid, places: list[Place]) -> tuple[list[list[Entry]], li
     notes = [f"{metric_label(m)}: {ranking.spell_ranking(found)}" for m, found in rankings.items()]
     if left_out := [
         title
-        for title in map(grid.row_title, grid.filled_rows)
+        for title in map(grid.row_title, grid.independent_rows)
         if any(title not in kept.index for kept in scores.values())
     ]:
         notes.append(f"Left out of the means and ranks for their gaps: {listed(left_out)}.")
+    notes += grid.repeat_notes()
     # Errors and distances are on each data set's own scale, so their mean says nothing.
     return [ranks] if any(measure(m).relative for m in metrics) else [means, ranks], notes
 

@@ -178,7 +178,12 @@ def _summarise(
             papers = load_papers(config_folders if experiment else [])
             print(
                 summarise(
-                    results, cells, papers, experiment=experiment or None, unavailable=unavailable
+                    results,
+                    cells,
+                    papers,
+                    experiment=experiment or None,
+                    unavailable=unavailable,
+                    failed=[point.cell for point in own if point.cell in failed],
                 )
             )
 

@@ -45,8 +45,13 @@ def cd_diagram(ranking: Ranking, title: str, colours: Mapping[str, str] | None =
 
     bars = [group for group in ranking.groups if len(group) > 1]
     for level, group in enumerate(bars, start=1):
-        ends = [x(ranking.ranks[group[0]]) - 0.04, x(ranking.ranks[group[-1]]) + 0.04]
-        axes.plot(ends, [-0.04 - _BAR * level] * 2, color=INK, linewidth=3, zorder=3)
+        ends = [x(ranking.ranks[group[0]]), x(ranking.ranks[group[-1]])]
+        others = [x(rank) for name, rank in ranking.ranks.items() if name not in group]
+        # The overhang stops short of the next line, which the bar would seem to take in.
+        overhang = min([0.04, *(abs(other - end) / 3 for other in others for end in ends)])
+        ends = [ends[0] - overhang, ends[1] + overhang]
+        height = [-0.04 - _BAR * level] * 2
+        axes.plot(ends, height, color=INK, linewidth=3, zorder=3, solid_capstyle="butt")
 
     names, half = list(ranking.ranks), math.ceil(count / 2)
     bottom = 0.0
