@@ -34,10 +34,10 @@ def locate(config: Config, view: View, locations: Locations) -> Source:
 def load(config: Config, view: View, locations: Locations) -> Dataset:
     stored = _parsed(config, locations)
     about = json.loads(stored["about"].item())
-    arrays = {name: stored.get(name) for name in ("groups", "times")}
+    groups, times = stored.get("groups"), stored.get("times")
     parts = {part: stored[part] for part in about["parts"]} or None
     dataset = Dataset(stored["inputs"], stored["targets"], about["task"], about["classes"])
-    return replace(dataset, parts=parts, schema=about["schema"], **arrays)
+    return replace(dataset, parts=parts, schema=about["schema"], groups=groups, times=times)
 
 
 def from_frame(features: Any, targets: Any, task: Task | None = None, **options: Any) -> Dataset:

@@ -66,7 +66,8 @@ def arff(text: str, file: str) -> pd.DataFrame:
     try:
         found = liac_arff.load(map(_arff_line, lines))
     except (liac_arff.ArffException, ValueError) as error:
-        line = f" in line {error.line}" if getattr(error, "line", -1) > 0 else ""
+        number = getattr(error, "line", -1)
+        line = f" in line {number}" if number > 0 else ""
         fault = re.sub("(?<=[a-z])(?=[A-Z])", " ", type(error).__name__).lower()
         raise DataError(f"{file} is malformed ARFF{line} ({fault}). Mend it.") from error
     frame = numbered(pd.DataFrame(found["data"], columns=[n for n, _ in found["attributes"]]))
