@@ -36,6 +36,8 @@ GOLDEN = {1: [52.8055, 54.1164, 195.982, 2.68602]}
 GOLDEN_OF_OTHER_KINDS = {
     1: {"svc": [1.73333, 34.8760], "graph": [11.9673, 2.31991], "image": [7.10725, 4.41922]},
 }
+# Version 2 only rounds differently, which runs as short as these do not show.
+GOLDEN[2], GOLDEN_OF_OTHER_KINDS[2] = GOLDEN[1], GOLDEN_OF_OTHER_KINDS[1]
 
 
 @pytest.mark.parametrize("case", range(len(CASES)))

@@ -10,8 +10,10 @@ from simloss.protocols.schemes import make_splits
 from simloss.training.contract import Resources
 from simloss.training.runner import train
 from simloss.training.setup import SplitSetup
-from simloss.training.stacked import mlp, stack, trainer
-from simloss.training.stacked.gpu_kernels import GpuKernels
+from simloss.training.stacked import trainer
+from simloss.training.stacked.compiled_stack import CompiledStack
+from simloss.training.stacked.objectives import Calling
+from simloss.training.stacked.torch_stack import TorchStack
 
 SMALL = "model.width=12 protocol.splits=3 trainer.epochs=3"
 
@@ -21,24 +23,36 @@ def setups_of(spec, dataset, device="cpu"):
     return [SplitSetup(spec, dataset, split, torch.device(device)) for split in splits]
 
 
-@pytest.mark.parametrize("kernels", [mlp.KERNELS["cpu"], GpuKernels])
+def whole_stack(spec, setups):
+    stacked = trainer.StackedTrainer(setups, Resources(), [])
+    members = [(s, 0, c) for c in range(len(spec.candidates)) for s in range(len(setups))]
+    return stacked.start(members)
+
+
+@pytest.fixture(params=["written gradient", "autograd", "torch"])
+def each_kind_of_step(request, monkeypatch):
+    if request.param != "written gradient":
+        monkeypatch.setattr(trainer, "choose_calling", lambda *_, **__: Calling("at once"))
+    if request.param == "torch":
+        monkeypatch.setattr(trainer, "CompiledStack", TorchStack)
+    return request.param
+
+
 @pytest.mark.parametrize("coupling", ["joint", "detached"])
-def test_a_member_follows_a_plain_loop(make_spec, make_table, monkeypatch, coupling, kernels):
-    monkeypatch.setitem(mlp.KERNELS, "cpu", kernels)
+def test_a_member_follows_a_plain_loop(make_spec, make_table, each_kind_of_step, coupling):
     spec = make_spec(f"loss=ce_psed loss.coupling={coupling} trainer.weight_decay=0.01 {SMALL}")
     setups = setups_of(spec, make_table())
     split, candidate = 1, 5
     settings, member = spec.candidates[candidate], candidate * 3 + split
-    stacked, masks = stack.Stack(setups, spec.candidates), []
-    encode = stacked.model.encode
-
-    def recording(inputs, drawn=()):
-        masks.extend(mask[split, :, :12].clone() for mask in drawn)
-        return encode(inputs, drawn)
-
-    stacked.model.encode = recording
+    stacked, masks = whole_stack(spec, setups), []
+    assert bool(stacked.objective.calling.written) == (each_kind_of_step == "written gradient")
     for epoch in range(3):
         stacked.train(epoch, 1.0)
+        ((samples, (block, _)),) = stacked._blocks.items()
+        for drawn in block.masks[split, :, :samples].T.clone().split(16):
+            masks += [
+                drawn[:, first : first + 12] for first in stacked.layout.layers["first_output"][:3]
+            ]
     assert np.mean([(mask == 0).float().mean() for mask in masks]) == pytest.approx(0.1, abs=0.02)
 
     class RecordedDropout(nn.Module):
@@ -60,24 +74,27 @@ def test_a_member_follows_a_plain_loop(make_spec, make_table, monkeypatch, coupl
             optimizer.zero_grad()
             (loss + settings["weight"] * psed(unit @ unit.T, labels) / len(rows) ** 2).backward()
             optimizer.step()
-    adam = stacked.model.adam
-    for plain, part in zip(mlp.flatten(network), adam.views(adam.parameters), strict=True):
-        torch.testing.assert_close(
-            part[member, : len(plain), : plain.shape[1]], plain, atol=2e-5, rtol=1e-4
-        )
+    for found, plain in stacked.layout.pairs(stacked.weights[member], network):
+        torch.testing.assert_close(found, plain, atol=2e-5, rtol=1e-4)
 
 
 @pytest.mark.parametrize(
     ("overrides", "task"),
     [
-        ("loss=ce_sed", "classification"),
+        ("loss=ce_sed trainer.batch_size=21", "classification"),
+        (
+            "loss=ce_inform loss.kernel=rbf trainer.batch_size=40 model.width=[5,130,17]",
+            "classification",
+        ),
+        ("loss=mse trainer.batch_size=null", "regression"),
         ("loss=ce_frozen trainer.weight_decay=0.1", "classification"),
         ("loss=gl_q loss.by_class=true", "classification"),
         ("loss=gl_g protocol.repeats=2 trainer.batch_size=null", "regression"),
     ],
 )
 def test_the_stack_and_the_loop_agree(make_spec, make_table, overrides, task):
-    common = f"{overrides} model.width=12 model.dropout=0 protocol.splits=2 trainer.epochs=2"
+    common = f"model.dropout=0 protocol.splits=2 trainer.epochs=2 {overrides}"
+    common += "" if "model.width" in overrides else " model.width=12"
     dataset = make_table(task=task)
     stacked = train(make_spec(common, task), dataset, Resources())
     looped = train(make_spec(f"{common} model.trainer=loop", task), dataset, Resources())
@@ -108,12 +125,12 @@ def test_a_stack_that_runs_out_of_memory_is_split(make_spec, make_table, monkeyp
     spec, dataset = make_spec(SMALL), make_table()
     expected = train(spec, dataset, Resources()).scores
 
-    def small_card(setups, candidates):
+    def small_card(setups, candidates, *rest):
         if len(setups) * len(candidates) > 4:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return stack.Stack(setups, candidates)
+        return CompiledStack(setups, candidates, *rest)
 
-    monkeypatch.setattr(trainer, "Stack", small_card)
+    monkeypatch.setattr(trainer, "CompiledStack", small_card)
     assert train(spec, dataset, Resources()).scores == expected
 
 
@@ -155,16 +172,16 @@ def test_cuda_follows_the_cpu(make_spec, make_table, loss, trainer_name):
 @pytest.mark.parametrize("loss", ["ce", "ce_sed", "ce_inform", "ce_psed", "gl_m"])
 def test_a_step_never_waits_for_the_card(make_spec, make_table, loss):
     spec = make_spec(f"loss={loss} {SMALL}")
-    stacked = stack.Stack(setups_of(spec, make_table(), "cuda"), spec.candidates)
+    stacked = whole_stack(spec, setups_of(spec, make_table(), "cuda"))
     stacked.train(0, 1.0)
-    before = stacked.model.adam.parameters.clone()
+    before = stacked.weights.clone()
     rows = torch.arange(48, device="cuda").view(3, 16)
     torch.cuda.set_sync_debug_mode("error")
     try:
         stacked._train_on(rows)
     finally:
         torch.cuda.set_sync_debug_mode("default")
-    assert not torch.equal(before, stacked.model.adam.parameters)
+    assert not torch.equal(before, stacked.weights)
 
 
 @pytest.mark.gpu

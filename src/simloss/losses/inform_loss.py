@@ -1,7 +1,9 @@
 """Informativeness (Brockmeier et al. 2017): how far K is from treating all pairs alike."""
 
+import numpy as np
 from torch import Tensor
 
+from simloss.losses.gradients import compiled
 from simloss.losses.gram import Gram, as_gram
 from simloss.losses.kernels import SimilarityLoss
 
@@ -21,3 +23,20 @@ class InformLoss(SimilarityLoss):
 
     def of_gram(self, K: Gram, labels: Tensor) -> Tensor:
         return 1 - informativeness(K)
+
+    @staticmethod
+    @compiled
+    def gram_gradient(K: np.ndarray, labels: np.ndarray, gradient: np.ndarray) -> float:
+        n, mean, squares = len(labels), 0.0, 0.0
+        if n == 1:
+            gradient[0, 0] = 0
+            return 1.0
+        for i in range(n):
+            for j in range(n):
+                mean += K[i, j]
+                squares += K[i, j] * K[i, j]
+        mean /= n**2
+        for i in range(n):
+            for j in range(n):
+                gradient[i, j] = 2 / n**2 * ((n * mean - 1) / (n - 1) - K[i, j])
+        return 1 - squares / n**2 + (mean * (n * mean - 2) + 1) / (n - 1)

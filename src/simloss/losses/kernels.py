@@ -4,13 +4,17 @@ import math
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from simloss.losses.gradients import compiled
 from simloss.losses.gram import DenseGram, FactoredGram, Gram
 
 KERNELS = ("cosine", "linear", "rbf")
-_LARGEST_DENSE = 256  # rows; beyond this the factored sums are quicker as well as smaller
+_COSINE, _LINEAR = KERNELS.index("cosine"), KERNELS.index("linear")
+_ZERO_ROW = 1e-20  # a squared length
+LARGEST_DENSE = 256  # rows; beyond this the factored sums are quicker as well as smaller
 
 
 def full_precision(values: Tensor) -> Tensor:
@@ -25,7 +29,7 @@ def without_autocast(values: Tensor) -> AbstractContextManager[Any]:
 
 def _inverse_lengths(squared: Tensor) -> Tensor:
     """A zero row, which ReLU can give, is like no other row and gets no gradient."""
-    return torch.threshold(squared, 1e-20, math.inf).rsqrt()
+    return torch.threshold(squared, _ZERO_ROW, math.inf).rsqrt()
 
 
 def unit_rows(embeddings: Tensor) -> Tensor:
@@ -66,9 +70,46 @@ def gram(embeddings: Tensor, kernel: str = "cosine", gamma: float = 1.0) -> Gram
     if kernel == "rbf":
         return DenseGram((-gamma * squared_distances(embeddings)).exp(), unit_diagonal=True)
     cosine = kernel == "cosine"
-    if embeddings.shape[-2] > _LARGEST_DENSE:
+    if embeddings.shape[-2] > LARGEST_DENSE:
         return FactoredGram(unit_rows(embeddings) if cosine else embeddings, unit_diagonal=cosine)
     return DenseGram((cosines if cosine else inner_products)(embeddings), unit_diagonal=cosine)
+
+
+@compiled
+def gram_of_products(products: np.ndarray, kernel: int, gamma: float, K: np.ndarray) -> None:
+    """Compiled `gram`, from the embeddings' (n, n) inner products and a place in KERNELS.
+
+    Until `through_kernel` has read it, the diagonal of a cosine's `products` holds 1 / length.
+    """
+    for i in range(len(K)):
+        K[i, i] = products[i, i] if kernel == _LINEAR else 1
+        if kernel == _COSINE:
+            products[i, i] = 0 if products[i, i] <= _ZERO_ROW else 1 / np.sqrt(products[i, i])
+        for j in range(i):
+            value = products[i, j]
+            if kernel == _COSINE:
+                value *= products[i, i] * products[j, j]
+            elif kernel != _LINEAR:
+                distance = products[i, i] + products[j, j] - value - value
+                value = np.exp(np.float32(-gamma * max(distance, 0)))
+            K[i, j] = K[j, i] = value
+
+
+@compiled
+def through_kernel(
+    products: np.ndarray, kernel: int, gamma: float, K: np.ndarray, gradient: np.ndarray
+) -> None:
+    """Turn a symmetric gradient with respect to K into that with respect to the products."""
+    if kernel == _LINEAR:
+        return
+    for i in range(len(K)):
+        pull = np.float32(0)
+        for j in range(len(K)):
+            if j != i:
+                pull += gradient[i, j] * K[i, j]
+                cosine = products[i, i] * products[j, j]
+                gradient[i, j] *= cosine if kernel == _COSINE else 2 * gamma * K[i, j]
+        gradient[i, i] = -pull * (products[i, i] ** 2 if kernel == _COSINE else 2 * gamma)
 
 
 class SimilarityLoss(nn.Module):

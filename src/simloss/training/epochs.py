@@ -11,7 +11,6 @@ import numpy as np
 import torch
 
 from simloss.config.spec import RunSpec
-from simloss.protocols.split import Split
 from simloss.training.checkpoints import State
 from simloss.training.contract import Member, Outcome, Resources, Search
 from simloss.training.history import History
@@ -44,11 +43,13 @@ class EpochTrainer(ABC):
 
     repeats_together: bool
 
-    def __init__(self, spec: RunSpec, splits: list[Split], resources: Resources) -> None:
+    def __init__(
+        self, spec: RunSpec, splits: int, resources: Resources, warnings: list[str]
+    ) -> None:
         assert spec.trainer is not None
-        self.spec, self.trainer, self.splits, self.resources = spec, spec.trainer, splits, resources
-        self.candidates = spec.candidates
-        self._scores = np.full((len(splits), spec.protocol.repeats, len(self.candidates)), np.nan)
+        self.spec, self.trainer, self.resources = spec, spec.trainer, resources
+        self.candidates, self._warnings = spec.candidates, warnings
+        self._scores = np.full((splits, spec.protocol.repeats, len(self.candidates)), np.nan)
         self._together = spec.protocol.repeats if self.repeats_together else 1
         self._results: dict[Member, State] = {}
 
@@ -85,7 +86,7 @@ class EpochTrainer(ABC):
                 if len(group) == self._together:
                     raise
                 waiting[:0] = self.groups(group, len(group) // 2)
-        return Search(self._scores)
+        return Search(self._scores, self._warnings)
 
     def outcome(self, split: int, repeat: int, candidate: int) -> Outcome:
         result = self._results[split, repeat, candidate]

@@ -142,9 +142,14 @@ class LoopTrainer(EpochTrainer):
     repeats_together = False
 
     def __init__(
-        self, spec: RunSpec, dataset: Dataset, splits: list[Split], resources: Resources
+        self,
+        spec: RunSpec,
+        dataset: Dataset,
+        splits: list[Split],
+        resources: Resources,
+        warnings: list[str],
     ) -> None:
-        super().__init__(spec, splits, resources)
+        super().__init__(spec, len(splits), resources, warnings)
         device = torch.device(resources.device)
         # One split's data at a time: images can fill a card.
         self._setup = lru_cache(1)(lambda split: SplitSetup(spec, dataset, splits[split], device))

@@ -5,7 +5,6 @@ import torch
 from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
-from simloss.losses import Coupled
 from simloss.models.mlp import MLP
 from simloss.protocols.split import Split
 from simloss.training.contract import Resources, Trainer
@@ -29,14 +28,14 @@ def network_trainer(
             f"S for a batch of {setup.batch_size:,} rows needs {needed / 2**20:,.0f} MB, and "
             f"{usable / 2**20:,.0f} MB can be used. Lower trainer.batch_size, or raise memory_mb."
         )
-    check_objective(setup)
-    stacks = (
+    could_stack = (
         spec.model.trainer == "stacked"
         and type(network.encoder) is MLP
         and (setup.trainer.optimizer, setup.trainer.precision) == ("adam", "float32")
-        and (objective.stackable or isinstance(objective, Coupled))
-        and not (spec.loss.search or setup.trainer.clip_norm or objective.cosine_scale)
-        and (setup.trainer.schedule, setup.trainer.warmup_epochs) == ("constant", 0)
-        and not objective.state_dict()  # a loss with weights needs a copy for each network
     )
-    return (StackedTrainer if stacks else LoopTrainer)(spec, dataset, splits, resources)
+    warnings = check_objective(setup, stacks=could_stack)
+    if could_stack:
+        setups = [setup, *(SplitSetup(spec, dataset, split, device) for split in splits[1:])]
+        if (stacked := StackedTrainer(setups, resources, warnings)).can_train:
+            return stacked
+    return LoopTrainer(spec, dataset, splits, resources, warnings)

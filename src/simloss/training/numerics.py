@@ -4,4 +4,4 @@ It is part of every run's key. Raise it whenever a change to that code alters a 
 tests/training/test_golden.py fails until you do.
 """
 
-NUMERICS_VERSION = 1
+NUMERICS_VERSION = 2

@@ -1,42 +1,67 @@
-"""Dropout masks from each unit's own stream, drawn for many steps at once."""
+"""Dropout masks from each (split, repeat)'s own stream, drawn for many steps at once."""
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from simloss.protocols.streams import Stream
+from simloss.training.stacked.vectors import LANES, compiled, rounded_up, transpose
 
 _LEVELS = 2**16
+_DRAWN_TOGETHER = 8  # a layer draws for a multiple of this many units
 
 
 class Dropout:
-    """A unit is one (split, repeat); its candidates share its masks."""
-
     def __init__(
-        self, rate: float, seed: int, units: list[tuple[int, int]], device: torch.device
+        self, rate: float, places: list[tuple[int, int, int]], hidden_layers: np.ndarray
     ) -> None:
-        self._rate, self._seed, self._units, self._device = rate, seed, units, device
+        """A place is a (seed, split, repeat)."""
+        self._rate, self._places, self._layers = rate, places, hidden_layers
+        self._widths = np.array([rounded_up(w, _DRAWN_TOGETHER) for w in hidden_layers["outputs"]])
 
-    def start_epoch(self, epoch: int) -> None:
-        places = [(self._seed, *unit, epoch) for unit in self._units]
-        if self._device.type == "cpu":
-            self._bits = [Stream.DROPOUT.generator(*place).bit_generator for place in places]
+    def start_epoch(self, epoch: int, device: torch.device) -> None:
+        if device.type == "cpu":
+            self._bits = [Stream.DROPOUT.generator(*p, epoch).bit_generator for p in self._places]
         else:
             self._generators = [
-                torch.Generator(self._device).manual_seed(Stream.DROPOUT.seed(*place))
-                for place in places
+                torch.Generator(device).manual_seed(Stream.DROPOUT.seed(*place, epoch))
+                for place in self._places
             ]
 
-    def fill(self, masks: Tensor) -> None:
-        """Write 0 or 1 / (1 - rate) into (units, ...)."""
+    def fill(self, masks: Tensor, samples: int) -> None:
+        """Write 0 or 1 / (1 - rate) into (streams, units, samples or more)."""
         scale = 1 / (1 - self._rate)
-        if self._device.type != "cpu":
+        if not masks.is_cpu:
             for mask, generator in zip(masks, self._generators, strict=True):
                 mask.bernoulli_(1 - self._rate, generator=generator)
             masks.mul_(scale)
             return
         # Sixteen raw bits a decision are several times cheaper than torch's Bernoulli draws.
         threshold = np.uint16(min(round(self._rate * _LEVELS), _LEVELS - 1))
-        for mask, bits in zip(masks.flatten(1).numpy(), self._bits, strict=True):
-            draws = bits.random_raw(-(-mask.size // 4)).view(np.uint16)[: mask.size]
-            np.multiply(draws >= threshold, np.float32(scale), out=mask)
+        count, first_units = samples * int(self._widths.sum()) // 4, self._layers["first_output"]
+        for mask, bits in zip(masks.numpy(), self._bits, strict=True):
+            draws = bits.random_raw(count).view(np.uint16)
+            _decide(draws, samples, self._widths, first_units, threshold, np.float32(scale), mask)
+
+
+@compiled
+def _decide(
+    draws: np.ndarray,
+    samples: int,
+    widths: np.ndarray,
+    first_units: np.ndarray,
+    threshold: int,
+    scale: float,
+    mask: np.ndarray,
+) -> None:
+    """The draws come layer by layer, and in a layer sample by sample."""
+    for layer, width in enumerate(widths):
+        decided = np.empty(LANES * width, np.float32)
+        # The last units drawn for may be the next layer's first, which then overwrites them.
+        target = mask[first_units[layer] :]
+        for start in range(0, samples, LANES):
+            few = min(LANES, samples - start)
+            for index in range(few * width):
+                decided[index] = scale if draws[index] >= threshold else np.float32(0)
+            transpose(decided.reshape(LANES, width), few, width, target, start)
+            draws = draws[few * width :]

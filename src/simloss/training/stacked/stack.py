@@ -1,7 +1,8 @@
-"""The epochs of one stack: some candidates, each on some splits and all repeats."""
+"""MLPs that train together: some candidates, each on some splits and all repeats."""
 
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,172 +11,221 @@ import torch
 from torch import Tensor
 
 from simloss.config.spec import Candidate
-from simloss.losses import Batch, Coupled
-from simloss.protocols.streams import Stream
-from simloss.training.building import seeded
+from simloss.losses import Batch, Objective
+from simloss.models.cosine_head import cosine_logits
 from simloss.training.checkpoints import State
 from simloss.training.history import History
 from simloss.training.setup import SplitSetup
 from simloss.training.stacked.dropout import Dropout
-from simloss.training.stacked.mlp import StackedMLP, padded
-from simloss.training.stacked.per_member import PerMember
-from simloss.training.stacked.replay import Replay
+from simloss.training.stacked.layout import Layout
+from simloss.training.stacked.objectives import Calling, StackedObjective
+from simloss.training.stacked.vectors import LANES, rounded_up
 from simloss.training.table_feed import TableFeed
 
 BLOCK_ROWS = 256  # samples and masks are prepared for this many rows' steps at a time
+_BUFFERS = ("weights", "mean", "variance", "best")
 
 
 @dataclass
-class _Block:
-    """Buffers for a run of steps, each (units, rows, ...), and the work that reads them."""
+class Block:
+    """Buffers for a run of steps, with a row for each (split, repeat); candidates share them."""
 
-    inputs: Tensor
-    targets: Tensor
-    masks: Tensor
-    run: Callable[[], None]
+    inputs: Tensor  # (streams, samples, features)
+    targets: Tensor  # (streams, samples)
+    masks: Tensor  # (streams, units, samples or more); no units without dropout
 
 
-class Stack:
-    """Members are ordered (candidate, split, repeat). The splits' parts have equal sizes."""
+class Stack(ABC):
+    """Members are ordered (candidate, split, repeat). The splits' parts have equal sizes.
 
-    def __init__(self, setups: list[SplitSetup], candidates: list[Candidate]) -> None:
-        first = setups[0]
-        spec, repeats = first.spec, range(first.spec.protocol.repeats)
-        self._first, self._setups, self._copies = first, setups, len(candidates)
-        self._units = [(setup, repeat) for setup in setups for repeat in repeats]
-        initial = [setup.initial(repeat) for setup, repeat in self._units]
-        self.objective, self._per_member = initial[0][1], None
-        if isinstance(self.objective, Coupled) and not self.objective.stackable:
-            self._per_member = PerMember(self.objective.loss, len(initial) * self._copies)
-            self.objective = Coupled(self._per_member, spec.loss.coupling or "joint")
-        self._dropout_rate = spec.model.arguments.get("dropout", 0.0)
-        networks = [network for network, _ in initial]
-        members = [candidate for candidate in candidates for _ in self._units]
-        self.model = StackedMLP(
-            networks * self._copies, members, self._dropout_rate, first.trainer.betas
-        )
-        self.best = self.model.adam.parameters.clone()
-        places = [(setup.split.index, repeat) for setup, repeat in self._units]
-        self._dropout = Dropout(self._dropout_rate, spec.seed, places, first.device)
-        self._load_data()
-        self._arrange_members(candidates)
-        self._loss_sum = torch.zeros(self._shape, device=first.device)
-        self._blocks: dict[int, _Block] = {}
+    Each member is one row of the buffers: its layers, and then its loss's own parameters.
+    """
 
-    def _load_data(self) -> None:
-        tables = [s.feed.table for s in self._setups if isinstance(s.feed, TableFeed)]
-        self._table = padded(torch.cat(tables))
-        self._targets = torch.cat([setup.targets for setup in self._setups])
+    def __init__(
+        self,
+        setups: list[SplitSetup],
+        candidates: list[Candidate],
+        objectives: list[Objective],
+        calling: Calling,
+    ) -> None:
+        self.setup = first = setups[0]
+        self._streams = [(s, r) for s in setups for r in range(first.spec.protocol.repeats)]
+        self.members, self._copies = len(objectives), len(candidates)
+        settings = [candidate for candidate in candidates for _ in self._streams]
+        self.rates = np.array([candidate["lr"] for candidate in settings], float)
+        self.decays = np.array([candidate["weight_decay"] for candidate in settings], float)
+        each = zip(self._streams * self._copies, objectives, settings, strict=True)
+        self.knobs = np.array([s.knob(objective, c) for (s, _), objective, c in each], np.float32)
+        self.steps = 0
+        self._load_data(setups)
+        self._load_weights(objectives, calling)
+        self.dropout_rate = first.spec.model.arguments.get("dropout", 0.0)
+        places = [(first.spec.seed, s.split.index, repeat) for s, repeat in self._streams]
+        self._dropout = Dropout(self.dropout_rate, places, self.layout.layers[:-1])
+        self._places = places * self._copies
+        self.loss_sum = torch.zeros(self.members, device=first.device)
+        self._blocks: dict[int, tuple[Block, Callable[[], None]]] = {}
+
+    @abstractmethod
+    def steps_on(self, block: Block) -> Callable[[], None]:
+        """The work of training on whatever the block holds when it is called."""
+
+    @abstractmethod
+    def set_rates(self, rates: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def outputs(self, inputs: Tensor) -> Tensor:
+        """(streams, n, features) to (members, n, outputs), without dropout."""
+
+    def _load_data(self, setups: list[SplitSetup]) -> None:
+        tables = [setup.feed.table for setup in setups if isinstance(setup.feed, TableFeed)]
+        self._table = torch.cat(tables)
+        self._targets = torch.cat([setup.targets for setup in setups])
         starts = np.arange(len(tables)) * len(tables[0])
-        self._unit_starts = np.repeat(starts, len(self._units) // len(tables))[:, None]
-        held_out = np.stack([setup.held_out for setup, _ in self._units])
-        self._held_out_inputs = self._table[self._on_device(held_out)]
-        targets = [setup.seen_targets[setup.held_out] for setup, _ in self._units]
+        self._table_starts = np.repeat(starts, len(self._streams) // len(tables))[:, None]
+        self._held_out = self._table[self._joined([s.held_out for s, _ in self._streams])]
+        targets = [setup.seen_targets[setup.held_out] for setup, _ in self._streams]
         self.held_out_targets = np.stack(targets * self._copies)
 
-    def _arrange_members(self, candidates: list[Candidate]) -> None:
-        """Where all steps see the same rows, lay the members out so that repeats share their S."""
-        first = self._first
-        knobs = [[setup.knob(self.objective, c) for setup in self._setups] for c in candidates]
-        self._knob = torch.tensor(knobs, dtype=torch.float32, device=first.device).unsqueeze(-1)
-        self._shape: tuple[int, ...] = (*self._knob.shape[:2], first.spec.protocol.repeats)
-        self._memo: dict[str, Any] | None = {}
-        if first.batch_size < len(first.split.train) * first.trainer.passes:
-            self._knob = self._knob.expand(self._shape).flatten()
-            self._shape, self._memo = (self.model.members,), None
+    def _load_weights(self, objectives: list[Objective], calling: Calling) -> None:
+        first = self.setup
+        networks = [setup.network(repeat) for setup, repeat in self._streams]
+        self.layout = layout = Layout(networks[0])
+        own = sum(part.numel() for part in objectives[0].parameters() if part.requires_grad)
+        size = layout.weights + rounded_up(own, LANES)
+        buffers = torch.zeros(len(_BUFFERS), self.members, size, device=first.device)
+        self.weights, self.mean, self.variance, self.best = buffers
+        by_stream = self.weights.unflatten(0, (self._copies, -1)).unbind(1)
+        for rows, network in zip(by_stream, networks, strict=True):
+            for view, part in layout.pairs(rows, network):
+                view.copy_(part)
+        self._head = [view.detach().requires_grad_() for view in layout.views(self.weights)[-1]]
+        scales = [objective.cosine_scale for objective in objectives]
+        self.cosine_scales = None
+        if scales[0] is not None:
+            self.cosine_scales = torch.tensor(list(map(float, scales)), device=first.device)
+        # Where all steps see the same rows, a split's candidates and repeats share its features.
+        self._memo: dict[str, Any] | None = None
+        self._shape: tuple[int, ...] = (self.members,)
+        if first.batch_size == len(first.split.train) * first.trainer.passes:
+            self._memo = {}
+            if objectives[0].needs_features:
+                self._shape = (self._copies, -1, first.spec.protocol.repeats)
+        knobs = torch.as_tensor(self.knobs, device=first.device).view(self._shape)
+        self._knobs = knobs[..., :1] if knobs.ndim > 1 else knobs
+        own_weights = self.weights[:, layout.weights :]
+        self.objective = StackedObjective(objectives, calling, own_weights, self._shape)
+        self.best.copy_(self.weights)
 
     def train(self, epoch: int, rate_factor: float) -> np.ndarray:
-        first = self._first
-        order = self._on_device(np.stack([s.order(repeat, epoch) for s, repeat in self._units]))
-        if self._dropout_rate:
-            self._dropout.start_epoch(epoch)
-        self._loss_sum.zero_()
-        if self._per_member:
-            places = [(first.spec.seed, s.split.index, repeat, epoch) for s, repeat in self._units]
-            self._per_member.seeds = [Stream.LOSS.seed(*place) for place in places] * self._copies
-        with seeded(0, first.device) if self._per_member else nullcontext():
+        first = self.setup
+        order = self._joined([setup.order(repeat, epoch) for setup, repeat in self._streams])
+        if self.dropout_rate:
+            self._dropout.start_epoch(epoch, first.device)
+        self.set_rates(self.rates * rate_factor)
+        self.loss_sum.zero_()
+        with self.objective.epoch(self._places, epoch, first.device):
             for rows in order.split(max(BLOCK_ROWS // first.batch_size, 1) * first.batch_size, 1):
                 self._train_on(rows)
-        return self._loss_sum.flatten().cpu().numpy() / -(-order.shape[1] // first.batch_size)
-
-    def keep(self, members: np.ndarray) -> None:
-        views, rows = self.model.adam.views, torch.as_tensor(members, device=self.best.device)
-        for best, current in zip(views(self.best), views(self.model.adam.parameters), strict=True):
-            best[rows] = current[rows]
+        return self.loss_sum.cpu().numpy() / math.ceil(order.shape[1] / first.batch_size)
 
     def _train_on(self, rows: Tensor) -> None:
-        if rows.shape[1] not in self._blocks:
-            self._blocks[rows.shape[1]] = self._new_block(*rows.shape)
-        block = self._blocks[rows.shape[1]]
-        torch.index_select(self._table, 0, rows.flatten(), out=block.inputs.flatten(0, 1))
-        torch.index_select(self._targets, 0, rows.flatten(), out=block.targets.flatten())
-        if self._dropout_rate:
-            self._dropout.fill(block.masks)
-        block.run()
+        streams, samples = rows.shape
+        if samples not in self._blocks:
+            units = self.layout.units + LANES if self.dropout_rate else 0
+            block = Block(
+                self._table.new_empty(streams, samples, self._table.shape[1]),
+                self._targets.new_empty(streams, samples),
+                self._table.new_zeros(streams, units, rounded_up(samples, LANES) + LANES),
+            )
+            self._blocks[samples] = block, self.steps_on(block)
+        elif self._memo is not None and not self.dropout_rate:
+            rows = rows[:, :0]  # the block still holds them
+        block, take_steps = self._blocks[samples]
+        if rows.numel():
+            torch.index_select(self._table, 0, rows.flatten(), out=block.inputs.flatten(0, 1))
+            torch.index_select(self._targets, 0, rows.flatten(), out=block.targets.flatten())
+        if self.dropout_rate:
+            self._dropout.fill(block.masks, samples)
+        take_steps()
+        self.steps += math.ceil(samples / self.setup.batch_size)
 
-    def _new_block(self, units: int, rows: int) -> _Block:
-        size, widths = self._first.batch_size, self.model.widths if self._dropout_rate else []
-        inputs = self._table.new_empty(units, rows, self._table.shape[1])
-        targets = self._targets.new_empty(units, rows)
-        masks = self._table.new_empty(units, rows * sum(widths))
-        layers = [
-            mask.unflatten(1, (rows, -1)).split(size, 1)
-            for mask in (masks.split([rows * width for width in widths], 1) if widths else ())
-        ]
-        steps = list(zip(inputs.split(size, 1), targets.split(size, 1), *layers, strict=True))
+    def for_all_members(self, of_streams: Tensor) -> Tensor:
+        return torch.cat([of_streams] * self._copies) if self._copies > 1 else of_streams
 
-        def work() -> None:
-            for step in steps:
-                self._step(*step)
+    def head(self, embeddings: Tensor) -> Tensor:
+        weight, bias = self._head
+        if embeddings.ndim > 3:
+            return self.head(embeddings.flatten(0, -3)).unflatten(0, embeddings.shape[:-2])
+        if self.cosine_scales is not None:
+            return cosine_logits(embeddings, weight, self.cosine_scales)
+        if weight.shape[-1] == 1:  # as a product, it would round differently in a stack of one
+            return (embeddings * weight.mT).sum(-1, keepdim=True) + bias
+        return torch.baddbmm(bias, embeddings, weight)
 
-        replayable = inputs.is_cuda and not self._per_member
-        return _Block(inputs, targets, masks, Replay(work) if replayable else work)
+    def gradient_views(self, gradients: Tensor) -> list[Tensor]:
+        """Where the gradients of the head and of the loss's parameters go in (members, weights)."""
+        own = self.objective.views(gradients[:, self.layout.weights :])
+        return [*self.layout.views(gradients)[-1], *own]
 
-    def _step(self, inputs: Tensor, targets: Tensor, *masks: Tensor) -> None:
-        model = self.model
-        outputs = model.encode(inputs, masks)
-        embeddings = model.embeddings(outputs[-1].requires_grad_())
-        features, targets = outputs[0], model.for_all_members(targets)
-        if self._memo is not None:
-            embeddings, targets = (t.unflatten(0, self._shape) for t in (embeddings, targets))
-            features = features.unflatten(0, self._shape)[:1, :, :1]
-        loss = self.objective(
-            Batch(embeddings, model.head, targets, features, self._knob, self._memo)
+    def differentiate(
+        self,
+        embeddings: Tensor,
+        head: Callable[[Tensor], Tensor],
+        inputs: Tensor,
+        targets: Tensor,
+        gradients: list[Tensor],
+    ) -> Tensor | None:
+        """Add up the step's loss, fill in `gradient_views`, and give the embeddings' gradient."""
+        batch = Batch(embeddings.requires_grad_(), head, self.for_all_members(targets))
+        batch.knob, batch.memo = self._knobs, self._memo
+        if len(self._shape) > 1:
+            batch.embeddings = embeddings.unflatten(0, self._shape)
+            batch.targets = batch.targets.unflatten(0, self._shape)
+            batch.features = inputs.unflatten(0, (1, *self._shape[1:]))[:, :, :1]
+        elif self.objective.reads_features:
+            batch.features = self.for_all_members(inputs)
+        loss = self.objective(batch)
+        self.loss_sum += loss.detach().flatten()
+        leaves = (embeddings, *self._head, *self.objective.parameters)
+        upstream, *found = torch.autograd.grad(
+            loss, leaves, torch.ones_like(loss), allow_unused=True
         )
-        model.learn(loss, outputs)
-        self._loss_sum += loss.detach()
+        for view, gradient in zip(gradients, found, strict=True):
+            if gradient is None:
+                view.zero_()
+            else:
+                view.copy_(gradient)
+        return upstream
 
     @torch.no_grad()
     def held_out_predictions(self) -> np.ndarray:
-        pieces = self._held_out_inputs.split(BLOCK_ROWS * (1 if self.best.is_cpu else 16), 1)
-        encoded = (self.model.encode(piece)[-1] for piece in pieces)
-        outputs = torch.cat([self.model.head(self.model.embeddings(last)) for last in encoded], 1)
-        by_unit = outputs.cpu().unflatten(0, (self._copies, -1)).unbind(1)
-        pairs = zip(self._units, by_unit, strict=True)
-        return np.concatenate(np.stack([s.for_metric(outputs) for (s, _), outputs in pairs], 1))
+        outputs = self.outputs(self._held_out).cpu()
+        if self.setup.classifies:
+            return self.setup.for_metric(outputs)
+        by_stream = zip(
+            self._streams, outputs.unflatten(0, (self._copies, -1)).unbind(1), strict=True
+        )
+        # Each split has scaled its targets in its own way.
+        return np.concatenate(np.stack([s.for_metric(values) for (s, _), values in by_stream], 1))
 
-    def _on_device(self, rows: np.ndarray) -> Tensor:
-        """(units, n) row numbers as places in the joined table."""
-        return torch.as_tensor(rows + self._unit_starts, device=self._first.device)
+    def _joined(self, rows: list[np.ndarray]) -> Tensor:
+        """Each stream's row numbers as places in the joined table."""
+        return torch.as_tensor(np.stack(rows) + self._table_starts, device=self.setup.device)
 
-    def _buffers(self) -> dict[str, Tensor]:
-        adam = self.model.adam
-        flat = {"best": self.best, "now": adam.parameters, "mean": adam.mean, "var": adam.variance}
-        return {
-            f"{name}.{number}": part
-            for name, buffer in flat.items()
-            for number, part in enumerate(adam.views(buffer))
-        }
+    def keep(self, members: np.ndarray) -> None:
+        rows = torch.as_tensor(members, device=self.best.device)
+        self.best.index_copy_(0, rows, self.weights.index_select(0, rows))
 
     def state(self) -> State:
-        steps = np.full(self.model.members, int(self.model.adam.steps))
-        return {"steps": steps} | {name: t.cpu().numpy() for name, t in self._buffers().items()}
+        buffers = {name: getattr(self, name).cpu().numpy() for name in _BUFFERS}
+        return {"steps": np.full(self.members, self.steps), **buffers}
 
     def restore(self, state: State) -> None:
-        self.model.adam.steps.fill_(int(state["steps"][0]))
-        for name, buffer in self._buffers().items():
-            buffer.copy_(torch.tensor(state[name]))
+        self.steps = int(state["steps"][0])
+        for name in _BUFFERS:
+            getattr(self, name).copy_(torch.tensor(state[name]))
 
     def result(self, history: History) -> State:
         self._blocks.clear()  # they refer back to the stack, and would keep its memory
-        return {name: part for name, part in self.state().items() if name.startswith("best.")}
+        return {"best": self.best.cpu().numpy().copy()}
