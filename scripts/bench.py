@@ -13,7 +13,8 @@ PARTS = ("mlp", "svm", "graphs", "images")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}; by default all")
+    known = f"{', '.join(PARTS)} (the default), or table1 (15 minutes of wall time on all cores)"
+    parser.add_argument("parts", nargs="*", help=f"some of {known}")
     parts = parser.parse_args().parts or PARTS
     print(f"CPU seconds on {processor()}\n")
     print("| Work | Seconds | Compared with | Ratio | Inverse |\n|---|---:|---:|---:|---:|")

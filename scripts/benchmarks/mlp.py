@@ -2,8 +2,10 @@
 
 import copy
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
+import numba
 import numpy as np
 import torch
 from benchmarks.timing import take_turns
@@ -13,11 +15,13 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from simloss.config.composing import Composer
 from simloss.config.runs import build_spec
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.protocols.schemes import make_splits
 from simloss.training.contract import Resources
 from simloss.training.devices import on_device
 from simloss.training.networks import network_trainer
+from simloss.training.stacked.vectors import multiply
 
 ROWS, FEATURES, EPOCHS, ROUNDS = 3200, 20, 6, 3
 RATES = [0.0003, 0.001, 0.003, 0.01]
@@ -29,11 +33,20 @@ def table(rows: int) -> Dataset:
     return Dataset(inputs, labels, "classification", ["no", "yes"])
 
 
+def spec_of(*overrides: str) -> RunSpec:
+    composed = Composer().compose([f"trainer.epochs={EPOCHS}", *overrides])
+    return build_spec(composed, "classification")
+
+
 def product(width: int, rates: list[float], rows: int = ROWS) -> Callable[[], object]:
-    """The work: split, preprocess, build, train and validate, on 10 splits for each rate."""
-    settings = [f"model.width={width}", f"trainer.lr={rates}", f"trainer.epochs={EPOCHS}"]
-    composed = Composer().compose(["loss=ce_psed", "loss.weight=1", *settings])
-    spec, dataset = build_spec(composed, "classification"), table(rows)
+    """CE-PSED on 10 splits for each rate."""
+    settings = ["loss=ce_psed", "loss.weight=1", f"model.width={width}", f"trainer.lr={rates}"]
+    return search(spec_of(*settings), rows)
+
+
+def search(spec: RunSpec, rows: int = ROWS) -> Callable[[], object]:
+    """The work: split, preprocess, build, train and validate."""
+    dataset = table(rows)
     return lambda: network_trainer(
         spec, dataset, make_splits(spec.protocol, dataset, 0), Resources()
     ).search()
@@ -104,6 +117,50 @@ def func_ensemble(width: int, members: int) -> None:
             torch.vmap(call, (0, None))(weights, validation)[1].argmax(-1)
 
 
+class UsersFocal(nn.Module):
+    """As it is usually written, for one network."""
+
+    def __init__(self, gamma: float = 2.0) -> None:
+        super().__init__()
+        self.gamma = gamma
+
+    def forward(self, logits: Tensor, labels: Tensor) -> Tensor:
+        losses = cross_entropy(logits, labels, reduction="none")
+        return ((1 - (-losses).exp()) ** self.gamma * losses).mean()
+
+
+def focal_rows() -> list[tuple[str, float, float]]:
+    """60 members, whose three candidates a rate differ in weight decay or in gamma."""
+    searched = spec_of("loss=focal")
+    fixed = replace(searched, loss=replace(searched.loss, search=[]), grid=spec_of("loss=ce").grid)
+    rows = []
+    for what, spec in (("weight decay", fixed), ("gamma", searched)):
+        users = replace(spec, loss=replace(spec.loss, target=f"{__name__}.UsersFocal"))
+        work = f"A user's focal loss, 60 members, {what} searched, against one written for a stack"
+        rows.append((work, *quickest(search(users), search(spec))))
+    return rows
+
+
+def seconds_at_peak(width: int) -> float:
+    """The 10 members' matrix products, at the best rate that BLAS or our own kernel reaches."""
+    small, large = torch.ones(3, 64, 64).numpy(), torch.ones(3, 1024, 1024)
+
+    def small_products() -> None:
+        _multiply_often(*small, 4096)
+
+    small_products()
+    seconds = quickest(small_products, lambda: torch.mm(large[0], large[1], out=large[2])).min()
+    first, others = FEATURES * width, 2 * width * width + 2 * width
+    each_epoch = ROWS // 2 * (2 * first + 3 * others) + ROWS // 5 * (first + others)
+    return 10 * EPOCHS * each_epoch * seconds / 1024**3
+
+
+@numba.njit
+def _multiply_often(A: np.ndarray, B: np.ndarray, out: np.ndarray, times: int) -> None:
+    for _ in range(times):
+        multiply(A, B, len(A), len(A), len(A), out)
+
+
 def quickest(*works: Callable[[], object]) -> np.ndarray:
     return take_turns(works, [()] * ROUNDS).min(0)
 
@@ -121,6 +178,9 @@ def measure() -> list[tuple[str, float, float]]:
             work = f"{members} MLPs of width {width}"
             rows.append((f"{work}, against a plain loop", stacked, members * plain))
             rows.append((f"{work}, against torch.func", stacked, func))
+            if members == 10:
+                rows.append((f"{work}, against the core's peak", stacked, seconds_at_peak(width)))
+        rows += focal_rows()
         many, few = quickest(*(product(64, RATES[1:2], n) for n in (5 * ROWS, ROWS // 2)))
         rows.append(("Ten times the rows, against the rows", many, few))
     return rows

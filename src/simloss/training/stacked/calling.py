@@ -89,7 +89,9 @@ def _maps_rows(setup: SplitSetup, candidate: Candidate, rows: int) -> bool:
     expected = torch.stack([one_number(*member) for member in members])
     if before != (settings_of(losses[0]), _comparable(losses[0].state_dict())):
         return False  # it remembers its batches
+    (expected_slopes,) = torch.autograd.grad(expected.sum(), inputs)
+    expected = expected.detach()  # its graph remembers the shapes of parameters not yet stacked
     stack_state(losses, (_TRIAL_MEMBERS,))
     found = Mapped(losses[0])(inputs, batch.targets)
-    slopes = [torch.autograd.grad(values.sum(), inputs)[0] for values in (found, expected)]
-    return close(found, expected) and close(*slopes)
+    (slopes,) = torch.autograd.grad(found.sum(), inputs)
+    return close(found, expected) and close(slopes, expected_slopes)
