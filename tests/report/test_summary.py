@@ -43,7 +43,7 @@ def test_table1_is_printed_and_written_with_its_diagrams(put, locations):
     assert figures == {
         f"psed_table1_cd_{metric}.{kind}"
         for metric in ("accuracy", "f_measure")
-        for kind in ("pdf", "png")
+        for kind in ("pdf", "png", "csv")
     }
 
 

@@ -1,6 +1,5 @@
 """Ranks and tests of any table of scores, as tables and as JSON."""
 
-import functools
 import math
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -9,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from simloss.report.descriptions import Heading
-from simloss.report.figures.critical_difference import cd_diagram
-from simloss.report.figures.style import Picture, colours
+from simloss.report.figures.critical_difference import cd_picture
+from simloss.report.figures.style import Picture
 from simloss.report.ranking import spell_p, spell_ranking
 from simloss.report.table import Column, Entry, Table, number
 from simloss.stats.estimates import estimate
@@ -66,9 +65,8 @@ class Comparison:
         return [self._ranks_table(), self._pairs_table()]
 
     def picture(self) -> Picture:
-        by_loss = colours([Heading(loss=name, label=name) for name in self.ranking.ranks])
-        draw = functools.partial(cd_diagram, self.ranking, self.title, by_loss)
-        return Picture(f"{self.name}_cd", self.title, "", draw)
+        columns = [Heading(loss=name, label=name) for name in self.ranking.ranks]
+        return cd_picture(f"{self.name}_cd", self.title, "", self.ranking, self.title, columns)
 
     def _outcome(self, pair: Pair) -> str:
         gains = self.scores[pair.first] - self.scores[pair.second]

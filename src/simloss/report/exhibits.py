@@ -9,6 +9,7 @@ from simloss.report.figures import comparisons, diagnostics, training
 from simloss.report.figures.style import Picture
 from simloss.report.grid import Grid
 from simloss.report.table import Table
+from simloss.store.run import Cell
 
 # A view gives a grid's tables or pictures of one kind, or nothing if they would be empty.
 View = Callable[[Grid, Evidence], Iterable[Table | Picture]]
@@ -39,6 +40,18 @@ class Exhibit:
     command: str
     items: list[Table | Picture] = field(default_factory=list)  # none if nothing was run
     progress: str = ""  # how much of it was run, if not all
+
+
+@dataclass(frozen=True)
+class Part:
+    """A chapter of the page."""
+
+    name: str
+    title: str
+    exhibits: list[Exhibit]
+    lead: str = ""
+    findings: list[str] = field(default_factory=list)  # they open the page
+    cells: frozenset[Cell] = frozenset()  # the stored runs that it shows
 
 
 def exhibit(

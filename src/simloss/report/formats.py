@@ -149,16 +149,22 @@ def to_latex(table: Table) -> str:
 def to_csv(table: Table) -> str:
     """The body alone, with numbers in columns of their own."""
 
-    def spelt(value: float | str) -> str:
-        return spreadsheet_safe(printable(value)) if isinstance(value, str) else f"{value:.8g}"
-
     parts = []
     for index, column in enumerate(table.columns):
         part = pd.DataFrame([_record(row[index]) for row in table.rows], dtype=object)
-        part = part.reindex(columns=list(part) or [""]).map(spelt, na_action="ignore")
+        part = part.reindex(columns=list(part) or [""]).map(_csv_value, na_action="ignore")
         names = [" ".join(filter(None, (column.group, column.label, name))) for name in part]
-        parts.append(part.set_axis([*map(spelt, names)], axis="columns"))
+        parts.append(part.set_axis([*map(_csv_value, names)], axis="columns"))
     return pd.concat(parts, axis="columns").to_csv(index=False, lineterminator="\n")
+
+
+def numbers_to_csv(numbers: pd.DataFrame) -> str:
+    spelt = numbers.astype(object).map(_csv_value, na_action="ignore").rename(columns=_csv_value)
+    return str(spelt.to_csv(index=False, lineterminator="\n"))
+
+
+def _csv_value(value: object) -> str:
+    return f"{value:.8g}" if isinstance(value, float) else spreadsheet_safe(printable(str(value)))
 
 
 def _record(entry: Entry) -> dict[str, float | str]:

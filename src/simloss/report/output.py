@@ -6,16 +6,17 @@ from pathlib import Path
 from PIL import Image
 
 from simloss.files import atomic_write
+from simloss.report.figures.look import USUAL, Look
 from simloss.report.figures.style import DPI, Picture, render
-from simloss.report.formats import FILE_FORMATS
+from simloss.report.formats import FILE_FORMATS, numbers_to_csv
 from simloss.report.table import Table
 
 _RECORD = ".written"
 
 
 class Output:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, look: Look = USUAL) -> None:
+        self.folder, self.look = folder, look
         self.written: list[Path] = []
 
     def text(self, name: str, text: str) -> None:
@@ -27,11 +28,13 @@ class Output:
             self.text(f"tables/{table.name}.{extension}", write(table))
 
     def picture(self, picture: Picture) -> Image.Image:
-        pdf, image = render(picture)
+        pdf, image = render(picture, self.look)
         with atomic_write(self._path(f"figures/{picture.name}.pdf")) as scratch:
             scratch.write_bytes(pdf)
         with atomic_write(self._path(f"figures/{picture.name}.png")) as scratch:
             image.save(scratch, "png", dpi=(DPI, DPI))
+        if picture.numbers:
+            self.text(f"figures/{picture.name}.csv", numbers_to_csv(picture.numbers()))
         return image
 
     def remove_leftovers(self) -> None:

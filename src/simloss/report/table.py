@@ -31,6 +31,7 @@ class Table:
     footer: list[list[Entry]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     side_by_side: bool = False  # its groups are read against each other, so it is never cut
+    protocol: str = ""  # how its numbers were obtained, for a caption that stands without the page
 
     def by_group(self) -> list["Table"]:
         """Narrower tables: each group of columns with the columns that belong to none."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -61,4 +62,5 @@ def _picture(offsets: np.ndarray, primal: np.ndarray) -> style.Picture:
         "function never rises above a chord; this one does so by "
         f"{_above_chord(offsets, primal):.2f}."
     )
-    return style.Picture("gl_convexity", "GL's primal along a line", caption, draw)
+    numbers = pd.DataFrame({"offset": offsets, "primal": primal})
+    return style.Picture("gl_convexity", "GL's primal along a line", caption, draw, numbers.copy)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
@@ -16,6 +17,10 @@ from simloss.report.grid import Grid
 
 
 def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:
+    def numbers(figure: str, *names: str) -> pd.DataFrame:
+        frame = pd.DataFrame({name: study[f"{figure}_{name}"] for name in names})
+        return frame.set_axis(frame.index + 1).reset_index(names="matrix")
+
     def structure() -> Figure:
         names = ["1 (true)", *map(str, range(2, len(study["figure1_matrices"]) + 1))]
         measures = {
@@ -42,6 +47,7 @@ def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:
         "Informativeness depends only on how many entries are one; PSED also on where they are. "
         "Lower PSED is closer to the classes. The matrices are our own examples.",
         structure,
+        lambda: numbers("figure1", "informativeness", "psed"),
     )
     yield Picture(
         "psed_figure2",
@@ -49,12 +55,23 @@ def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:
         "The two ends approach the identity and the all-ones matrix, which both say nothing about "
         "the classes. Lower is closer to the target. The data is ours.",
         bias,
+        lambda: numbers("figure2", "gammas", "sed", "psed"),
     )
 
 
 def depth_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
     depths = list(dict.fromkeys(column.group for column in grid.columns))
     metric = grid.description.metrics[0]
+
+    def numbers() -> pd.DataFrame:
+        lines = [
+            (grid.marked_title(row), c.group, c.label, r.mean(metric), effects.share_at_chance(r))
+            for (row, c), r in grid.results.items()
+            if metric in r.scores
+        ]
+        return pd.DataFrame(
+            lines, columns=["dataset", "depth", "method", metric, "share_at_chance"]
+        )
 
     def draw() -> Figure:
         figure, (rank_axes, share_axes) = style.panels(1, 2, 8.4, 3.6)
@@ -73,13 +90,13 @@ def depth_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             rank_axes.plot([x - 0.08, x + 0.08], [max(np.median(ranks), 1)] * 2, c=colour, lw=2.2)
             share = float(np.mean([effects.share_at_chance(result) for result in results]))
             bar = share_axes.bar(x, share, 0.17, color=colour)
-            share_axes.bar_label(bar, [f"{100 * share:.0f}"], padding=2, size=8)
+            share_axes.bar_label(bar, [f"{100 * share:.0f}"], padding=2, size="small")
             handles[column.label] = Line2D([], [], color=colour, linewidth=4)
-        rank_axes.set(yscale="log", ylabel="Effective rank of the embeddings")
+        rank_axes.set(yscale="log", ylabel="Effective rank of\nthe embeddings")
         rank_axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         rank_axes.yaxis.set_major_formatter("{x:g}")
         rank_axes.yaxis.set_minor_formatter(NullFormatter())
-        share_axes.set_ylabel("Splits no better than the majority class")
+        share_axes.set_ylabel("Splits no better than\nthe majority class")
         share_axes.set_ylim(0, max(0.1, share_axes.get_ylim()[1] * 1.08))
         share_axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         share_axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -97,6 +114,7 @@ def depth_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             "Left: a point is a data set's mean over its splits, and a line is the median. Right: "
             "the share of splits with a balanced accuracy at most 0.01 above guessing.",
             draw,
+            numbers,
         )
 
 
@@ -105,9 +123,10 @@ def _matrices_and_measures(
 ) -> Figure:
     """A row of matrices, each above its bars."""
     count = len(matrices)
-    width = max(6.5, 0.72 * count + 1)
+    width = style.width(max(6.5, 0.72 * count + 1))
     side = (width - 1) / count
-    figure = Figure(figsize=(width, side + 3.6), layout="constrained")
+    turn = 90 * (side < 0.42)  # labels stand upright where they would meet
+    figure = style.blank(width, side + 3.6)
     top, *panels = figure.subplots(3, 1, sharex=True, height_ratios=[1.07 * side, 1.4, 1.4])
     for x, matrix in enumerate(matrices):
         extent = (x - 0.44, x + 0.44, 0, 0.88)
@@ -116,19 +135,23 @@ def _matrices_and_measures(
         )
         top.plot(np.array(extent)[[0, 1, 1, 0, 0]], [0, 0, 0.88, 0.88, 0], color=style.GREY, lw=0.6)
     top.set(xlim=(-0.5, count - 0.5), ylim=(-0.06, 0.94))
-    top.set_title("White is 0 and black is 1", size=8, loc="left")
+    top.set_title("White is 0 and black is 1", size="small", loc="left")
     top.set_axis_off()
     for axes, (name, (values, loss)) in zip(panels, measures.items(), strict=True):
         bars = axes.bar(range(count), values, 0.6, color=style.COLOURS[loss])
         decimals = 2 if np.abs(values).max() < 10 else 0
         axes.bar_label(
-            bars, [f"{v:z.{decimals}f}".replace("-", "−") for v in values], padding=2, size=8
+            bars,
+            [f"{v:z.{decimals}f}".replace("-", "−") for v in values],
+            padding=2,
+            size="small",
+            rotation=turn,
         )
         axes.axhline(0, color=style.GREY, linewidth=0.8)
         axes.use_sticky_edges = False
-        axes.margins(y=0.25)
+        axes.margins(y=0.6 if turn else 0.25)
         axes.set_ylabel(name)
-    panels[-1].set_xticks(range(count), names, size=8)
+    panels[-1].set_xticks(range(count), names, size="small", rotation=turn)
     panels[-1].set_xlabel(label)
     figure.align_ylabels()
     return figure

@@ -2,9 +2,11 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -12,7 +14,7 @@ from simloss.metrics import measure
 from simloss.report import ranking
 from simloss.report.evidence import Evidence
 from simloss.report.figures import style
-from simloss.report.figures.critical_difference import cd_diagram
+from simloss.report.figures.critical_difference import cd_picture
 from simloss.report.figures.style import Picture
 from simloss.report.grid import Grid
 from simloss.report.names import metric_in_text, metric_label
@@ -35,30 +37,41 @@ def cd_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
     for metric in grid.description.metrics:
         if found := ranking.rank_grid(grid, metric):
             title = f"{metric_label(metric)}: {setting(grid)}"
-            yield Picture(
+            yield cd_picture(
                 f"{grid.description.name}_cd_{metric}",
                 picture_title(grid, "ranks", f"CD diagram for {metric_in_text(metric)}"),
                 f"A bar joins methods that are not told apart. {ranking.spell_ranking(found)}",
-                functools.partial(cd_diagram, found, title, style.colours(grid.contenders)),
+                found,
+                title,
+                grid.contenders,
             )
 
 
 def wins_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
+    metrics, columns = grid.description.metrics, grid.contenders
+
+    @functools.cache
+    def numbers() -> pd.DataFrame:
+        counts = {metric: ranking.significant_wins(grid, metric) for metric in metrics}
+        rows = [(m, c.label, won[c], lost[c]) for m, (won, lost) in counts.items() for c in columns]
+        return pd.DataFrame(rows, columns=["metric", "method", "wins", "losses"])
+
     def draw() -> Figure:
-        metrics, columns = grid.description.metrics, grid.contenders
         figure, panels = style.panels(1, len(metrics), 3.8 * len(metrics), 3.0)
         colours = style.colours(columns)
-        for axes, metric in zip(panels, metrics, strict=True):
-            wins, losses = ranking.significant_wins(grid, metric)
-            bars = axes.bar(
-                list(colours), [wins[c] - losses[c] for c in columns], 0.6, color=colours.values()
-            )
-            axes.bar_label(bars, [f"{wins[c]} − {losses[c]}" for c in columns], padding=2)
+        for axes, (metric, part) in zip(
+            panels, numbers().groupby("metric", sort=False), strict=True
+        ):
+            places, wins, losses = range(len(part)), part["wins"], part["losses"]
+            bars = axes.bar(places, wins - losses, 0.6, color=part["method"].map(colours))
+            texts = [f"{won} − {lost}" for won, lost in zip(wins, losses, strict=True)]
+            axes.bar_label(bars, texts, padding=2, size="small")
+            axes.set_xticks(places, part["method"], size="small")
             axes.axhline(0, color=style.GREY, linewidth=0.8)
             axes.use_sticky_edges = False
             axes.margins(y=0.15)
             axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
-            axes.set(title=metric_label(metric), ylabel="Significant wins − losses")
+            axes.set(title=metric_label(str(metric)), ylabel="Significant wins − losses")
         style.title(figure, setting(grid))
         return figure
 
@@ -68,6 +81,7 @@ def wins_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
         f"Each method against every other on {counted(len(grid.filled_rows), 'data set')}, by the "
         "one-sided paired t-test of the table's marks.",
         draw,
+        numbers,
     )
 
 
@@ -75,53 +89,48 @@ def bar_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
     description, rows, columns = grid.description, grid.filled_rows, grid.contenders
     metric = description.metrics[0]
     printed = description.published if description.protocol == description.paper_protocol else {}
+    means = np.array([[grid.mean(row, c, metric) for row in rows] for c in columns])
+    theirs = np.array(
+        [[p.value if (p := printed.get((r, c, metric))) else np.nan for r in rows] for c in columns]
+    )
+
+    def numbers() -> pd.DataFrame:
+        names = [(grid.marked_title(row), column.label) for column in columns for row in rows]
+        frame = pd.DataFrame(names, columns=["dataset", "method"])
+        return frame.assign(**{metric: means.ravel()}, published=theirs.ravel())
 
     def draw() -> Figure:
-        figure, (axes,) = style.panels(1, 1, max(7.5, 1.35 * len(rows)), 3.8)
-        width, colours = 0.84 / len(columns), style.colours(columns)
-        handles: list[Any] = []
-        marks = []
-        for index, column in enumerate(columns):
-            centres = np.arange(len(rows)) + (index - (len(columns) - 1) / 2) * width
-            means = [grid.mean(row, column, metric) for row in rows]
-            handles.append(
-                axes.bar(
-                    centres, means, width * 0.9, color=colours[column.label], label=column.label
-                )
+        natural = max(7.5, 1.35 * len(rows))
+        lying = style.width(natural) < 0.95 * len(rows)  # or the names would meet
+        height = 1 + len(rows) * max(0.4, 0.075 * (len(columns) + 1)) if lying else 3.8
+        figure = style.blank(natural, min(height, style.TALLEST - 1))
+        axes, colours = figure.add_subplot(), style.colours(columns)
+        step, shifts = 0.84 / len(columns), np.arange(len(columns)) - (len(columns) - 1) / 2
+        centres = np.arange(len(rows)) + step * shifts[:, None]
+        handles: dict[str, Artist] = {}
+        for column, places, values in zip(columns, centres, means, strict=True):
+            bar = axes.barh if lying else axes.bar
+            handles[column.label] = bar(places, values, 0.9 * step, color=colours[column.label])[0]
+        if np.isfinite(theirs).any():
+            x, y = (theirs, centres) if lying else (centres, theirs)
+            handles["Published"] = axes.scatter(
+                x, y, 11, marker="D", facecolor="white", edgecolor="black", linewidth=0.7, zorder=3
             )
-            for centre, row in zip(centres, rows, strict=True):
-                if number := printed.get((row, column, metric)):
-                    marks.append((centre, number.value))
-        if marks:
-            look: dict[str, Any] = {
-                "marker": "D",
-                "s": 13,
-                "facecolor": "white",
-                "edgecolor": "black",
-                "linewidth": 0.7,
-            }
-            handles.append(
-                axes.scatter(*zip(*marks, strict=True), label="Published", zorder=3, **look)
-            )
-        titles = [grid.marked_title(row) for row in rows]
-        axes.set_xticks(range(len(rows)), [style.wrapped(title, 14) for title in titles])
-        axes.set(
-            ylabel=f"Mean {metric_in_text(metric)}", ylim=(0, 1.03), xlim=(-0.55, len(rows) - 0.45)
+        names, scores = (axes.yaxis, axes.xaxis) if lying else (axes.xaxis, axes.yaxis)
+        titles = [style.wrapped(grid.marked_title(row), 14) for row in rows]
+        names.set_ticks(
+            range(len(rows)), titles, size="small" if style.width(natural) < natural else "medium"
         )
-        axes.grid(axis="y")
-        figure.legend(
-            handles=handles,
-            loc="outside lower center",
-            ncols=len(handles),
-            handlelength=1,
-            columnspacing=1.2,
-        )
-        style.title(figure, setting(grid))
+        scores.set_label_text(f"Mean {metric_in_text(metric)}")
+        scores.grid(True)
+        span, heights = (-0.55, len(rows) - 0.45), (0, 1.03 * max(1, np.nanmax(means)))
+        axes.set(xlim=heights if lying else span, ylim=span[::-1] if lying else heights)
+        style.legend(figure, handles, setting(grid))
         return figure
 
-    name = f"Mean {metric_in_text(metric)} of each method"
+    name = picture_title(grid, "bars", f"Mean {metric_in_text(metric)} of each method")
     caption = "Bars are our results" + ("; diamonds are the paper's." if printed else ".")
-    yield Picture(f"{description.name}_bars", picture_title(grid, "bars", name), caption, draw)
+    yield Picture(f"{description.name}_bars", name, caption, draw, numbers)
 
 
 def interval_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
@@ -131,28 +140,42 @@ def interval_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
     if baseline is None or not rivals:
         return
 
+    def numbers() -> pd.DataFrame:
+        lines = [
+            (grid.marked_title(row), column.label, gain.mean, *gain.interval)
+            for (row, column), gain in gains.items()
+        ]
+        return pd.DataFrame(lines, columns=["dataset", "method", "gain", "low", "high"])
+
     def draw() -> Figure:
-        figure = Figure(
-            figsize=(2 + 2.3 * len(rivals), 1.3 + 0.2 * len(rows)), layout="constrained"
-        )
-        panels = figure.subplots(1, len(rivals), sharex=True, sharey=True, squeeze=False)[0]
-        colours = style.colours(grid.contenders)
-        for axes, column in zip(panels, rivals, strict=True):
-            axes.axvspan(
-                -measure(metric).margin, measure(metric).margin, color="#E8E8E8", linewidth=0
-            )
-            axes.axvline(0, color=style.GREY, linewidth=0.8)
+        natural, colours = 2 + 2.3 * len(rivals), style.colours(grid.contenders)
+        together = style.width(natural) < 1.6 + 1.2 * len(rivals)  # in one panel, row by row
+        pitch = max(0.2, 0.06 * (len(rivals) + 1) * together)
+        figure = style.blank(natural, min(1.3 + pitch * len(rows), style.TALLEST - 0.7))
+        count = 1 if together else len(rivals)
+        panels = figure.subplots(1, count, sharex=True, sharey=True, squeeze=False)[0]
+        handles: dict[str, Artist] = {}
+        for index, column in enumerate(rivals):
+            axes, colour = panels[index % count], colours[column.label]
+            shift = together * (index - (len(rivals) - 1) / 2) / (len(rivals) + 1)
             for y, row in enumerate(rows):
                 if gain := gains.get((row, column)):
-                    axes.plot(gain.interval, [y, y], color=colours[column.label], linewidth=1.2)
-                    axes.plot(gain.mean, y, "o", color=colours[column.label], markersize=4)
-            axes.set_title(column.label)
-            axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-            axes.tick_params(axis="y", length=0)
-        panels[0].set_yticks(range(len(rows)), [grid.marked_title(r) for r in rows])
+                    axes.plot(gain.interval, [y + shift] * 2, "-", color=colour, linewidth=1.2)
+                    (handles[column.label],) = axes.plot(
+                        gain.mean, y + shift, "o", color=colour, markersize=4 - together
+                    )
+            axes.set_title("" if together else column.label)
+        for axes in panels:
+            _mark_margin(axes, measure(metric).margin)
+        room, size = 0.4 * figure.get_figwidth(), "small" if together else "medium"
+        titles = [style.fitted(grid.marked_title(row), room, size, most_lines=2) for row in rows]
+        panels[0].set_yticks(range(len(rows)), titles, size=size)
         panels[0].set_ylim(len(rows) - 0.4, -0.6)
-        figure.supxlabel(f"Gain in {metric_in_text(metric)} over {baseline.label}", size=9)
-        style.title(figure, setting(grid))
+        figure.supxlabel(f"Gain in {metric_in_text(metric)} over {baseline.label}")
+        if together:
+            style.legend(figure, handles, setting(grid))
+        else:
+            style.title(figure, setting(grid))
         return figure
 
     yield Picture(
@@ -160,4 +183,12 @@ def interval_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
         picture_title(grid, "intervals", f"Gain over {baseline.label} on each data set"),
         "Means with corrected 95% intervals. The grey band is the equivalence margin.",
         draw,
+        numbers,
     )
+
+
+def _mark_margin(axes: Axes, margin: float) -> None:
+    axes.axvspan(-margin, margin, color="#E8E8E8", linewidth=0, zorder=0)
+    axes.axvline(0, color=style.GREY, linewidth=0.8, zorder=1)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    axes.tick_params(axis="y", length=0)

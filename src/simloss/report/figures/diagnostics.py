@@ -1,10 +1,10 @@
 """Figures that check a comparison: what each search saw, and how well probabilities hold."""
 
-import math
 from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -42,6 +42,7 @@ def search_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             "The other settings are at their best. A line that is best at its end asks for a wider "
             f"grid; a gap is a candidate that diverged.{_cut(panels)}",
             partial(_draw, grid, panels, f"Mean {score}", calibration=False),
+            partial(_numbers, grid, panels, ["setting", "value", metric]),
         )
 
 
@@ -64,6 +65,7 @@ def reliability_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
                 f"fewer than {_FEWEST_ROWS} are left out. Below the diagonal is overconfident."
                 f"{_cut(panels)}",
                 partial(_draw, grid, panels, f"Accuracy{when}", calibration=True),
+                partial(_numbers, grid, panels, ["", "confidence", "accuracy"]),
             )
 
 
@@ -72,13 +74,24 @@ def _cut(panels: Panels) -> str:
     return cut if len(panels) > _MOST_PANELS else ""
 
 
+def _numbers(grid: Grid, panels: Panels, columns: list[str]) -> pd.DataFrame:
+    """`columns` name what x is (if that is wanted), x and y."""
+    points = [
+        (grid.marked_title(row), column.label, name, x, y)
+        for (row, name), lines in panels.items()
+        for column, line in lines.items()
+        for x, y in line.items()
+    ]
+    names = ["dataset", "method", *columns]
+    return pd.DataFrame(points, columns=names)[[*filter(None, names)]]
+
+
 def _draw(grid: Grid, panels: Panels, label: str, *, calibration: bool) -> Figure:
     shown = list(panels.items())[:_MOST_PANELS]
-    across = min(len(shown), 4)
-    down = math.ceil(len(shown) / across)
-    figure, all_axes = style.panels(down, across, max(2.3 * across, 4.6), 2.1 * down + 1.1)
+    titles = [grid.marked_title(row) for (row, _), _ in shown]
+    figure, all_axes = style.small_multiples(titles, 4, (2.3, 2.1))
     colours, handles = style.colours(grid.contenders), {}
-    for axes, ((row, name), lines) in zip(all_axes, shown, strict=False):
+    for axes, ((_, name), lines) in zip(all_axes, shown, strict=True):
         places = _diagonal(axes) if calibration else _evenly_spaced(axes, lines)
         for column, points in lines.items():
             x, y = (
@@ -88,12 +101,8 @@ def _draw(grid: Grid, panels: Panels, label: str, *, calibration: bool) -> Figur
             (handles[column.label],) = axes.plot(
                 x, y, color=colours[column.label], marker=marker, markersize=3, linewidth=1.1
             )
-        axes.set_title(style.wrapped(grid.marked_title(row), 26), size="small")
-        axes.set_xlabel(style.wrapped(name, 26))
-        axes.tick_params(labelsize="small")
-    for axes in all_axes[len(shown) :]:
-        axes.set_axis_off()
-    figure.supylabel(style.wrapped(label, 14 + 20 * down), size="medium")
+        axes.set_xlabel(style.wrapped(name, 26), size="small", labelpad=2)
+    figure.supylabel(style.fitted(label, figure.get_figheight() - 1))
     style.legend(figure, handles, setting(grid))
     return figure
 

@@ -1,9 +1,9 @@
 """Figures of what training did: learning curves and embeddings; and sample images."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -34,29 +34,33 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
     rows = [row for row in grid.rows if any(row == r for r, _ in curves)]
     part = protocol_notes(grid.description.protocol).held_out
 
+    shown = rows[:_MOST_PANELS]
+
+    def numbers() -> pd.DataFrame:
+        points = [
+            (grid.marked_title(row), column.label, epoch, score)
+            for (row, column), curve in curves.items()
+            for epoch, score in zip(*curve, strict=True)
+        ]
+        return pd.DataFrame(points, columns=["dataset", "method", "epoch", metric])
+
     def draw() -> Figure:
-        shown = rows[:_MOST_PANELS]
-        across = min(len(shown), 5)
-        down = math.ceil(len(shown) / across)
-        figure, panels = style.panels(down, across, max(1.95 * across, 6), 1.45 * down + 1.2)
+        figure, panels = style.small_multiples([*map(grid.marked_title, shown)], 5, (1.95, 1.45))
         colours, lines = style.colours(grid.contenders), {}
-        for axes, row in zip(panels, shown, strict=False):
+        for axes, row in zip(panels, shown, strict=True):
             for index, column in enumerate(grid.contenders):
                 if (row, column) in curves:
                     colour, dashes = colours[column.label], _DASHES[index % len(_DASHES)]
                     (lines[column],) = axes.plot(*curves[row, column], c=colour, ls=dashes, lw=1.1)
-            axes.set_title(style.wrapped(grid.marked_title(row), 26), size=8)
-            axes.tick_params(labelsize=7)
-            axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
-            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
+            ticks = 3 if style.narrow() else 4
+            axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10]))
+            axes.yaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
             low, high = axes.get_ylim()
             if high - low < (least := effects.MARGIN * abs(high)):  # or noise would fill the panel
                 axes.set_ylim((low + high - least) / 2, (low + high + least) / 2)
             axes.ticklabel_format(useOffset=False)
-        for axes in panels[len(shown) :]:
-            axes.set_axis_off()
-        figure.supxlabel("Epoch", size=9)
-        figure.supylabel(f"Mean {part} {metric_in_text(metric)}", size=9)
+        figure.supxlabel("Epoch")
+        figure.supylabel(f"Mean {part} {metric_in_text(metric)}")
         drawn = {c.label: lines[c] for c in grid.contenders if c in lines}
         style.legend(figure, drawn, setting(grid))
         return figure
@@ -69,22 +73,37 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             "The mean over the splits, for each split's chosen settings. Each panel has its own "
             f"scale.{cut if len(rows) > _MOST_PANELS else ''}",
             draw,
+            numbers,
         )
 
 
 def tsne_pictures(grid: Grid, evidence: Evidence) -> Iterator[Picture]:
-    maps = {p: evidence.maps[r.key] for p, r in grid.results.items() if r.key in evidence.maps}
-    rows = [row for row in grid.rows if any(row == r for r, _ in maps)]
+    keys = {place: r.key for place, r in grid.results.items() if r.key in evidence.maps}
+    rows = [row for row in grid.rows if any(row == r for r, _ in keys)]
+
+    def numbers() -> pd.DataFrame:
+        points = [
+            (grid.marked_title(row), column.label, *point)
+            for (row, column), key in keys.items()
+            for point in evidence.maps[key]
+        ]
+        return pd.DataFrame(points, columns=["dataset", "method", "x", "y", "class"])
 
     def draw() -> Figure:
-        across = len(grid.columns)
-        figure, panels = style.panels(len(rows), across, 2 * across + 0.3, 1.8 * len(rows) + 0.5)
+        natural = 2 * len(grid.columns) + 0.3
+        side = min(2, (style.width(natural) - 0.3) / len(grid.columns))
+        height = 0.9 * side * len(rows) + 0.5
+        figure, panels = style.panels(len(rows), len(grid.columns), style.width(natural), height)
+        size = "small" if side < 1.4 else "medium"
         places = [(row, column) for row in rows for column in grid.columns]
         for axes, (row, column) in zip(panels, places, strict=True):
-            _draw_map(axes, maps.get((row, column)))
-            axes.set_title(column.label if row == rows[0] else "")
+            _draw_map(axes, evidence.maps.get(keys.get((row, column), "")), side)
+            if row == rows[0]:
+                axes.set_title(style.fitted(column.label, 0.95 * side, size), size=size)
             if column == grid.columns[0]:
-                axes.set_ylabel(style.wrapped(grid.marked_title(row), 24))
+                axes.set_ylabel(
+                    style.fitted(grid.marked_title(row), 0.85 * side, size, 3), size=size
+                )
         style.title(figure, setting(grid))
         return figure
 
@@ -95,25 +114,31 @@ def tsne_pictures(grid: Grid, evidence: Evidence) -> Iterator[Picture]:
             "Up to 500 test rows of the first split. Colour is the class, and repeats beyond ten "
             "classes. t-SNE's axes have no unit.",
             draw,
+            numbers,
         )
 
 
-def _draw_map(axes: Axes, points: np.ndarray | None) -> None:
+def _draw_map(axes: Axes, points: np.ndarray | None, inches: float) -> None:
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color="#CCCCCC")
     if points is not None and np.isfinite(points).all():
         colours = _CLASS_COLOURS[points[:, 2].astype(int) % len(_CLASS_COLOURS)]
-        axes.scatter(points[:, 0], points[:, 1], s=6, c=colours, linewidths=0)
+        axes.scatter(points[:, 0], points[:, 1], s=3 * inches, c=colours, linewidths=0)
         return
     label = "Not run"
     if points is not None:
         equal = np.isnan(points).any()
-        label = "Collapse:\nall embeddings are equal" if equal else "Embeddings not finite"
-    axes.text(0.5, 0.5, label, ha="center", va="center", transform=axes.transAxes)
+        label = "Collapse: all embeddings are equal" if equal else "Embeddings not finite"
+    label = style.fitted(label, 0.8 * inches, "small")
+    axes.text(0.5, 0.5, label, ha="center", va="center", size="small", transform=axes.transAxes)
 
 
 def sample_pictures(grid: Grid, evidence: Evidence) -> Iterator[Picture]:
     rows = [row for row in grid.rows if evidence.images.get(row.dataset)]
+
+    def numbers() -> pd.DataFrame:
+        counts = [(grid.marked_title(row), len(evidence.images[row.dataset])) for row in rows]
+        return pd.DataFrame(counts, columns=["dataset", "images"])
 
     def draw() -> Figure:
         figure, panels = style.panels(len(rows), 1, 6.4, 0.95 * len(rows))
@@ -131,4 +156,5 @@ def sample_pictures(grid: Grid, evidence: Evidence) -> Iterator[Picture]:
             picture_title(grid, "samples", "Sample images"),
             "Drawn from the data on this machine. The images belong to their data sets' makers.",
             draw,
+            numbers,
         )
