@@ -41,13 +41,17 @@ def test_the_forecast_learns_the_machines_pace_and_a_slow_loss():
         assert left == pytest.approx(now - then, rel=0.15)
 
 
-def test_the_last_job_is_not_shared_among_idle_workers():
-    (job,), now = plan("dataset=yeast"), 0.0
-    forecast = Forecast([job], workers=8, clock=lambda: now)
-    forecast.advance(job.cell, 0.0)
-    now = 10.0
-    forecast.advance(job.cell, 0.25)
-    assert forecast.seconds_left() == pytest.approx(30)
+@pytest.mark.parametrize(("start", "share"), [(0.4, 0.01), (20.0, 0.01), (0.4, 0.5)])
+def test_compiling_resuming_and_idle_workers_do_not_mislead_the_forecast(start, share):
+    """Each job takes 40 s of steady work."""
+    (job, other), now = plan("dataset=yeast", "seed=0,1"), 0.0
+    forecast = Forecast([job, other], workers=8, clock=lambda: now)
+    for now, done in [(0.0, 0.0), (start, share), (start + 10, share + 0.25)]:  # noqa: B007
+        forecast.advance(job.cell, done)
+    assert forecast.seconds_left() == pytest.approx(40)
+    now = start + 40 * (1 - share)
+    forecast.end(job.cell, trained=True)
+    assert forecast.seconds_left() == pytest.approx(40, rel=0.02)
 
 
 def test_cpu_seconds_leave_out_waiting(project):

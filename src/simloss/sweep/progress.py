@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
@@ -17,6 +18,20 @@ _TELLING_SHARE = 0.02  # of a job, from which on its pace says something
 _RECENT = 8  # jobs, by whose pace those of their kind are judged
 
 
+@dataclass
+class _Running:
+    started: float
+    reports: list[tuple[float, float]] = field(default_factory=list)  # time and share: first, last
+
+    def whole_seconds(self) -> float | None:
+        """At its pace since its first epoch, so that no compiling or resumed work counts."""
+        if len(self.reports) < 2:
+            return None
+        (first, first_share), (last, share) = self.reports
+        gained = share - first_share
+        return (last - first) / gained if gained > _TELLING_SHARE else None
+
+
 class Forecast:
     """Each waiting job's guess, corrected by the pace of the latest jobs that are most like it."""
 
@@ -26,43 +41,46 @@ class Forecast:
         self._workers, self._clock = workers, clock
         self._guesses = {job.cell: guessed_seconds(job) for job in jobs}
         self._waiting = set(self._guesses)
-        self._running: dict[Cell, tuple[float, float, float, float]] = {}
+        self._running: dict[Cell, _Running] = {}
         self._paces: dict[tuple[str, ...], deque[float]] = defaultdict(
             lambda: deque(maxlen=_RECENT)
         )
 
     def advance(self, cell: Cell, share: float) -> None:
-        """The first report starts a job's clock, so that no import counts as its pace."""
-        now = self._clock()
         self._waiting.discard(cell)
-        started, first_share = self._running.get(cell, (now, share))[:2]
-        self._running[cell] = started, first_share, now, share
+        running = self._running.setdefault(cell, _Running(self._clock()))
+        if share > 0:
+            running.reports[1:] = [(self._clock(), share)]
 
     def end(self, cell: Cell, *, trained: bool) -> None:
-        self._waiting.discard(cell)
-        running = self._running.pop(cell, None)
-        if trained and running:
+        if trained and cell in self._running:
+            self.advance(cell, 1.0)
+            seconds = self._clock() - self._running[cell].started
+            steady = self._running[cell].whole_seconds() or seconds
+            if not steady / 1.3 < seconds < steady * 1.3:  # it compiled, or went on from a checkpoint
+                seconds = steady
             for kind in _kinds(cell):
-                self._paces[kind].append((self._clock() - running[0]) / self._guesses[cell])
+                self._paces[kind].append(seconds / self._guesses[cell])
+        self._waiting.discard(cell)
+        self._running.pop(cell, None)
 
     def seconds_left(self) -> float | None:
         """None until some job has shown its pace."""
         paces = {kind: sum(seen) / len(seen) for kind, seen in self._paces.items()}
-        whole = {}
-        for cell, (started, first_share, reported, share) in self._running.items():
-            if share - first_share > _TELLING_SHARE and reported > started:
-                whole[cell] = (reported - started) * (1 - first_share) / (share - first_share)
-                paces = dict.fromkeys(_kinds(cell), whole[cell] / self._guesses[cell]) | paces
+        for cell, running in self._running.items():
+            if whole := running.whole_seconds():
+                paces = dict.fromkeys(_kinds(cell), whole / self._guesses[cell]) | paces
         if not paces:
             return None
 
         def expected(cell: Cell) -> float:
             return self._guesses[cell] * next(paces[k] for k in _kinds(cell) if k in paces)
 
-        left = [expected(cell) for cell in self._waiting] + [
-            max((whole.get(cell) or expected(cell)) - (self._clock() - running[0]), 0)
-            for cell, running in self._running.items()
-        ]
+        left = [expected(cell) for cell in self._waiting]
+        for cell, running in self._running.items():
+            reported, share = running.reports[-1] if running.reports else (running.started, 0)
+            rest = (running.whole_seconds() or expected(cell)) * (1 - share)
+            left.append(max(rest - (self._clock() - reported), 0))
         # The last job runs alone, however many workers there are.
         return max(sum(left) / self._workers, max(left, default=0))
 
