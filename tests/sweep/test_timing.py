@@ -2,6 +2,7 @@
 
 import heapq
 import time
+from pathlib import Path
 
 import pytest
 
@@ -65,6 +66,16 @@ def test_cpu_seconds_leave_out_waiting(project):
 def test_cpu_seconds_add_up_over_an_interruption(tmp_path):
     Checkpoints(tmp_path, seconds=0, cpu_clock=iter([100, 107]).__next__).offer({})
     assert Checkpoints(tmp_path, cpu_clock=iter([1, 3]).__next__).cpu_seconds == 9
+
+
+def test_a_worker_parses_a_table_once_for_each_version(project, monkeypatch):
+    load, loads = execution.load, []
+    monkeypatch.setattr(execution, "load", lambda *given: loads.append(given) or load(*given))
+    project.run("seed=0,1")
+    table = Path("mine.csv")
+    table.write_text("".join(table.read_text().splitlines(keepends=True)[:101]))
+    project.run("seed=0,1")
+    assert len(loads) == 2 and [run.data["rows"] for run in project.store.runs()] == [100, 100]
 
 
 def test_a_thread_cannot_be_given_a_time_limit(project):

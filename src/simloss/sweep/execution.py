@@ -1,11 +1,13 @@
 """Carrying out one job, under whichever launcher: lock, train, store, or record why not."""
 
+import copy
 import errno
 import importlib
 import os
 import pkgutil
 import sys
 import traceback
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -23,6 +25,10 @@ from simloss.sweep.provenance import provenance
 from simloss.sweep.slots import claim_device
 from simloss.training.checkpoints import Checkpoints
 from simloss.training.contract import Resources
+
+# Parsing a small table can take as long as training on it, so a worker keeps the latest few.
+_recent_tables: deque[tuple[object, Dataset]] = deque(maxlen=8)
+_SMALL_TABLE_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True)
@@ -80,8 +86,7 @@ def _train_and_store(job: Job, progress: Callable[[float], None]) -> None:
     store.remove_partial_files(job.cell)
     with claim_device(job) as device:
         progress(0.0)
-        dataset = load(spec.dataset, job.view, job.locations)
-        _check_unchanged(job)
+        dataset = _checked_dataset(job)
         checkpoints = Checkpoints(
             job.checkpoint_folder, seconds=job.options.checkpoint_seconds, cpu_clock=thread_seconds
         )
@@ -111,6 +116,17 @@ def _keeping_its_model(job: Job) -> Job:
     """Forcing a run must not lose the model that it kept."""
     keeping = replace(job, spec=replace(job.spec, keep_model=True))
     return keeping if keeping.is_whole_and_done() else job
+
+
+def _checked_dataset(job: Job) -> Dataset:
+    identity = job.spec.dataset, job.view, job.locations, job.source.checksum
+    kept = next((dataset for key, dataset in list(_recent_tables) if key == identity), None)
+    dataset = copy.deepcopy(kept) or load(job.spec.dataset, job.view, job.locations)
+    _check_unchanged(job)  # after loading, so that what was loaded is what was planned
+    is_table = job.view.kind == "table" and isinstance(dataset.inputs, np.ndarray)
+    if kept is None and is_table and dataset.inputs.nbytes <= _SMALL_TABLE_BYTES:
+        _recent_tables.append((identity, copy.deepcopy(dataset)))
+    return dataset
 
 
 def _check_unchanged(job: Job) -> None:
