@@ -9,3 +9,11 @@ grids:
   - dataset: ${suites.psed_images}
     model: [mlp5, mlp8]
     loss: ${suites.psed_losses}
+  - dataset: ${suites.psed_tables}
+    model: [mlp5, mlp8]
+    loss: ce_psed
+    loss.coupling: joint
+  - dataset: ${suites.psed_images}
+    model: [mlp5, mlp8]
+    loss: ce_psed
+    loss.coupling: joint

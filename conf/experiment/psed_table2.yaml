@@ -6,3 +6,7 @@ grids:
   - dataset: ${suites.psed_images}
     model: mlp3
     loss: ${suites.psed_losses}
+  - dataset: ${suites.psed_images}
+    model: mlp3
+    loss: ce_psed
+    loss.coupling: joint

@@ -105,7 +105,8 @@ def test_convexity_follows_the_stored_values(properties_run):
 @pytest.mark.parametrize(
     ("gains", "noise", "never_worse", "up_to"),
     [
-        ([0.03, 0.0, 0.0, 0.0], 0.001, "holds", "holds"),
+        ([0.03, 0.0, 0.0, 0.0], 0.001, "holds", "holds only in its best case"),
+        ([0.03, 0.02, 0.02, 0.03], 0.001, "holds", "holds"),
         ([0.0, 0.0, 0.0, 0.0], 0.001, "holds", "does not hold"),
         ([0.0, 0.0, 0.0, -0.05], 0.001, "does not hold", "does not hold"),
         ([0.03, -0.03, 0.0, 0.0], 0.05, "inconclusive", "inconclusive"),
@@ -121,8 +122,15 @@ def test_a_lower_mse_is_a_relative_gain(make_run):
     options = {"model": "mlp_shallow", "protocol": "gl_paper", "metrics": ("mse",)}
     runs = [make_run("parkinsons", *each, **options) for each in (("mse", 80), ("gl_q", 76))]
     verdict = claims_of(runs)["mse"].as_published
-    assert verdict.outcome == "holds"
+    assert verdict.outcome == "holds only in its best case"
     assert "+5.0%" in verdict.effect
+
+
+def test_fewer_splits_count_under_fair_and_are_named_but_not_under_a_papers_protocol(psed_runs):
+    fewer = {"variant": "protocol.splits=5", "splits": 5}
+    claim = claims_of(psed_runs([0.05] * 5, **fewer) + psed_runs([0] * 5, protocol="fair", **fewer))
+    assert claim["beats"].as_published.effect == ""
+    assert "With 5 splits: " in claim["beats"].fair.basis
 
 
 def test_the_five_findings_follow_the_verdicts(psed_runs, make_run):

@@ -1,19 +1,25 @@
-"""`simloss reproduce`: run a paper's tables, and print their cells and its verdicts."""
+"""`simloss reproduce`: run a paper's tables and readings, and print its cells and verdicts."""
 
 import argparse
+import sys
 import textwrap
+from dataclasses import dataclass
 from pathlib import Path
 
 from hydra.core.config_store import ConfigStore
 
 from simloss.cli import run
-from simloss.errors import ConfigError, suggest
+from simloss.errors import ConfigError, SimlossError, suggest
 from simloss.locations import Locations
+from simloss.papers import sweeps
 from simloss.papers.documents import paper_folders
-from simloss.papers.loading import Sweep, open_folder
+from simloss.papers.loading import PaperFolder, open_folder
 from simloss.report.evidence import Evidence, digest
-from simloss.report.formats import printable
-from simloss.report.paper import Paper, assess, reproduction
+from simloss.report.formats import printable, to_terminal
+from simloss.report.output import Output
+from simloss.report.paper import Assessment, assess, reproduction
+from simloss.report.specification_views import readings_exhibit
+from simloss.report.table import Table
 from simloss.store.store import Store
 
 
@@ -23,48 +29,128 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--table", action="append", default=[], metavar="N", help="only these: 1, or 1,2"
     )
+    parser.add_argument(
+        "--readings",
+        nargs="?",
+        const="both",
+        metavar="search|check",
+        help="only the readings: the search among them, the check of the closest, or both",
+    )
     parser.add_argument("--config-dir", "-cd", type=Path, metavar="DIR", help="your own configs")
     parser.add_argument("overrides", nargs="*", help="as for `simloss run`: budget=smoke")
     return parser
 
 
+@dataclass
+class _Runner:
+    folder: PaperFolder
+    arguments: list[str]  # for `simloss run`
+    results: Path
+
+    def register(self, name: str, grids: list[sweeps.Sweep]) -> str:
+        ConfigStore.instance().store(
+            f"reproduce_{name}", {"grids": grids}, "experiment", "_global_"
+        )
+        return f"reproduce_{name}"
+
+    def run(self, experiments: list[str], *overrides: str) -> bool:
+        """False if runs failed, as they may under an unstable reading; the rest still count."""
+        try:
+            run.main([f"experiment={','.join(experiments)}", *self.arguments, *overrides])
+        except ConfigError:
+            raise
+        except SimlossError as error:
+            if "fail_fast=true" in self.arguments or "strict=true" in self.arguments:
+                raise
+            print(f"error: {error}", file=sys.stderr)
+            return False
+        return True
+
+    def assess(self) -> Assessment:
+        return assess(self.folder.paper, Evidence([*map(digest, Store(self.results).runs())]))
+
+
 def main(arguments: list[str]) -> int:
     options = _parser().parse_intermixed_args(arguments)
-    folders = paper_folders([options.config_dir] if options.config_dir else [])
-    key = options.paper if options.paper in folders else options.paper.lower()
+    if "=" in (options.readings or ""):  # an override that follows the bare flag
+        options.readings, options.overrides = "both", [options.readings, *options.overrides]
+    folder = _folder(options.paper, options.config_dir)
+    paper, settings = (
+        folder.paper,
+        dict(o.lstrip("+").partition("=")[::2] for o in options.overrides),
+    )
+    asked = [each for text in options.table for each in text.split(",")]
+    _refuse_mistakes(folder, asked, options.readings, settings)
+    results = settings.get("results_dir", "").strip("'\"") or Locations.from_environment().results
+    flags = ["--config-dir", str(options.config_dir)] if options.config_dir else []
+    runner = _Runner(folder, [*flags, *options.overrides], Path(results).expanduser())
+    whole = not asked and not options.readings
+    stages = options.readings or ("both" if whole and "protocol" not in settings else "")
+
+    succeeded = []
+    if tables := paper.own_tables.values() if whole else [paper.tables[key] for key in asked]:
+        experiments = [runner.register(t.name, sweeps.of_table(folder, t)) for t in tables]
+        succeeded.append(runner.run([*experiments, *(folder.keys.studies if whole else [])]))
+    if paper.readings and stages in ("both", "search"):
+        grids = sweeps.of_search(folder, paper.readings)
+        name = runner.register(f"{paper.key}_readings", grids)
+        succeeded.append(runner.run([name], "summary=false"))
+    if paper.readings and stages in ("both", "check"):
+        search = runner.assess().search
+        if search and search.closest:
+            print(f"The closest reading: {search.closest}.", file=sys.stderr)
+            grids = sweeps.of_check(folder, paper.readings, search.closest)
+            name = runner.register(f"{paper.key}_readings_check", grids)
+            succeeded.append(runner.run([name], "summary=false"))
+        else:
+            print("No reading is checked until the search has run at full budget.", file=sys.stderr)
+    if settings.get("dry_run", "").lower() != "true":
+        found = runner.assess()
+        if stages:
+            _show_readings(found, runner.results)
+        print(f"\nVerdicts, from all the runs in {runner.results}:\n{_verdicts(found)}")
+    return 0 if all(succeeded) else 1
+
+
+def _folder(name: str, config_folder: Path | None) -> PaperFolder:
+    folders = paper_folders([config_folder] if config_folder else [])
+    key = name if name in folders else name.lower()
     if key not in folders:
-        own = f"Your own is paper/{options.paper}/paper.yaml in a folder named by --config-dir."
-        raise ConfigError(f"There is no paper '{options.paper}'. {suggest(key, folders)} {own}")
-    settings = dict(text.lstrip("+").partition("=")[::2] for text in options.overrides)
+        own = f"Your own is paper/{name}/paper.yaml in a folder named by --config-dir."
+        raise ConfigError(f"There is no paper '{name}'. {suggest(key, folders)} {own}")
+    return open_folder(folders[key])
+
+
+def _refuse_mistakes(
+    folder: PaperFolder, tables: list[str], stages: str | None, settings: dict[str, str]
+) -> None:
+    paper = folder.paper
     if "experiment" in settings:
         raise ConfigError("A paper is its own experiment: leave experiment= out, or use --table.")
-    folder = open_folder(folders[key])
-    paper = folder.paper
-    asked = [each for text in options.table for each in text.split(",")]
-    if unknown := [each for each in asked if each not in paper.tables]:
-        raise ConfigError(f"{key} has no table '{unknown[0]}'. It has {', '.join(paper.tables)}.")
-
-    tables = [paper.tables[each] for each in dict.fromkeys(asked)] or paper.own_tables.values()
-    experiments = [_register(each.name, folder.sweeps([each])) for each in tables]
-    experiments += [] if asked else folder.keys.studies
-    flags = ["--config-dir", str(options.config_dir)] if options.config_dir else []
-    run.main([*flags, f"experiment={','.join(experiments)}", *options.overrides])
-    if settings.get("dry_run", "").lower() != "true":
-        results = settings.get("results_dir", "").strip("'\"")
-        print(_verdicts(paper, Path(results or Locations.from_environment().results).expanduser()))
-    return 0
+    if unknown := [key for key in tables if key not in paper.tables]:
+        known = ", ".join(paper.tables)
+        raise ConfigError(f"{paper.key} has no table '{unknown[0]}'. It has {known}.")
+    if stages not in (None, "both", "search", "check"):
+        raise ConfigError(f"--readings takes search, check or nothing, not '{stages}'.")
+    if stages and not paper.readings:
+        raise ConfigError(f"{paper.key} lists no readings. docs/papers.md shows how to add them.")
 
 
-def _register(table: str, sweeps: list[Sweep]) -> str:
-    name = f"reproduce_{table}"
-    ConfigStore.instance().store(name, {"grids": sweeps}, "experiment", "_global_")
-    return name
+def _show_readings(found: Assessment, results: Path) -> None:
+    output = Output(results / "report")
+    for item in (item for exhibit in readings_exhibit(found) for item in exhibit.items):
+        if isinstance(item, Table):
+            output.table(item)
+            print(f"\n{to_terminal(item)}")
+        else:
+            output.picture(item)
+    if output.written:
+        print(f"\n{output.listing()}")
 
 
-def _verdicts(paper: Paper, results: Path) -> str:
-    found = assess(paper, Evidence([digest(each) for each in Store(results).runs()]))
+def _verdicts(found: Assessment) -> str:
     lines = [reproduction(found)]
-    for each in found.judgements:
-        lines.append(f"{each.sentence()} {each.as_published.basis}")
-    wrapped = [textwrap.fill(f"- {printable(line)}", 100, subsequent_indent="  ") for line in lines]
-    return "\n".join([f"\nVerdicts, from all the runs in {results}:", *wrapped])
+    lines += [f"{each.sentence()} {each.as_published.basis}" for each in found.judgements]
+    return "\n".join(
+        textwrap.fill(f"- {printable(line)}", 100, subsequent_indent="  ") for line in lines
+    )

@@ -4,8 +4,7 @@ import functools
 import pkgutil
 import re
 import sys
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,10 +21,10 @@ from simloss.papers.documents import paper_folders, read_csv, read_yaml
 from simloss.papers.published import borrow, read_published
 from simloss.report import claims
 from simloss.report.descriptions import STANDARD_LOSSES, Description, Heading
-from simloss.report.evidence import parse_variant
 from simloss.report.exhibits import VIEWS
 from simloss.report.names import loss_label, metric_in_text
 from simloss.report.paper import Paper, usual_findings
+from simloss.report.readings import Point, Readings
 
 _TABLE_NUMBER = re.compile(r"[A-Z]?\d+[a-z]?|[IVX]+")  # any other key names a table of our own
 _KNOWN_KEYS: dict[str, type[BaseModel]] = {
@@ -33,9 +32,8 @@ _KNOWN_KEYS: dict[str, type[BaseModel]] = {
     "claims": schema.ClaimKeys,
     "losses": schema.ColumnKeys,
     "rows": schema.RowKeys,
+    "points": schema.PointKeys,
 }
-
-Sweep = dict[str, Sequence[str]]  # one of an experiment's grids
 
 
 def load_papers(config_folders: Iterable[Path] = ()) -> list[Paper]:
@@ -58,7 +56,7 @@ class PaperFolder:
         self.folder, self.built_in = folder, folder.parent == PAPERS
         self._config_folders = [CONF] if self.built_in else [CONF, folder.parents[1]]
         self._configs: dict[tuple[str, str], dict[str, Any]] = {}
-        self._dataset_options: dict[str, str] = {}  # by the name under which runs are stored
+        self.dataset_options: dict[str, str] = {}  # by the name under which runs are stored
         self._part = f"paper_{safe_name(folder.name)}"
         self.keys = keys = self._validated()
         self._config("protocol", keys.protocol, "protocol")
@@ -71,6 +69,7 @@ class PaperFolder:
             self._check(table.published_in, tables, "table", f"tables.{key}.published_in")
             tables[key] = borrow(tables[key], [tables[other] for other in table.published_in])
         self.paper = Paper(
+            key=folder.name,
             part=self._part,
             name=keys.name or folder.name,
             title=keys.title,
@@ -80,20 +79,8 @@ class PaperFolder:
             views={name: self._function(f, f"views.{name}") for name, f in keys.views.items()},
             exhibits=self._function(keys.exhibits, "exhibits") if keys.exhibits else lambda _: (),
             findings=self._function(keys.findings, "findings") if keys.findings else usual_findings,
+            readings=self._readings(keys.readings, tables) if keys.readings else None,
         )
-
-    def sweeps(self, tables: Iterable[Description]) -> list[Sweep]:
-        """The grids of an experiment that fills these tables."""
-        cells = (each.cell(r, c) for each in tables for r in each.rows for c in each.columns)
-        datasets = defaultdict(list)
-        for cell in dict.fromkeys(cells):
-            method = cell.model, cell.loss, cell.protocol, cell.variant
-            datasets[method].append(self._dataset_options[cell.dataset])
-        return [
-            {"dataset": names, "model": model, "loss": loss, "protocol": protocol}
-            | parse_variant(variant)
-            for (model, loss, protocol, variant), names in datasets.items()
-        ]
 
     def _validated(self) -> schema.PaperKeys:
         try:
@@ -108,6 +95,7 @@ class PaperFolder:
         problem = in_plain_words(error["msg"]) + "."
         if error["type"] == "extra_forbidden":
             owner = _KNOWN_KEYS.get(path[-3]) if len(path) > 2 else None
+            owner = schema.ReadingsKeys if path[:-1] == ["readings"] else owner
             known = (owner or schema.PaperKeys).model_fields
             problem = f"there is no such key. {suggest(path[-1], known)}"
         wordings = {
@@ -158,7 +146,7 @@ class PaperFolder:
     def _row(self, option: str, where: str) -> Heading:
         config = self._config("dataset", option, where)
         name = str(config.get("name") or Path(config.get("path") or "").stem or option)
-        self._dataset_options[name] = option
+        self.dataset_options[name] = option
         printed = self._printed_datasets.get(name, {})
         misnamed = printed["name"] if printed.get("misnamed") == "1" else ""
         return Heading(dataset=name, number=printed.get("row", ""), misnamed=misnamed)
@@ -228,6 +216,30 @@ class PaperFolder:
             f"it ends below {measure(claim.metric).margin_in_words}."
         )
         return claims.Claim(claim.text, claim.rule or rule, judge)
+
+    def _readings(self, keys: schema.ReadingsKeys, tables: dict[str, Description]) -> Readings:
+        own = {key: each for key, each in tables.items() if each.protocol == self.keys.protocol}
+        printed = [key for key, each in own.items() if each.published]
+        self._check([keys.table], printed, "table with published numbers", "readings.table")
+        self._check(keys.check, printed, "table with published numbers", "readings.check")
+        table = own[keys.table]
+        datasets = list(dict.fromkeys(row.dataset for row in table.rows))
+        rows = {"odd": datasets[::2], "all": datasets}.get(" ".join(keys.rows), keys.rows)
+        self._check(rows, datasets, f"data set of table {keys.table}", "readings.rows")
+        labels = [column.label for column in table.columns if not column.control]
+        self._check(keys.columns, labels, f"column of table {keys.table}", "readings.columns")
+        losses = {column.loss for each in own.values() for column in each.columns}
+        for name, point in keys.points.items():
+            self._check(point.losses, losses, "loss of a table", f"readings.points.{name}.losses")
+            for settings in (each for each in point.options.values() if "loss" in each):
+                self._config("loss", settings["loss"], f"readings.points.{name}.options")
+        return Readings(
+            points=[Point(name, **point.model_dump()) for name, point in keys.points.items()],
+            datasets=rows,
+            columns=keys.columns or labels,
+            check=keys.check or [keys.table],
+            **keys.model_dump(include={"table", "crossed", "tie", "splits"}),
+        )
 
     def _config(self, group: str, option: str, where: str) -> dict[str, Any]:
         if (group, option) not in self._configs:

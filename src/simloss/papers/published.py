@@ -46,14 +46,24 @@ def read_published(
 
 
 def borrow(description: Description, sources: list[Description]) -> Description:
-    """With the numbers that other tables print for the same data sets and methods."""
+    """With the numbers that other tables print for the same data sets and methods.
+
+    A control that is another reading of a column stands beside that column's numbers.
+    """
 
     def address(table: Description, row: Heading, column: Heading, metric: str) -> tuple[str, ...]:
         return row.dataset, table.cell(row, column).model, column.loss, metric
 
+    sources = [*sources, description]
     known = {address(each, *at): n for each in sources for at, n in each.published.items()}
     places = itertools.product(description.rows, description.columns, description.metrics)
-    found = {at: known[key] for at in places if (key := address(description, *at)) in known}
+    found = {
+        (row, column, metric): known[key]
+        for row, column, metric in places
+        if (key := address(description, row, column, metric)) in known
+        and not column.prefix
+        and (column.control or sources[1:])
+    }
     return replace(description, published={**found, **description.published})
 
 

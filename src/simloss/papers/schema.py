@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from simloss.config.resolvers import flattened
+from simloss.config.settings import flatten, spell
 
 Names = Annotated[list[str], BeforeValidator(flattened)]
 
@@ -76,11 +77,42 @@ class ClaimKeys(_Keys):
         return self
 
 
+def _spelt(settings: object) -> object:
+    if not isinstance(settings, dict):
+        return settings or {}
+    return {key: spell(value) for key, value in flatten(settings).items()}
+
+
+class PointKeys(_Keys):
+    passage: str
+    options: dict[str, Annotated[dict[str, str], BeforeValidator(_spelt)]]
+    losses: Names = []
+
+    @model_validator(mode="after")
+    def _starts_with_the_default(self) -> "PointKeys":
+        changes = [bool(settings) for settings in self.options.values()]
+        if len(changes) < 2 or changes[0] or not all(changes[1:]):
+            raise ValueError("list the default option first, as {}, then others with settings")
+        return self
+
+
+class ReadingsKeys(_Keys):
+    points: dict[str, PointKeys] = Field(min_length=1)
+    table: str
+    rows: Names = ["odd"]
+    columns: Names = []
+    check: Names = []
+    crossed: bool = True
+    tie: float = Field(0.0, ge=0)
+    splits: int | None = Field(None, ge=2)
+
+
 class PaperKeys(_Keys):
     title: str
     protocol: str
     tables: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], TableKeys] = Field(min_length=1)
     claims: list[ClaimKeys] = []
+    readings: ReadingsKeys | None = None
     name: str = ""
     year: int = 0  # orders the papers
     studies: Names = []

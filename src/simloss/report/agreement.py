@@ -2,18 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from simloss.metrics import measure
 from simloss.report.descriptions import Heading, Published
+from simloss.report.evidence import Result
 from simloss.report.grid import Grid
 from simloss.report.names import listed
 from simloss.stats.estimates import estimate
 
-REPRODUCED, DIFFERS, INCOMPARABLE, NOT_RUN = "reproduced", "differs", "not comparable", "not run"
-STATUSES = (REPRODUCED, DIFFERS, INCOMPARABLE, NOT_RUN)
-TONES = {REPRODUCED: "good", DIFFERS: "bad", INCOMPARABLE: "muted", NOT_RUN: "muted"}
+REPRODUCED, UNDER_READING = "reproduced", "reproduced under the reading"
+DIFFERS, INCOMPARABLE, NOT_RUN = "differs", "not comparable", "not run"
+STATUSES = (REPRODUCED, UNDER_READING, DIFFERS, INCOMPARABLE, NOT_RUN)
+TONES = dict(zip(STATUSES, ("good", "same", "bad", "muted", "muted"), strict=True))
 RULE = (
     "Reproduced means within the larger of 0.01 (1% for MSE and the distances) and two corrected "
     "standard errors."
@@ -27,46 +29,86 @@ class Agreement:
     tolerance: float
     status: str
     reasons: tuple[str, ...] = ()  # why it is not comparable
+    gap: float = math.nan  # the difference's size, as a share of the number where gains are
+    baseline_matches: bool = False  # whether our baseline's run would reproduce this cell too
+    under_reading: "Agreement | None" = None  # where the paper's closest reading is another run
 
     @property
     def difference(self) -> float:
         return self.ours - self.published.value
 
+    @property
+    def comparable(self) -> bool:
+        return self.status not in (INCOMPARABLE, NOT_RUN)
+
 
 def agreement(grid: Grid, row: Heading, column: Heading, metric: str) -> Agreement | None:
-    """None where the paper prints no number."""
+    """As printed, or else under the one reading that serves the whole paper."""
+    found, other = direct(grid, row, column, metric), grid.alternative
+    if found is None or other is None or not found.comparable:
+        return found
+    if other.description.cell(row, column) == grid.description.cell(row, column):
+        return found
+    if (read := direct(other, row, column, metric)) is None or not read.comparable:
+        return found
+    rescued = (found.status, read.status) == (DIFFERS, REPRODUCED)
+    return replace(found, status=UNDER_READING if rescued else found.status, under_reading=read)
+
+
+def direct(grid: Grid, row: Heading, column: Heading, metric: str) -> Agreement | None:
+    """Of the grid's own run. None where the paper prints no number."""
     description = grid.description
     if (printed := description.published.get((row, column, metric))) is None:
         return None
     result = grid.get(row, column)
-    sample = result.sample(metric) if result else None
-    if result is None or sample is None:
+    if result is None or result.sample(metric) is None:
         return Agreement(printed, math.nan, math.nan, NOT_RUN)
-    ours = estimate(sample, test_to_train=result.overlap)
     reasons = [
-        *grid.caveats(row, column).values(),
+        *grid.objections(row, column).values(),
         column.incomparable,
         "other hardware" * (metric == "seconds"),
         f"protocol={description.protocol}" * (description.protocol != description.paper_protocol),
     ]
     if any(reasons):
-        return Agreement(printed, ours.mean, math.nan, INCOMPARABLE, tuple(filter(None, reasons)))
-    margin = measure(metric).margin * (abs(printed.value) if measure(metric).relative else 1)
+        why = tuple(filter(None, reasons))
+        return Agreement(printed, result.mean(metric), math.nan, INCOMPARABLE, why)
+    found = _compare(result, printed, metric)
+    if not column.baseline and (pair := grid.admissible(row, column, grid.baseline)):
+        matches = _compare(pair[1], printed, metric).status == REPRODUCED
+        return replace(found, baseline_matches=matches)
+    return found
+
+
+def _compare(result: Result, printed: Published, metric: str) -> Agreement:
+    sample = result.sample(metric)
+    ours = estimate([] if sample is None else sample, test_to_train=result.overlap)
+    unit = (abs(printed.value) or 1) if measure(metric).relative else 1
+    margin, difference = measure(metric).margin * unit, abs(ours.mean - printed.value)
     tolerance = max(margin, 2 * ours.error) if math.isfinite(ours.error) else margin
-    close = round(abs(ours.mean - printed.value), 10) <= tolerance
-    return Agreement(printed, ours.mean, tolerance, REPRODUCED if close else DIFFERS)
+    status = REPRODUCED if round(difference, 10) <= tolerance else DIFFERS
+    return Agreement(printed, ours.mean, tolerance, status, gap=difference / unit)
 
 
 def agreements(grid: Grid) -> Iterator[tuple[Heading, Heading, str, Agreement]]:
     for row in grid.rows:
         for metric in grid.description.metrics:
-            for column in grid.columns:
+            for column in grid.contenders:
                 if found := agreement(grid, row, column, metric):
                     yield row, column, metric, found
 
 
 def tally(grid: Grid) -> Counter[str]:
     return Counter(found.status for *_, found in agreements(grid))
+
+
+def matched_by_baseline(grid: Grid) -> tuple[int, int]:
+    """Of the other methods' reproduced cells, how many our baseline's run matches too."""
+    cells = [
+        found.baseline_matches
+        for _, column, _, found in agreements(grid)
+        if grid.baseline and not column.baseline and found.status in (REPRODUCED, UNDER_READING)
+    ]
+    return sum(cells), len(cells)
 
 
 def reasons(grid: Grid) -> str:
@@ -83,11 +125,11 @@ def compared(grids: Iterable[Grid], *losses: str) -> list[Agreement]:
         found
         for grid in grids
         for _, column, metric, found in agreements(grid)
-        if found.status in (REPRODUCED, DIFFERS)
+        if found.comparable
         and metric == grid.description.metrics[0]
         and (not losses or column.loss in losses)
     ]
 
 
-def share(cells: list[Agreement]) -> str:
+def share(cells: Sequence[Agreement]) -> str:
     return f"{sum(found.status == REPRODUCED for found in cells)} of {len(cells)}"

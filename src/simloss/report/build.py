@@ -13,6 +13,7 @@ from simloss.report.grid import Grid
 from simloss.report.output import Output
 from simloss.report.page import page
 from simloss.report.paper import Paper, assess
+from simloss.report.specification_views import readings_exhibit
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Table
 
@@ -23,8 +24,10 @@ def write_report(evidence: Evidence, papers: Sequence[Paper], folder: Path) -> l
     grids = [grid for each in assessments for grid in each.grids.values()]
     judgements = [judgement for each in assessments for judgement in each.judgements]
     findings = [line for each in assessments for line in each.paper.findings(each)]
-    exhibits = [exhibit(g, evidence) for g in own_grids(_own_results(evidence.results, grids))]
+    own = _own_results(evidence.results, [grid for each in assessments for grid in each.all_grids])
+    exhibits = [exhibit(grid, evidence) for grid in own_grids(own)]
     for each in assessments:
+        exhibits += readings_exhibit(each)
         exhibits += [exhibit(grid, evidence, each.paper.views) for grid in each.grids.values()]
         exhibits += each.paper.exhibits(evidence)
 
@@ -51,7 +54,7 @@ def _own_results(results: list[Result], grids: Iterable[Grid]) -> list[Result]:
         replace(result.cell, budget="")  # a smaller budget of a paper's run is no new sweep
         for grid in grids
         for place, result in grid.results.items()
-        if effects.CHANGED not in grid.caveats(*place)
+        if effects.CHANGED not in grid.objections(*place)
     }
 
     def set_up(result: Result) -> tuple[str, ...]:

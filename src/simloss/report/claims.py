@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from simloss.metrics import measure
 from simloss.report import effects
-from simloss.report.evidence import Evidence, Result
+from simloss.report.evidence import Evidence, Result, parse_variant
 from simloss.report.grid import Grid
+from simloss.report.names import dataset_title, listed
+from simloss.report.readings import Reading
 from simloss.report.table import Column, Entry, Table
 from simloss.stats.estimates import Estimate, estimate
 from simloss.text import counted
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"
+AT_BEST = "holds only in its best case"  # of a claim to gain "up to" so much
 
 Grids = Mapping[str, Grid]  # by the table's key in paper.yaml
 Pairs = dict[tuple[str, str], tuple[Result, Result]]  # by a row's data set and label
@@ -27,8 +30,11 @@ class Verdict:
     def clause(self, where: str = "", *, brief: bool = False) -> str:
         if not self.effect:
             return f"is untested{where}"
-        verb = "is inconclusive" if self.outcome == INCONCLUSIVE else self.outcome
-        return verb + where + ("" if brief else f" ({self.effect})")
+        return _verb(self.outcome) + where + ("" if brief else f" ({self.effect})")
+
+
+def _verb(outcome: str) -> str:
+    return "is inconclusive" if outcome == INCONCLUSIVE else outcome
 
 
 NOT_RUN = Verdict(INCONCLUSIVE)
@@ -46,15 +52,50 @@ class Judgement:
     claim: Claim
     as_published: Verdict  # under the paper's own protocol
     fair: Verdict
+    by_reading: Mapping[Reading, Verdict] = field(default_factory=dict)  # those that have runs
+    closest: Reading | None = None
+
+    @property
+    def depends_on_reading(self) -> bool:
+        return len({verdict.outcome for verdict in self.by_reading.values()}) > 1
+
+    @property
+    def across_readings(self) -> str:
+        """Empty if no second reading was tried."""
+        if len(self.by_reading) < 2:
+            return ""
+        by_outcome: dict[str, list[Reading]] = {}
+        for reading, verdict in self.by_reading.items():
+            by_outcome.setdefault(verdict.outcome, []).append(reading)
+        tried = f"{len(self.by_reading)} readings tried (some on few runs)"
+        text = f"The verdict is the same under all {tried}."
+        if self.depends_on_reading:
+            parts = [
+                f"{_verb(outcome)} under {len(readings)}{_in_common(readings)}"
+                for outcome, readings in by_outcome.items()
+            ]
+            text = f"This depends on the reading. Of {tried} it {'; '.join(parts)}."
+        if self.closest in self.by_reading and self.closest and self.closest.departures:
+            verdict = self.by_reading[self.closest]
+            text += f" Under the closest ({self.closest}) it {verdict.clause()}."
+        return text
 
     def sentence(self, *, brief: bool = False) -> str:
-        text, paper, fair = self.claim.text, self.as_published, self.fair
-        if paper is fair:
-            return f'"{text}" {paper.clause(brief=brief)}.'
-        if paper.clause(brief=brief) == fair.clause(brief=brief):
-            return f'"{text}" {paper.clause(" under both protocols", brief=brief)}.'
-        first = paper.clause(" under the paper's protocol", brief=brief)
-        return f'"{text}" {first} and {fair.clause(" under the fair one", brief=brief)}.'
+        paper, fair = self.as_published, self.fair
+        said = paper.clause(brief=brief)
+        if paper is not fair and said == fair.clause(brief=brief):
+            said = paper.clause(" under both protocols", brief=brief)
+        elif paper is not fair:
+            said = paper.clause(" under the paper's protocol", brief=brief)
+            said += f" and {fair.clause(' under the fair one', brief=brief)}"
+        return f'"{self.claim.text}" {said}. {self.across_readings}'.strip()
+
+
+def _in_common(readings: list[Reading]) -> str:
+    shared = [
+        text for text in readings[0].departures if all(text in r.departures for r in readings)
+    ]
+    return f" (with {', '.join(shared)})" if shared else ""
 
 
 def judge_gain(over_datasets: Estimate, metric: str) -> str:
@@ -92,6 +133,15 @@ def mean_gain(gains: list[Estimate]) -> float:
     return sum(gain.mean for gain in gains) / len(gains)
 
 
+def splits_note(compared: Iterable[tuple[Result, Result]]) -> str:
+    """Names the data sets that count with another number of splits than their protocol's."""
+    by_count: dict[int, list[str]] = {}
+    for run in (run for pair in compared for run in pair):
+        if "protocol.splits" in parse_variant(run.cell.variant):
+            by_count.setdefault(run.splits, []).append(dataset_title(run.cell.dataset))
+    return "".join(f" With {count} splits: {listed(names)}." for count, names in by_count.items())
+
+
 def beats(found: Pairs, metric: str) -> Verdict:
     if not (gains := gains_by_dataset(found, metric)):
         return NOT_RUN
@@ -103,6 +153,7 @@ def beats(found: Pairs, metric: str) -> Verdict:
         f"{counts['worse']}, equivalent on {counts['equivalent']}, inconclusive on "
         f"{counts['inconclusive']}."
     )
+    basis += splits_note(found.values())
     if len(gains) < effects.FEWEST_DATASETS:
         basis += f" A verdict needs {effects.FEWEST_DATASETS} data sets."
     elif overall.outcome(margin) == "equivalent":
@@ -115,13 +166,16 @@ def verdicts_table(judgements: Iterable[Judgement]) -> Table:
     for each in judgements:
         verdicts = (each.as_published, each.fair)
         texts = [text for v in verdicts for text in (v.outcome, v.effect or "untested")]
-        rows.append([Entry(each.claim.text), *map(Entry, texts)])
-        bases = f"The paper's protocol: {each.as_published.basis} Fair: {each.fair.basis}"
+        depends = "yes" if each.depends_on_reading else "no" if each.across_readings else "untested"
+        rows.append([Entry(each.claim.text), *map(Entry, texts), Entry(depends)])
+        basis = f"{each.as_published.basis} {each.across_readings}".strip()
+        bases = f"The paper's protocol: {basis} Fair: {each.fair.basis}"
         notes.append(f"{each.claim.text}. {each.claim.rule} {bases}")
     columns = [
         Column(label, group, left=True)
         for group in ("The paper's protocol", "fair")
         for label in ("Verdict", "Effect [95% interval]")
     ]
+    columns.append(Column("Depends on the reading", left=True))
     title = "Verdicts on the papers' claims"
     return Table("verdicts", title, [Column("Claim", left=True), *columns], rows, notes=notes)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from simloss.report.evidence import parse_variant, spell_variant
+from simloss.report.readings import Reading
 from simloss.store.run import Cell
 
 STANDARD_LOSSES = ("ce", "mse", "standard")
@@ -57,6 +58,7 @@ class Description:
     method: str = ""  # the paper's name for the model: NN gives NN, NN_I, NN_G, ...
     experiments: list[str] = field(default_factory=list)  # the sweeps that end by printing it
     notes: list[str] = field(default_factory=list)
+    reading: Reading | None = None  # changes the runs that stand in its cells
 
     @property
     def full_title(self) -> str:
@@ -65,11 +67,13 @@ class Description:
 
     def cell(self, row: Heading, column: Heading) -> Cell:
         """The run that belongs where the two meet."""
+        settings = parse_variant(row.variant) | parse_variant(column.variant)
+        settings |= self.reading.settings(column.loss) if self.reading else {}
         return Cell(
             dataset=row.dataset,
             model=column.model or row.model or self.model,
-            loss=column.loss,
+            loss=settings.pop("loss", column.loss),
             protocol=column.protocol or self.protocol,
             budget="full",
-            variant=spell_variant(parse_variant(row.variant) | parse_variant(column.variant)),
+            variant=spell_variant(settings),
         )

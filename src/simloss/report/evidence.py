@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -81,6 +81,18 @@ class Result:
     @property
     def splits(self) -> int:
         return max(map(len, self.scores.values()), default=0)
+
+    def first_splits(self, count: int | None) -> "Result":
+        """As if run with fewer splits, since a random hold-out does not depend on their number."""
+        scheme, _, *rest = self.facts.splitting.split()
+        at_random = scheme == "holdout" and self.facts.split_by != "time"
+        if not at_random or count is None or count >= self.splits:
+            return self
+        splitting = " ".join([scheme, str(count), *rest])
+        facts = replace(
+            self.facts, splitting=splitting, seconds=self.facts.seconds * count / self.splits
+        )
+        return replace(self, facts=facts, scores={m: s[:count] for m, s in self.scores.items()})
 
     @property
     def overlap(self) -> float:

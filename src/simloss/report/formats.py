@@ -46,6 +46,7 @@ _LATEX = {
     "²": r"$^2$",
     "•": r"$\bullet$",
     "≈": r"$\approx$",
+    "≃": r"$\simeq$",
     "≠": r"$\neq$",
     "↑": r"$\uparrow$",
     "↓": r"$\downarrow$",

@@ -22,6 +22,7 @@ _COVERAGE = {
     "time": "Splits test on successive periods, so intervals cover the variation among those "
     "periods and not a later drift",
 }
+_SPLITS = "protocol.splits"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Grid:
     description: Description
     results: dict[tuple[Heading, Heading], Result]  # by row and column
     unavailable: Mapping[str, str] = field(default_factory=dict)
+    alternative: "Grid | None" = None  # the same table under its paper's closest reading
 
     @property
     def rows(self) -> list[Heading]:
@@ -86,6 +88,20 @@ class Grid:
         expected = result.cell if own else self.description.cell(row, column)
         return effects.caveats(result, expected.variant)
 
+    def objections(self, row: Heading, column: Heading) -> dict[str, str]:
+        """The caveats that keep a run from counting.
+
+        Another number of splits changes only an interval's width, unless a paper prescribes it.
+        """
+        found, description = self.caveats(row, column), self.description
+        if found and (description.reading or description.protocol != description.paper_protocol):
+            expected = description.cell(row, column).variant
+            return effects.caveats(self.results[row, column], f"{expected};{_SPLITS}")
+        return found
+
+    def counts(self, row: Heading, column: Heading) -> bool:
+        return (row, column) in self.results and not self.objections(row, column)
+
     def baseline_of(self, column: Heading) -> Heading | None:
         return column.against or self.baseline
 
@@ -105,10 +121,11 @@ class Grid:
         self, row: Heading, column: Heading, rival: Heading | None
     ) -> tuple[Result, Result] | None:
         """Two runs of a row, if both may count towards a verdict."""
-        if rival is None or self.caveats(row, column) or self.caveats(row, rival):
+        if rival is None or not (self.counts(row, column) and self.counts(row, rival)):
             return None
-        ours, theirs = self.get(row, column), self.get(row, rival)
-        return (ours, theirs) if ours and theirs else None
+        ours, theirs = self.results[row, column], self.results[row, rival]
+        shared = min(ours.splits, theirs.splits)
+        return ours.first_splits(shared), theirs.first_splits(shared)
 
     def marks(self, row: Heading, column: Heading) -> dict[str, str]:
         """The caveats, and staleness, which a reader must know of but which excludes nothing."""
@@ -252,7 +269,7 @@ def places(
         by_method[cell.dataset, cell.model, cell.loss, cell.protocol].append(cell)
     headings = [*description.rows, *description.columns]
     deciding = {key for heading in headings for key in parse_variant(heading.variant)}
-    deciding.update(description.without)
+    deciding.update(description.without, description.reading.keys if description.reading else ())
 
     def fits(cell: Cell, wanted: dict[str, str]) -> bool:
         changed = parse_variant(cell.variant)
@@ -301,5 +318,6 @@ def fill(
 def _ranked_caveats(result: Result, expected: str) -> tuple[bool, ...]:
     """From the gravest to the slightest."""
     marks = effects.caveats(result, expected)
-    ordered = (effects.CHANGED, effects.REDUCED, effects.STAND_IN)
-    return result.cell.budget == "smoke", *(mark in marks for mark in ordered)
+    changed = effects.CHANGED in effects.caveats(result, f"{expected};{_SPLITS}")
+    ordered = (effects.REDUCED, effects.STAND_IN, effects.CHANGED)
+    return result.cell.budget == "smoke", changed, *(mark in marks for mark in ordered)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
+
 from simloss.report import agreement
 from simloss.report.grid import Grid
 from simloss.report.names import metric_label
@@ -28,19 +30,36 @@ def agreement_table(grids: Iterable[Grid]) -> Table:
             for status in agreement.STATUSES
         ]
 
-    rows, total = [], Counter[str]()
+    def share(matched: int, of: int) -> Entry:
+        return Entry(f"{matched} of {of}" if of else "")
+
+    rows, total, matches, readings = [], Counter[str](), np.zeros(2, int), {}
     for grid in _published_grids(grids):
-        tally = agreement.tally(grid)
+        tally, matched = agreement.tally(grid), agreement.matched_by_baseline(grid)
         total += tally
-        reasons = agreement.reasons(grid)
-        rows.append([Entry(grid.description.full_title), *counts(tally), Entry(reasons)])
+        matches += matched
+        title, reasons = Entry(grid.description.full_title), Entry(agreement.reasons(grid))
+        rows.append([title, *counts(tally), share(*matched), reasons])
+        if grid.alternative:
+            readings[grid.description.paper] = grid.alternative.description.reading
     columns = [
         Column("Table", left=True),
-        *(Column(status.capitalize()) for status in agreement.STATUSES),
+        *(Column(status.removeprefix("reproduced ").capitalize()) for status in agreement.STATUSES),
+        Column("Baseline too"),
         Column("Why not comparable", left=True),
     ]
-    footer = [[Entry("All"), *counts(total), Entry("")]]
-    return Table("agreement", "The published cells", columns, rows, footer, [agreement.RULE])
+    footer = [[Entry("All"), *counts(total), share(*matches), Entry("")]]
+    notes = [
+        agreement.RULE,
+        *(
+            f"For {paper} the reading is {reading}: our inference, one for all its cells. A cell "
+            "counts there if it differs as printed."
+            for paper, reading in readings.items()
+        ),
+        "Baseline too: of the other methods' reproduced cells, those that our run of the table's "
+        "standard loss matches as well, so that the match does not tell which loss was run.",
+    ]
+    return Table("agreement", "The published cells", columns, rows, footer, notes)
 
 
 def cells_table(grids: Iterable[Grid]) -> Table:
@@ -52,9 +71,15 @@ def cells_table(grids: Iterable[Grid]) -> Table:
             *map(Entry, (grid.row_title(row), column.label, metric_label(metric))),
             *map(number, (found.ours, found.published.value, found.difference, found.tolerance)),
             *map(Entry, (found.status, ", ".join(found.reasons))),
+            Entry(str(grid.alternative.description.reading) if grid.alternative and read else ""),
+            number(read.ours if read else None),
+            Entry(read.status if read else ""),
+            Entry("yes" if found.baseline_matches else ""),
         ]
         for grid in _published_grids(grids)
         for row, column, metric, found in agreement.agreements(grid)
+        for read in [found.under_reading]
     ]
     labels = "paper table row method metric ours published difference tolerance status reason"
+    labels += " reading ours_under_reading status_under_reading baseline_matches"
     return Table("published_cells", "Every published cell", [*map(Column, labels.split())], rows)

@@ -8,11 +8,14 @@ from simloss.report.claims import Claim, Grids, Judgement
 from simloss.report.descriptions import Description
 from simloss.report.evidence import Evidence
 from simloss.report.exhibits import Exhibit, View
-from simloss.report.grid import fill
+from simloss.report.grid import Grid, fill
+from simloss.report.readings import Readings
+from simloss.report.specification import GridsUnder, Search, search
 
 
 @dataclass(frozen=True)
 class Paper:
+    key: str  # its folder's name
     part: str  # of the page
     name: str
     title: str
@@ -22,6 +25,7 @@ class Paper:
     views: Mapping[str, View]  # those that only this paper has
     exhibits: Callable[[Evidence], Iterable[Exhibit]]  # of its studies
     findings: Callable[["Assessment"], list[str]]
+    readings: Readings | None = None
 
     @property
     def own_tables(self) -> dict[str, Description]:
@@ -34,30 +38,48 @@ class Assessment:
     paper: Paper
     grids: Grids
     judgements: list[Judgement]
+    search: Search | None = None
+
+    @property
+    def all_grids(self) -> list[Grid]:
+        """With those of the other readings."""
+        search = self.search
+        trials = [*search.trials, *search.incomplete] if search and search.closest else []
+        others = [grid.alternative for grid in self.grids.values() if grid.alternative]
+        return [*self.grids.values(), *others, *(trial.grid for trial in trials)]
 
 
 def assess(paper: Paper, evidence: Evidence) -> Assessment:
-    """Each claim is judged on the paper's tables, and again on their runs under `fair`."""
-    grids = {key: fill(each, evidence.results) for key, each in paper.tables.items()}
-    own = {key: grids[key] for key in paper.own_tables}
-    fair = {
-        key: fill(replace(each, protocol="fair"), evidence.results)
-        for key, each in paper.own_tables.items()
-    }
+    """Each claim is judged on the paper's tables: as printed, under `fair`, and by each reading."""
+    tables, results, readings = paper.own_tables, evidence.results, paper.readings
+    grids = {key: fill(each, results) for key, each in paper.tables.items()}
+    fair = {key: fill(replace(each, protocol="fair"), results) for key, each in tables.items()}
+    found = search(tables[readings.table], readings, results) if readings else None
+    closest = found.closest if found else None
+    own = [result for result in results if result.cell.protocol == paper.protocol]
+    tried = [trial.reading for trial in found.trials] if found and closest else []
+    by_reading = {reading: GridsUnder(tables, reading, own) for reading in tried}
+    if closest and closest.departures:
+        grids |= {key: replace(grids[key], alternative=by_reading[closest][key]) for key in tables}
     judgements = []
     for claim in paper.claims:
-        verdict = claim.judge(own, evidence)
+        verdict = claim.judge({key: grids[key] for key in tables}, evidence)
         again = verdict if paper.protocol == "fair" else claim.judge(fair, evidence)
-        judgements.append(Judgement(claim, verdict, again))
-    return Assessment(paper, grids, judgements)
+        verdicts = {reading: claim.judge(each, evidence) for reading, each in by_reading.items()}
+        tested = {reading: each for reading, each in verdicts.items() if each.effect}
+        judgements.append(Judgement(claim, verdict, again, tested, closest))
+    return Assessment(paper, grids, judgements, found)
 
 
 def reproduction(found: Assessment) -> str:
     compared = agreement.compared(grid for grid in found.grids.values() if grid.description.number)
     if not compared:
         return f"{found.paper.name} paper: no published score has a comparable run yet."
-    share = agreement.share(compared)
-    return f"{found.paper.name} paper: {share} comparable published scores reproduce."
+    text = f"{found.paper.name} paper: {agreement.share(compared)} comparable published scores"
+    if not (found.search and (closest := found.search.closest) and closest.departures):
+        return f"{text} reproduce."
+    more = sum(each.status == agreement.UNDER_READING for each in compared)
+    return f"{text} reproduce as printed, and {more} more under the reading we infer ({closest})."
 
 
 def usual_findings(found: Assessment) -> list[str]:

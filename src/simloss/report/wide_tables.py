@@ -16,7 +16,7 @@ from simloss.report.table import BLANK, MISSING, Column, Entry, Table
 from simloss.stats.estimates import Estimate, estimate
 from simloss.text import counted
 
-_STATUS_MARKS = {agreement.REPRODUCED: "≈", agreement.DIFFERS: "≠"}
+_STATUS_MARKS = {agreement.REPRODUCED: "≈", agreement.UNDER_READING: "≃", agreement.DIFFERS: "≠"}
 
 Place = tuple[str, Heading]  # a metric and a column
 
@@ -36,8 +36,8 @@ def scores_table(grid: Grid, _: Evidence) -> Iterator[Table]:
         beaten = champion is not None and ranking.beats(grid, row, champion, column, metric)
         return Entry(
             format(mean, spec),
-            detail=f"± {spread:{spec}}" if math.isfinite(spread) and not column.control else "",
             marks="•" * beaten + grid.own_marks(row, column),
+            detail=f"± {spread:{spec}}" if math.isfinite(spread) and not column.prefix else "",
             bold=is_best(grid, row, column, metric),
             fields={"mean": mean, "sd": spread},
         )
@@ -79,6 +79,11 @@ def published_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     notes = ["Ours, then in brackets the published number and ours minus it."]
     if agreement.tally(grid).keys() & _STATUS_MARKS.keys():
         notes.append(f"≈ reproduced, ≠ differs. {agreement.RULE}")
+    if grid.alternative and agreement.tally(grid)[agreement.UNDER_READING]:
+        reading = grid.alternative.description.reading
+        notes.append(
+            f"≃ differs as shown, but is reproduced under the reading we infer ({reading})."
+        )
     notes += [*agreement_notes(grid), *grid.description.notes]
     if "seconds" in grid.description.metrics:
         notes.append(hardware_note(grid))
@@ -147,6 +152,9 @@ def agreement_notes(grid: Grid) -> list[str]:
         return []
     reasons = agreement.reasons(grid)
     why = f" Not comparable because of: {reasons}." if reasons else ""
+    matched, of = agreement.matched_by_baseline(grid)
+    if grid.baseline and of:
+        why += f" Our {grid.baseline.label} matches {matched} of the other methods' {of} too."
     return [f"Cells against the paper: {agreement.spell_tally(counts)}.{why}"]
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from simloss.report import effects
-from simloss.report.claims import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Grids, Verdict
-from simloss.report.evidence import Evidence
+from simloss.report.claims import AT_BEST, FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Grids, Verdict, splits_note
+from simloss.report.evidence import Evidence, Result
+from simloss.report.names import listed
 from simloss.report.paper import Assessment, reproduction
 from simloss.stats.estimates import ALPHA, Estimate, estimate
 from simloss.stats.pairwise import holm
@@ -22,6 +23,7 @@ class Comparison:
     name: str
     metric: str
     gain: Estimate
+    runs: tuple[Result, Result]
 
     def __str__(self) -> str:
         return effects.spell_effect_in(self.gain, self.metric)
@@ -53,7 +55,7 @@ def _comparisons(grids: Grids) -> list[Comparison]:
             )
             if pair and (gain := effects.gain(*pair, metric)):
                 name = f"{column.label} with {pair[0].cell.model} on {grid.row_title(row)}"
-                found[pair[0].cell] = Comparison(row.dataset, name, metric, gain)
+                found[pair[0].cell] = Comparison(row.dataset, name, metric, gain, pair)
     return list(found.values())
 
 
@@ -81,7 +83,8 @@ def never_worse(grids: Grids, _: Evidence) -> Verdict:
         f"worst {worst}",
         f"That is {worst.name}. Of {counted(len(comparisons), 'comparison')} on "
         f"{counted(datasets, 'data set')}, the mean is worse by more than the margin in {behind}, "
-        f"GL is worse after Holm's correction in {len(worse)}, and shown to be no worse in {safe}.",
+        f"GL is worse after Holm's correction in {len(worse)}, and shown to be no worse in {safe}."
+        + splits_note(each.runs for each in comparisons),
     )
 
 
@@ -95,18 +98,22 @@ def _gains_up_to(everything: list[Comparison], metric: str, size: float) -> Verd
     enough = overall.count >= effects.FEWEST_DATASETS
     best = max(comparisons, key=lambda comparison: comparison.gain.mean)
     better = _significant(comparisons, "better")
+    reaching = [comparison for comparison in comparisons if comparison.gain.mean >= size]
     outcome = INCONCLUSIVE
-    if any(
-        c.gain.mean >= size for c in (comparisons if enough and overall.interval[0] > 0 else better)
-    ):
+    if reaching and enough and overall.interval[0] > 0:
         outcome = HOLDS
+    elif any(comparison.gain.mean >= size for comparison in better):
+        outcome = AT_BEST
     elif enough and all(comparison.gain.interval[1] < size for comparison in comparisons):
         outcome = FAILS
+    held = listed(f"{c.name} ({effects.spell_gain(c.gain.mean, metric)})" for c in better)
     return Verdict(
         outcome,
         f"mean {effects.spell_effect_in(overall, metric)}, "
         f"at most {effects.spell_gain(best.gain.mean, metric)}",
-        f"The largest is {effects.spell_effect(best.gain, metric)}, by {best.name}. Of "
-        f"{counted(len(comparisons), 'comparison')} on {counted(overall.count, 'data set')}, "
-        f"GL is better after Holm's correction in {len(better)}.",
+        f"Of {counted(len(comparisons), 'comparison')} on {counted(overall.count, 'data set')}, "
+        f"the claimed size is reached in {len(reaching)}, and GL is better after Holm's correction "
+        f"in {len(better)}{f': {held}' if held else ''}. The largest gain is "
+        f"{effects.spell_effect(best.gain, metric)}, by {best.name}."
+        + splits_note(each.runs for each in comparisons),
     )

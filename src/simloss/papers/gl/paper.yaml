@@ -126,10 +126,39 @@ claims:
   - text: GL gains up to 2% F1
     judge: simloss.papers.gl.claims.gains_in_f1
     rule: The mean gain of G, Q and M over the standard loss, averaged over data sets. It holds if
-      the largest gain reaches 0.02 and either that average or one such gain (after Holm's
-      correction) is significant. It does not hold if every gain's interval ends below 0.02.
+      that average is above 0 and the largest gain reaches 0.02. It holds only in its best case if
+      the average is not, but a gain of that size is significant after Holm's correction. It does
+      not hold if every gain's interval ends below 0.02. The paper's protocol chooses on test data.
   - text: GL gains up to 1% MSE
     judge: simloss.papers.gl.claims.gains_in_mse
     rule: The mean gain of G, Q and M over the standard loss, averaged over data sets. It holds if
-      the largest gain reaches 1% and either that average or one such gain (after Holm's
-      correction) is significant. It does not hold if every gain's interval ends below 1%.
+      that average is above 0 and the largest gain reaches 1%. It holds only in its best case if
+      the average is not, but a gain of that size is significant after Holm's correction. It does
+      not hold if every gain's interval ends below 1%. The paper's protocol chooses on test data.
+
+# Haberman is the one SVM table that differs, so it is searched and Sonar is held out. The paper's
+# solver takes minutes on these two and hours on the others, so the options are not crossed. Its
+# runs existed before this list; the other readings' did not.
+readings:
+  table: gl_svm
+  rows: [haberman]
+  columns: [SVC, GL_I, GL_G, GL_Q, GL_M]
+  crossed: false
+  tie: 0.002
+  check: [3, 4]
+  points:
+    choice:
+      passage: The paper selects the settings that do best "on each validation set" of a 5-fold
+        cross-validation, and names no other held-out data.
+      options:
+        on each test fold: {}
+        once for all test folds: {protocol.select_per: run}
+        on inner folds: {protocol.select_on: validation, protocol.inner_folds: 5}
+    solver:
+      passage: Algorithms 1 and 2 solve a dual that takes the loss to be convex, which it is not.
+        Majorise-minimise reaches a local minimum of the stated objective; they often stop short.
+      losses: *generalised
+      options: {majorise-minimise: {}, the paper's: {model.solver: paper}}
+    inputs:
+      passage: The paper says nothing of scaling the features.
+      options: {raw: {}, standardised: {protocol.standardise: true}}

@@ -20,10 +20,13 @@ suites:
   psed_losses: &losses [ce, ce_sed, ce_inform, ce_psed]
 
 shared:
+  - &both_couplings
+    - *losses
+    - {loss: ce_psed, variant: loss.coupling=joint, label: CE-PSED joint, control: true}
   - &all
     model: mlp3
     datasets: [*tabular, *images]
-    losses: *losses
+    losses: *both_couplings
     metrics: [accuracy, f_measure]
     champion: ce_psed
     command: make reproduce-psed
@@ -69,6 +72,8 @@ tables:
     datasets: *tabular
     views: {scores: "", published: "", ranks: Figure 4, wins: Figure 5}
     notes:
+      - &joint CE-PSED is Algorithm 1 as printed, where PSED alone trains the encoder. CE-PSED joint
+        trains the whole network on CE + PSED; it is set beside the paper's columns and not ranked.
       - The paper's ± values look like variances, which is our inference; ours are standard
         deviations.
     experiments: [psed_table1]
@@ -78,6 +83,7 @@ tables:
     title: Image data, 3 layers
     datasets: *images
     views: {scores: "", published: "", tsne: Figures 7 and 14 to 17, samples: Figure 8}
+    notes: [*joint]
     experiments: [psed_table2]
     command: make reproduce-table2
   3:
@@ -88,21 +94,24 @@ tables:
     metrics: [f_measure]
     views: [scores, published]
     notes: ["For CE-PSED at 8 layers the paper prints 0.4116 here and 0.3900 in its Table 7."]
-  4: {<<: *all, title: The data sets, views: [datasets]}
+  4: {<<: *all, title: The data sets, losses: *losses, views: [datasets]}
   psed_mlp3: {<<: *all, title: "Learning curves, 3 layers", views: {curves: Figures 6 and 11}}
   6:
     <<: *deep
     title: All data, 5 layers
     model: mlp5
     views: {scores: "", published: "", ranks: Figure 9, curves: Figure 12}
+    notes: [*joint]
   7:
     <<: *deep
     title: All data, 8 layers
     model: mlp8
     views: {scores: "", published: "", ranks: Figure 10, curves: Figure 13}
+    notes: [*joint]
   collapse_psed_paper:
     <<: *collapse
     datasets: [*tabular, *images]
+    losses: *both_couplings
     blocks: {mlp3: 3 layers, mlp5: 5 layers, mlp8: 8 layers}
     command: make reproduce-psed
   8: {<<: [*distances, *all], title: "Distances, 3 layers"}
@@ -130,6 +139,7 @@ tables:
   13:
     <<: *all
     title: Run time
+    losses: *losses
     metrics: [seconds]
     views: [published]
     notes:
@@ -153,8 +163,7 @@ claims:
     metric: accuracy
     rule: CE-PSED's accuracy minus CE's at 3 layers, averaged over data sets. It holds if the
       interval lies above 0, and does not hold if it ends below 0.01. CE is ordinary end-to-end
-      training under both protocols. The cosine kernel is our inference; another may do better
-      under the paper's protocol.
+      training under both protocols. Under fair, only the cosine kernel was tried.
   - text: PSED prevents collapse at depth
     judge: simloss.papers.psed.claims.prevents_collapse
     rule: The F-measure that CE loses from 3 to 8 layers minus what CE-PSED loses. By the rule for
@@ -163,3 +172,38 @@ claims:
     judge: simloss.papers.psed.claims.costs_little
     rule: CE-PSED's time over CE's on one machine at 3 layers, as a geometric mean over data sets.
       Little is under 2 times; the paper's own table gives 1.83.
+
+# The list and the rule were fixed before any of these runs. Two things were known: that the joint
+# coupling is nearer to Table 1 than the detached one, on odd and even rows alike, and that at
+# 8 layers the published CE is near a frozen encoder.
+readings:
+  table: 1
+  rows: odd
+  columns: [CE, CE-PSED]
+  splits: 3
+  tie: 0.002
+  check: [1, 2, 6, 7]
+  points:
+    coupling:
+      passage: Algorithm 1 updates the encoder by PSED and the head by CE, one after the other. Section
+        6 has back-propagation lower the prediction error, which also fits training on their sum.
+      losses: [ce_sed, ce_inform, ce_psed]
+      options: {detached: {}, joint: {loss.coupling: joint}}
+    kernel:
+      passage: Eq. 25 takes the plain inner product, under which PSED has no lower bound. Theorem 5.2
+        assumes the RBF kernel, and the distances of Tables 8 to 10 fit similarities between 0 and
+        1. Informativeness needs a unit diagonal, so it keeps the cosine.
+      losses: [ce_sed, ce_psed]
+      options: {cosine: {}, linear: {loss.kernel: linear}, RBF: {loss.kernel: rbf}}
+    baseline:
+      passage: Section 7 compares the losses at the representation layer, and does not say how CE
+        reaches it. Algorithm 1 without its line 4 never updates the encoder.
+      losses: [ce]
+      options: {end to end: {}, frozen: {loss: ce_frozen}}
+    width:
+      passage: Section 11.0.1 says that the hidden layers were set for each data set, and gives no
+        sizes. Our default is our own tuning on validation data.
+      options: {tuned: {}, 256: {model.width: 256}}
+    inputs:
+      passage: Section 11.0.1 describes the splits and says nothing of scaling the features.
+      options: {standardised: {}, raw: {protocol.standardise: false}}

@@ -17,7 +17,7 @@ from simloss.report.grid import Grid
 from simloss.report.names import metric_in_text, protocol_notes
 
 _MOST_PANELS = 30
-_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)), "solid")
+_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)), "solid", (0, (4, 1.5)))
 # Tol's muted colours, which stay apart for colour-blind readers
 _CLASS_COLOURS = np.array(
     "#332288 #88CCEE #44AA99 #117733 #999933 #DDCC77 #CC6677 #882255 #AA4499 #555555".split()  # noqa: SIM905
@@ -29,7 +29,7 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
     curves = {
         (row, column): (result.curve_epochs, result.curve)
         for (row, column), result in grid.results.items()
-        if result.curve is not None and result.facts.chosen_by == metric and not column.control
+        if result.curve is not None and result.facts.chosen_by == metric and not column.prefix
     }
     rows = [row for row in grid.rows if any(row == r for r, _ in curves)]
     part = protocol_notes(grid.description.protocol).held_out
@@ -46,9 +46,9 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
 
     def draw() -> Figure:
         figure, panels = style.small_multiples([*map(grid.marked_title, shown)], 5, (1.95, 1.45))
-        colours, lines = style.colours(grid.contenders), {}
+        colours, lines = style.colours(grid.columns), {}
         for axes, row in zip(panels, shown, strict=True):
-            for index, column in enumerate(grid.contenders):
+            for index, column in enumerate(grid.columns):
                 if (row, column) in curves:
                     colour, dashes = colours[column.label], _DASHES[index % len(_DASHES)]
                     (lines[column],) = axes.plot(*curves[row, column], c=colour, ls=dashes, lw=1.1)
@@ -61,7 +61,7 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             axes.ticklabel_format(useOffset=False)
         figure.supxlabel("Epoch")
         figure.supylabel(f"Mean {part} {metric_in_text(metric)}")
-        drawn = {c.label: lines[c] for c in grid.contenders if c in lines}
+        drawn = {c.label: lines[c] for c in grid.columns if c in lines}
         style.legend(figure, drawn, setting(grid))
         return figure
 

@@ -1,0 +1,202 @@
+"""A paper's readings on the page: the list, the specification curve, and the check."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from simloss.metrics import measure
+from simloss.report import agreement, effects
+from simloss.report.descriptions import Heading
+from simloss.report.exhibits import Exhibit
+from simloss.report.figures import style
+from simloss.report.names import dataset_title, listed, metric_in_text
+from simloss.report.paper import Assessment
+from simloss.report.specification import Search, Trial
+from simloss.report.table import MISSING, Column, Entry, Table, number
+from simloss.stats.estimates import Estimate, estimate
+from simloss.text import counted
+
+_INFERENCE = (
+    "The closest reading is our inference about what the authors ran, made by looking at their "
+    "numbers. It changes no default, and nothing under fair."
+)
+
+
+def readings_exhibit(found: Assessment) -> Iterator[Exhibit]:
+    paper, search = found.paper, found.search
+    if search is None:
+        return
+    name, title = f"{paper.key}_readings", f"{paper.name} under other readings"
+    items: list[Table | style.Picture] = []
+    if search.closest is not None:
+        items += [_trials_table(search, name, title), _curve(search, name, title)]
+        items.append(_check_table(found, search, name, title))
+    done, count = len(search.trials), len(search.readings.all())
+    command = f"simloss reproduce {paper.key} --readings"
+    progress = f"{done} of {count} readings" if done < count else ""
+    yield Exhibit(name, title, paper.part, paper.protocol, "original", command, items, progress)
+
+
+def gain(trial: Trial, column: Heading) -> Estimate | None:
+    """Over the baseline: the mean over data sets, or the single one's own."""
+    grid = trial.grid
+    pairs = (grid.admissible(row, column, grid.baseline) for row in grid.rows)
+    metric = grid.description.metrics[0]
+    gains = [each for pair in pairs if pair and (each := effects.gain(*pair, metric))]
+    return estimate([each.mean for each in gains]) if gains[1:] else next(iter(gains), None)
+
+
+def _rivals(trial: Trial) -> list[Heading]:
+    return [c for c in trial.grid.columns if trial.grid.baseline and not c.baseline]
+
+
+def _scope(search: Search) -> str:
+    readings, table = search.readings, search.trials[0].grid.description
+    splits = f", on the first {readings.splits} splits" if readings.splits else ""
+    datasets = listed(map(dataset_title, readings.datasets), 12)
+    return f"Searched: {metric_in_text(table.metrics[0])} on {datasets}{splits}."
+
+
+def _trials_table(search: Search, name: str, title: str) -> Table:
+    readings, first = search.readings, search.trials[0]
+    metric, rows = first.grid.description.metrics[0], []
+    for trial in search.trials:
+        closest = trial.reading == search.closest
+        gains = (gain(trial, column) for column in _rivals(first))
+        rows.append(
+            [
+                *(Entry(option, bold=closest) for _, option in trial.reading.choices),
+                *(number(trial.distance(column)) for column in [None, *first.grid.columns]),
+                Entry(agreement.share(list(trial.cells.values()))),
+                *(_gain_entry(each, metric) if each else MISSING for each in gains),
+            ]
+        )
+    columns = [
+        *(Column(point.name.capitalize(), left=True) for point in readings.points),
+        Column("All", "Distance"),
+        *(Column(column.label, "Distance") for column in first.grid.columns),
+        Column("Reproduced", "Cells"),
+        *(
+            Column(c.label, f"Gain over {getattr(first.grid.baseline, 'label', '')}")
+            for c in _rivals(first)
+        ),
+    ]
+    share = ", as a share of it" * measure(metric).relative
+    notes = [
+        f"{_scope(search)} The distance is the mean absolute difference from the published "
+        f"number{share}. Of the readings within {readings.tie:g} of the least, the one with the "
+        f"fewest departures from our defaults is taken: {search.closest}.",
+        _INFERENCE,
+        *(f"{point.name.capitalize()}. {point.passage}" for point in readings.points),
+    ]
+    if search.incomplete:
+        lacking = "; ".join(str(trial.reading) for trial in search.incomplete[:6])
+        lacking += "; and more" * (len(search.incomplete) > 6)
+        count = counted(len(search.incomplete), "reading")
+        notes.append(f"Left out for a run that is missing or diverged, {count}: {lacking}.")
+    title = f"{title}: the search"
+    return Table(name, title, columns, rows, notes=notes, side_by_side=True)
+
+
+def _gain_entry(found: Estimate, metric: str) -> Entry:
+    low, high = found.interval
+    text, detail = effects.spell_gain(found.mean, metric), effects.spell_interval(found, metric)
+    return Entry(text, detail, fields={"mean": found.mean, "low": low, "high": high})
+
+
+def _check_table(found: Assessment, search: Search, name: str, title: str) -> Table:
+    readings, rows = search.readings, []
+    table = found.paper.tables[readings.table]
+    seen = {table.cell(row, column) for row, column in search.trials[0].cells}
+    for key in readings.check:
+        grid = found.grids[key]
+        other, metric = grid.alternative or grid, grid.description.metrics[0]
+        for searched in (True, False):
+            for column in grid.contenders:
+                cells = [
+                    (printed, read)
+                    for row in grid.rows
+                    if (grid.description.cell(row, column) in seen) == searched
+                    and (printed := agreement.direct(grid, row, column, metric))
+                    and (read := agreement.direct(other, row, column, metric))
+                    and printed.comparable
+                    and read.comparable
+                ]
+                if not cells:
+                    continue
+                row = [
+                    Entry(key),
+                    Entry("searched" if searched else "held out"),
+                    Entry(column.label),
+                ]
+                for side in zip(*cells, strict=True):
+                    row += [Entry(agreement.share(side)), number(np.mean([c.gap for c in side]))]
+                matched = sum(read.baseline_matches for _, read in cells)
+                rows.append([*row, Entry("" if column.baseline else f"{matched} of {len(cells)}")])
+    columns = [
+        *(Column(label, left=True) for label in ("Table", "Cells", "Method")),
+        *(
+            Column(label, group)
+            for group in ("As printed", "Under the reading")
+            for label in ("Reproduced", "Distance")
+        ),
+        Column("Matched", "By the baseline"),
+    ]
+    notes = [
+        f"The reading is {search.closest}. Held-out cells took no part in choosing it. Each count "
+        "takes one reading for all its cells, in the table's first metric. The last column holds "
+        "our baseline against the method's published numbers: where it does as well, a match does "
+        "not tell which loss was run.",
+        f"{agreement.RULE} {_INFERENCE}",
+    ]
+    if readings.splits:
+        notes.append(f"A run made for the reading alone has {readings.splits} splits.")
+    title = f"{title}: the closest one, checked"
+    return Table(f"{name}_check", title, columns, rows, notes=notes, side_by_side=True)
+
+
+def _curve(search: Search, name: str, title: str) -> style.Picture:
+    trials, grid = search.trials, search.trials[0].grid
+    metric, x = grid.description.metrics[0], np.arange(len(trials))
+    options = [(point, option) for point in search.readings.points for option in point.options]
+
+    def draw() -> Figure:
+        heights = [1.7, 1.7, 0.17 * len(options)]
+        size = max(7.0, 2.6 + 0.13 * len(trials)), sum(heights) + 1.2
+        figure = Figure(figsize=size, layout="constrained")
+        top, middle, bottom = figure.subplots(3, 1, sharex=True, height_ratios=heights)
+        colours, rivals, handles = style.colours(grid.columns), _rivals(trials[0]), {}
+        for column in grid.columns:
+            distances = [trial.distance(column) for trial in trials]
+            (handles[column.label],) = top.plot(x, distances, "o", c=colours[column.label], ms=3)
+        for index, column in enumerate(rivals):
+            shifted, colour = x + 0.6 * ((index + 0.5) / len(rivals) - 0.5), colours[column.label]
+            for place, trial in zip(shifted, trials, strict=True):
+                if found := gain(trial, column):
+                    middle.plot([place] * 2, found.interval, c=colour, lw=1)
+                    middle.plot(place, found.mean, "o", c=colour, ms=3)
+        middle.axhline(0, color=style.GREY, lw=0.8)
+        for y, choice in enumerate(options):
+            taken = np.array([choice in trial.reading.choices for trial in trials])
+            bottom.scatter(x, np.full(len(x), y), s=10, c=np.where(taken, style.INK, "#E4E4E4"))
+        bottom.set_yticks(range(len(options)), [f"{p.name}: {each}" for p, each in options], size=8)
+        marked = {"closest": search.closest, "as printed": search.readings.all()[0]}
+        labels: dict[int, list[str]] = {}
+        for label, reading in marked.items():
+            labels.setdefault([t.reading for t in trials].index(reading), []).append(label)
+        for axes in (top, middle, bottom):
+            for place in labels:
+                axes.axvspan(place - 0.5, place + 0.5, color="#FFF1C9", lw=0, zorder=0)
+        bottom.set_xticks(list(labels), ["\n".join(each) for each in labels.values()])
+        bottom.set(ylim=(len(options) - 0.4, -0.6), xlim=(-0.7, len(trials) - 0.3))
+        top.set(ylabel="Distance from\nthe paper", ylim=(0, None))
+        middle.set_ylabel(f"Gain in {metric_in_text(metric)}\nover the baseline")
+        style.legend(figure, handles, f"{title} ({grid.description.protocol})")
+        return figure
+
+    caption = (
+        "Each column is a reading, from the closest to the paper to the farthest, with its options "
+        f"below. Gains have 95% intervals. {_scope(search)} {_INFERENCE}"
+    )
+    return style.Picture(f"{name}_curve", "Specification curve", caption, draw)
