@@ -9,6 +9,7 @@ from simloss.report.evidence import Evidence, digest
 from simloss.report.paper import assess
 
 TABULAR = ("pima", "yeast", "blood", "steel", "qsar")
+SPREAD = np.array([0.99, 1, 1.01, 1, 1])  # equal values would give no interval
 SVM_SETS = ("sonar", "heart", "iono", "wdbc")
 
 
@@ -27,8 +28,8 @@ def psed_runs(make_run):
     def runs(gains, ce=0.7, slower=1.0, **options):
         return [
             make_run(name, loss, mean, seconds=seconds, **options)
-            for name, gain in zip(TABULAR, gains, strict=False)
-            for loss, mean, seconds in (("ce", ce, 10), ("ce_psed", ce + gain, 10 * slower))
+            for name, gain, time in zip(TABULAR, gains, 10 * slower * SPREAD, strict=False)
+            for loss, mean, seconds in (("ce", ce, 10), ("ce_psed", ce + gain, time))
         ]
 
     return runs
@@ -81,7 +82,7 @@ def test_marked_runs_stay_out_of_the_verdicts(psed_runs, options):
     [(0.0, 0.2, "holds"), (0.2, 0.2, "does not hold"), (-0.3, -0.1, "does not hold")],
 )
 def test_preventing_collapse_takes_a_smaller_drop_and_a_lead(psed_runs, shallow, deep, outcome):
-    runs = psed_runs([shallow] * 5) + psed_runs([deep] * 5, ce=0.5, model="mlp8")
+    runs = psed_runs([shallow] * 5) + psed_runs(deep * SPREAD, ce=0.5, model="mlp8")
     assert claims_of(runs)["collapse"].as_published.outcome == outcome
 
 
@@ -138,7 +139,7 @@ def test_the_five_findings_follow_the_verdicts(psed_runs, make_run):
         make_run("yeast", loss, mean, model="mlp8")
         for loss, mean in [("ce", 0.6), ("ce_frozen", 0.3)]
     ]
-    runs = psed_runs([0.05] * 5) + psed_runs([0] * 5, protocol="fair") + deep
+    runs = psed_runs(0.05 * SPREAD) + psed_runs([0] * 5, protocol="fair") + deep
     first, second, *others = [line for a in assessments(runs) for line in a.paper.findings(a)]
     assert len(others) == 3
     assert second.index("holds under the paper's") < second.index("does not hold under the fair")

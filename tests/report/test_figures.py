@@ -47,7 +47,7 @@ def test_collapsed_and_missing_embeddings_get_labelled_panels(make_run, tables):
     grid = fill(tables["psed_table2"], results)
     (picture,) = training.tsne_pictures(grid, Evidence(results, maps))
     labels = [axes.texts[0].get_text().split(":")[0] for axes in picture.draw().axes]
-    assert labels == ["Collapse", "Embeddings not finite", "Not run", "Not run"]
+    assert labels == ["Collapse", "Embeddings not finite", *["Not run"] * 3]
 
 
 def test_a_curve_is_the_mean_over_splits_and_a_long_one_keeps_its_ends(make_run):

@@ -57,7 +57,8 @@ def runs(make_run):
             full = {"protocol": "fair", "noise": 0.0001}
             few = full | {"splits": 3, "variant": "protocol.splits=3"}
             made += [make_run(name, "ce", 0.8, **full), make_run(name, "ce_sed", 0.7, **full)]
-            made.append(make_run(name, "ce_frozen", 0.5, **few))
+            if name in DATASETS[::2]:
+                made.append(make_run(name, "ce_frozen", 0.5 + len(name) / 1000, **few))
             if score:
                 few["variant"] = "loss.kernel=rbf;protocol.splits=3"
                 made.append(make_run(name, "ce_sed", score, **few))
@@ -121,7 +122,9 @@ def test_the_search_runs_each_distinct_cell_once_and_keeps_full_runs_whole(folde
     opened = open_folder(folder)
     grids = sweeps.of_search(opened, opened.paper.readings)
     assert {tuple(grid["dataset"]) for grid in grids} == {DATASETS[::2]}
-    assert sorted((g["loss"], g.get("loss.kernel", ""), g.get("protocol.splits")) for g in grids) == [
+    assert sorted(
+        (g["loss"], g.get("loss.kernel", ""), g.get("protocol.splits")) for g in grids
+    ) == [
         ("ce", "", None),
         ("ce_frozen", "", "3"),
         ("ce_sed", "", None),

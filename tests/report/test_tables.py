@@ -53,7 +53,11 @@ def test_every_published_number_is_counted_once(tables):
 def test_the_published_table_1_gives_the_papers_ranks(tables):
     printed = tables["psed_table1"].published.items()
     numbers = pd.Series(
-        {(r.dataset, c.loss): n.value for (r, c, m), n in printed if m == "accuracy" and not c.control}
+        {
+            (r.dataset, c.loss): n.value
+            for (r, c, m), n in printed
+            if m == "accuracy" and not c.control
+        }
     )
     ranking = rank_methods(numbers.unstack())
     assert ranking.ranks == {"ce": 2.7, "ce_sed": 2.65, "ce_inform": 3.4, "ce_psed": 1.25}

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from simloss.report import effects
-from simloss.report.claims import AT_BEST, FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Grids, Verdict, splits_note
+from simloss.report.claims import (
+    AT_BEST,
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    NOT_RUN,
+    Grids,
+    Verdict,
+    splits_note,
+)
 from simloss.report.evidence import Evidence, Result
 from simloss.report.names import listed
 from simloss.report.paper import Assessment, reproduction
