@@ -1,4 +1,4 @@
-# Precedence: this file < model < protocol < experiment < budget < command line.
+# Precedence: this file < model < protocol < condition < experiment < budget < command line.
 defaults:
   - _self_
   - suites
@@ -8,6 +8,7 @@ defaults:
   - protocol: fair
   - optional protocol_model: ${protocol}/${model}  # how a protocol treats one model
   - optional protocol_dataset: ${protocol}/${dataset}
+  - condition: clean
   - experiment: null
   - budget: full
   - optional budget_model: ${budget}/${model}
@@ -39,10 +40,14 @@ model:
     augment: {}
     passes: 1
 loss:
-  kind: similarity  # a loss(embeddings, labels), added to cross-entropy; or `objective`
+  # similarity: loss(embeddings, labels), added to cross-entropy. logits: loss(logits, labels), in
+  # its place. objective: a simloss.losses.Objective.
+  kind: similarity
   tasks: [classification]
-  knob: weight
-  weight: ${knobs.weight}
+  search: {}  # constructor arguments to choose among, each with its values
+  args: {}  # constructor arguments that are named like one of these keys
+  knob: ${oc.select:knobs.for_kind.${loss.kind},weight_decay}
+  weight: ${simloss.if_searching:null,${loss.search},1.0,${knobs.weight}}
   coupling: ${knobs.coupling}
 
 # A list for lr, weight_decay or a loss's knob is searched; a number is fixed.
@@ -57,9 +62,16 @@ trainer:
   augment: ${model.training.augment}
   passes: ${model.training.passes}
   precision: float32  # or bfloat16, for mixed precision
+  schedule: constant  # of the learning rate; or cosine, or step
+  warmup_epochs: 0
+  clip_norm: null  # the largest norm of one network's gradient
+
+# What a condition's own file need not say.
+condition: {noise: 0.0, pairs: false, imbalance: null, rows: null}
 
 # The values that a protocol offers to whichever loss has such a knob.
 knobs:
+  for_kind: {similarity: weight}
   coupling: joint
   weight: 1.0
   paper_gamma_s: [1.0e+4, 1.0e+3, 1.0e+2, 10.0, 1.0, 0.1, 0.01, 0.001]
@@ -80,6 +92,7 @@ protocol:
   select_per: split  # or run: one choice for all splits
   epoch: best  # or last
   max_rows: null
+  max_train_rows: null  # caps the training part, and the validation part in proportion
 
 budget: {max_splits: null, max_repeats: null, max_epochs: null, max_values: null, small: false}
 
@@ -101,6 +114,8 @@ fail_fast: false
 strict: false  # missing data is an error
 dry_run: false
 summary: true  # end with the sweep's tables
+tag: null  # a name, or a list of names, by which to select these runs later
+tensorboard: false  # log live curves under results/tensorboard
 
 hydra:
   mode: MULTIRUN  # a single run is a sweep of one

@@ -1,9 +1,12 @@
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import hydra
 import pytest
+from omegaconf import OmegaConf
 
 from simloss.config.composing import Composer
 from simloss.locations import CONF
@@ -35,6 +38,15 @@ def jobs(*arguments):
         (["trainer.betas=[0.9]"], "trainer.betas must be two numbers below 1"),
         (["protocol.test_fraction=1.5"], "protocol.test_fraction must be between 0 and 1"),
         (["protocol.shuffle=3"], "protocol.shuffle must be true or false"),
+        (["seed=range(1,100000)"], "99,999 points, and the limit is 10,000"),
+        (["seed=range(200)", "model.width=shuffle(range(1,1000000))"], "limit is 10,000"),
+        (["seed=interval(0,1)"], "has no list of values"),
+        (["hydra/sweeper=basic"], "simloss is its own Hydra sweeper"),
+        (["trainer.warmup_epochs=2"], "must be below trainer.epochs"),
+        (["trainer.schedule=linear"], "constant, cosine or step"),
+        (["condition=noise41"], "Did you mean 'noise40'?"),
+        (["condition=pair30", "condition.noise=0.6"], "inverts the task"),
+        (["tag=1.10"], "tag must be a name"),
         (["seed=-1"], "seed must be at least 0"),
         (["workers=0"], "workers must be above 0"),
         (["device=gpu"], "device must be auto, cpu, cuda or cuda:N"),
@@ -60,9 +72,14 @@ def test_a_mistake_gets_a_short_message(project, overrides, message):
     assert "Traceback" not in ended.err and len(ended.err.splitlines()) < 12
 
 
-def test_a_name_that_clashes_with_a_built_in_is_reported(project):
-    project.add_loss("ce_psed")
-    assert "has the name of the built-in loss 'ce_psed'" in project.run("loss=ce").err
+def test_a_users_file_wins_over_a_built_in_with_a_note(project):
+    project.add_loss("supcon")
+    ended = project.run("loss=supcon,ce")
+    assert ended.code == 0 and "in place of the built-in loss 'supcon'" in ended.err
+    targets = {run.cell.loss: run.config["loss"]["target"] for run in project.store.runs()}
+    assert targets["supcon"].startswith("supcon_") and targets["ce"].startswith("simloss.")
+    shown = project.call("run", "--config-dir", "conf", "loss=supcon", "--cfg", "job", "--resolve")
+    assert targets["supcon"] in shown.out
 
 
 def test_a_misfit_is_skipped_with_its_reason(project):
@@ -167,3 +184,51 @@ def test_two_data_sets_of_one_name_are_refused(project):
     Path("conf/dataset/copy.yaml").write_text(recipe + "edition: 2\n")
     ended = project.call("run", "--config-dir", "conf", "dataset=yeast,copy")
     assert "would both be stored as yeast" in ended.err
+
+
+def test_an_experiment_with_another_sweeper_is_explained(project):
+    Path("conf/experiment").mkdir()
+    defaults = "# @package _global_\ndefaults: [override /hydra/sweeper: basic]\n"
+    Path("conf/experiment/plain.yaml").write_text(defaults)
+    assert "simloss is its own Hydra sweeper" in project.run("experiment=plain").err
+
+
+def test_cells_that_share_their_composition_equal_hydras_own():
+    composer = Composer()
+    cells = [
+        "dataset=yeast loss=focal condition=longtail protocol=gl_paper",
+        "dataset=pima loss=gl_g condition=few protocol=gl_paper",
+        "dataset=yeast loss=gl_g condition=longtail protocol=gl_paper",  # from the two above
+        "dataset=zinc loss=gl_g condition=few protocol=gl_paper",  # has a file of its own
+        "dataset=blood loss=ce_psed protocol=psed_paper ~model.dropout +loss.x=${.gamma}",
+        "dataset=qsar loss=ce_psed protocol=psed_paper +trainer.augment.flip=1",
+        "loss=ce model.training.lr=0.5 model.training.weight_decay=0.1 seed=${model.width}",
+    ]
+    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        for overrides in map(str.split, cells):
+            ours = composer.compose(overrides).config
+            wanted = OmegaConf.to_container(hydra.compose("config", overrides), resolve=True)
+            assert "trainer" in ours and ours == {key: wanted[key] for key in ours}
+
+
+@pytest.mark.slow
+def test_two_thousand_points_are_planned_in_fifteen_seconds():
+    start = time.process_time()
+    planned = jobs("dataset=yeast", "loss=ce,ce_psed,focal,gl_g", "seed=range(500)")
+    assert len({job.key for job in planned}) == 2000 and time.process_time() - start < 15
+
+
+def test_a_condition_shows_in_the_variant_and_is_skipped_where_it_cannot_apply(project):
+    clean, noisy, long = jobs("dataset=yeast", "condition=clean,noise40,longtail")
+    assert clean.key == jobs("dataset=yeast")[0].key and clean.cell.variant == ""
+    assert (noisy.cell.variant, noisy.spec.condition.noise) == ("condition=noise40", 0.4)
+    assert (long.cell.variant, long.spec.metric) == ("condition=longtail", "balanced_accuracy")
+    prices = ["dataset=table", "dataset.path=mine.csv", "dataset.target=a"]
+    for sweep in ("condition=clean,noise40", "condition.noise=0,0.2"):
+        kept, skipped = Planner(Composer()).plan([*prices, sweep])
+        assert kept.job and "the task is regression" in str(skipped.problem)
+
+
+def test_a_budget_keeps_the_warm_ups_share():
+    (job,) = jobs("dataset=yeast", "budget=cpu", "trainer.warmup_epochs=6")
+    assert (job.spec.trainer.epochs, job.spec.trainer.warmup_epochs) == (20, 2)

@@ -1,9 +1,15 @@
 """`simloss run`: the Hydra app."""
 
+import argparse
 import os
 import re
+import shutil
 import signal
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 import hydra
 import yaml
@@ -11,7 +17,7 @@ from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
 
-from simloss.config.composing import GROUPS
+from simloss.config.composing import GROUPS, OWN_SWEEPER
 from simloss.errors import ConfigError, require, suggest
 from simloss.locations import CONF, Locations
 from simloss.sweep.launching import run_planned
@@ -38,7 +44,11 @@ def main(arguments: list[str]) -> int:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # errors are reported below, briefly
     os.environ["SIMLOSS_RESULTS"] = str(Locations.from_environment().results)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if not _SHOWING_FLAGS & {flag.partition("=")[0] for flag in flags}:
+    shows = _SHOWING_FLAGS & {flag.partition("=")[0] for flag in flags}
+    if not shows:
+        for text in overrides:
+            if re.match(r"[+~]*hydra(/sweeper(?!=resuming$)|\.sweeper\._target_)", text):
+                raise ConfigError(f"'{text}': {OWN_SWEEPER}")
         # The sweeper applies settings cell by cell. Hydra would try them on the default cell first,
         # and so refuse `loss=ce,ce_psed loss.kernel=rbf`.
         settings = [text for text in overrides if not _for_hydra(text)]
@@ -52,10 +62,26 @@ def main(arguments: list[str]) -> int:
         overrides = [*filter(_for_hydra, overrides), *shared, "+hydra/arguments=command_line"]
     sys.argv = ["simloss run", *flags, *overrides]
     try:
-        hydra.main(str(CONF), "config", version_base="1.3")(run_planned)()
+        with _with_own_options(flags) if shows else nullcontext(CONF) as folder:
+            hydra.main(str(folder), "config", version_base="1.3")(run_planned)()
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         raise ConfigError(_explain(error)) from error
     return 0
+
+
+@contextmanager
+def _with_own_options(flags: list[str]) -> Iterator[Path]:
+    """A config folder in which Hydra, too, finds a user's option before the built-in one."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--config-dir", "-cd", type=Path)
+    parser.add_argument("-c", "--cfg")  # or -c would be taken for the start of -cd
+    own = parser.parse_known_args(flags)[0].config_dir
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(shutil.copytree(CONF, Path(scratch, "conf"), copy_function=shutil.copyfile))
+        for option in (file.relative_to(CONF) for file in CONF.glob("*/**/*.yaml")):
+            if own and (own / option).exists():
+                shutil.copyfile(own / option, folder / option)
+        yield folder
 
 
 def _separate(arguments: list[str]) -> tuple[list[str], list[str]]:
@@ -80,6 +106,8 @@ def _for_hydra(override: str) -> bool:
 
 
 def _explain(error: Exception) -> str:
+    if re.search(r"hydra[./](sweeper|arguments)|Sweeper", str(error)):
+        return f"A config changes hydra/sweeper: {OWN_SWEEPER}"
     missing = re.search(r"Could not find '([^'/]+)/([^']+)'", str(error))
     if missing and missing[1] in GROUPS:
         options = getattr(error, "options", None) or []

@@ -11,6 +11,7 @@ from omegaconf import OmegaConf
 from simloss.config.resolvers import flattened, register_resolvers
 from simloss.errors import ConfigError
 from simloss.locations import CONF, Locations
+from simloss.store.selection import Selection
 from simloss.store.store import Store
 from simloss.sweep import ledger
 
@@ -21,11 +22,19 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser("simloss status", description=__doc__)
     parser.add_argument("--results", type=Path, default=Locations.from_environment().results)
     parser.add_argument("--all", action="store_true", help="list every run that is not done")
+    Selection.add_flags(parser)
     options = parser.parse_args(arguments)
     if options.results != parser.get_default("results") and not options.results.is_dir():
         raise ConfigError(f"--results {options.results} is no folder. Name a sweep's results_dir.")
     store, expected = Store(options.results), _built_in_experiments()
     sweeps = dict(ledger.sweeps(store.root))
+    if selection := Selection.from_flags(options):
+        cells = selection.cells(store, [e.cell for entries in sweeps.values() for e in entries])
+        kept = {name: [e for e in entries if e.cell in cells] for name, entries in sweeps.items()}
+        sweeps, expected = {name: entries for name, entries in kept.items() if entries}, {}
+        if not sweeps:
+            print(f"No sweep in {store.root} has runs with {selection}.")
+            return 0
     sweeps |= {name: [] for name in expected if name not in sweeps}
     width = max(map(len, sweeps)) + 2
     print("experiment".ljust(width) + "".join(f"{state:>9}" for state in ledger.STATES))
@@ -52,7 +61,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _built_in_experiments() -> dict[str, list[tuple[object, ...]]]:
-    """Each experiment's (dataset, model, loss) for every run, read without starting Hydra."""
+    """Each experiment's runs as a ledger's entries name them, read without starting Hydra."""
     register_resolvers()
     suites = OmegaConf.load(CONF / "suites.yaml")
     experiments: dict[str, list[tuple[object, ...]]] = {}
@@ -63,6 +72,9 @@ def _built_in_experiments() -> dict[str, list[tuple[object, ...]]]:
                 dict(zip(grid, values, strict=True))
                 for values in itertools.product(*map(flattened, grid.values()))
             ]
-            asked = [(point["dataset"], point["model"], point["loss"]) for point in points]
+            asked = [
+                (p["dataset"], p["model"], p["loss"], *{p.get("condition", "clean")} - {"clean"})
+                for p in points
+            ]
             experiments.setdefault(file.stem, []).extend(asked)
     return experiments

@@ -14,7 +14,15 @@ from simloss.errors import ConfigError
 from simloss.locations import Locations
 
 CUDA_STREAMS = 32  # torch hands out this many for a card, and then the same ones again
+LOCATION_KEYS = ("results_dir", "data_dir", "mirror", "offline")
 _DEVICE = re.compile(r"auto|cpu|cuda|(cuda:)?\d+")
+_TAG = "a name without a comma, or a list of them (quote a name such as 1.10)"
+
+
+def _is_tag(tag: object) -> bool:
+    if isinstance(tag, list):
+        return all(not isinstance(name, list) and _is_tag(name) for name in tag)
+    return tag is None or (type(tag) in (str, int) and bool(re.fullmatch(r"[^,\n]+", str(tag))))
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,13 @@ class Options:
     strict: bool
     dry_run: bool
     summary: bool
+    tag: Annotated[object, must_be(_TAG, _is_tag)] = None
+    tensorboard: bool = False
+
+    @property
+    def tags(self) -> list[str]:
+        given = self.tag if isinstance(self.tag, list) else [self.tag]
+        return [str(name) for name in given if name is not None]
 
 
 def options_of(config: Mapping[str, Any]) -> Options:

@@ -1,11 +1,13 @@
 """Giving each cell of a sweep the settings that it has, and refusing those that no cell has."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from omegaconf import OmegaConf
 
-from simloss.config.composing import Composed, Composer
-from simloss.config.settings import flatten, settings, spell
+from simloss.config.composing import GROUPS, Composed, Composer
+from simloss.config.interpolation import lookup
+from simloss.config.settings import all_settings, flatten, spell
 from simloss.config.spec import RunSpec
 from simloss.config.validation import unknown_key
 from simloss.errors import ConfigError
@@ -15,37 +17,63 @@ _OPEN_SECTIONS = ("model.", "loss.", "trainer.augment.")
 _NOT_ALWAYS_READ = (
     *("loss.gamma", "loss.weight", "loss.coupling"),
     *("trainer.epochs", "trainer.lr", "trainer.weight_decay"),
+    *("trainer.schedule", "trainer.warmup_epochs", "trainer.clip_norm"),
 )
+MAX_POINTS = 10_000  # of one sweep
 
 
 def combinations(composer: Composer, arguments: list[str]) -> list[list[str]]:
     """The overrides of each point of a sweep. The command line replaces a grid's key."""
     naming = [text for text in arguments if composer.parse(text).key_or_group == "experiment"]
     rest = [text for text in arguments if text not in naming]
-    return [
-        combination
+    _refuse_too_many(composer.count(naming))
+    sweeps = [
+        [*experiment, *grid, *rest]
         for experiment in composer.expand([text.lstrip("+") for text in naming])
         for grid in _grids(composer.compose(experiment, resolve=False))
-        for combination in composer.expand([*experiment, *grid, *rest])
     ]
+    _refuse_too_many(sum(map(composer.count, sweeps)))
+    return [combination for sweep in sweeps for combination in composer.expand(sweep)]
+
+
+def explicit_keys(composer: Composer, arguments: list[str]) -> frozenset[str]:
+    """The keys that the command line sets, each by its one usual name."""
+    keys = [composer.parse(text).key_or_group for text in arguments]
+    return frozenset(
+        key.replace("model.training.", "trainer.").replace("loss.search.", "loss.") for key in keys
+    )
+
+
+def _refuse_too_many(points: int) -> None:
+    if points > MAX_POINTS:
+        raise ConfigError(
+            f"This sweep has {points:,} points, and the limit is {MAX_POINTS:,}. Narrow its "
+            "ranges, or run it in parts. For more seeds, raise protocol.splits or protocol.repeats."
+        )
 
 
 def fit_settings(composer: Composer, cells: list[list[str]]) -> list[list[str]]:
     """In `loss=ce,ce_psed loss.kernel=rbf`, for one, the kernel is left out for `ce`."""
-    fitted = [[text for text in cell if _applies(composer, text, cell)] for cell in cells]
+    configs = [composer.compose(cell, resolve=False).config for cell in cells]
+    fitted = [
+        {text: own for text in cell if (own := _fitted(composer, text, config))}
+        for cell, config in zip(cells, configs, strict=True)
+    ]
     applied = {text for cell in fitted for text in cell}
-    for cell in cells:
+    for cell, config in zip(cells, configs, strict=True):
         for text in cell:
             if text not in applied:
-                known = sorted(_keys(composer, cell) | {"experiment"})
-                raise unknown_key(composer.parse(text).key_or_group, known)
-    return fitted
+                keys = {
+                    k.rsplit(".", n)[0] for k in flatten(config) for n in range(k.count(".") + 1)
+                }
+                raise unknown_key(composer.parse(text).key_or_group, [*keys, *GROUPS])
+    return [list(cell.values()) for cell in fitted]
 
 
 def without_effect(overrides: set[str], specs: list[RunSpec]) -> list[str]:
     """Settings that exist but that no run reads, such as a weight for `loss=ce`."""
-    given = {text.partition("=")[0] for text in overrides}
-    read = {key for spec in specs for key, value in settings(spec).items() if value is not None}
+    given = {text.partition("=")[0] for text in overrides if not text.endswith("=null")}
+    read = {key for spec in specs for key, value in all_settings(spec).items() if value is not None}
     with_gamma = [spec.loss for spec in specs if "gamma" in spec.loss.arguments]
     if all(loss.arguments.get("kernel") in ("cosine", "linear") for loss in with_gamma):
         read.discard("loss.gamma")
@@ -65,25 +93,28 @@ def _grids(experiment: Composed) -> list[list[str]]:
     ]
 
 
-def _applies(composer: Composer, override: str, cell: list[str]) -> bool:
-    key = composer.parse(override).key_or_group
-    adds = override.startswith("+") and key.startswith(_OPEN_SECTIONS)
-    if composer.is_group(override) or adds:
-        return True
-    known = _keys(composer, cell)
+def _fitted(composer: Composer, override: str, config: Mapping[str, Any]) -> str | None:
+    """The override as this cell takes it, if it does."""
     parsed = composer.parse(override)
+    key = parsed.key_or_group
+    if composer.is_group(override):
+        return override
     removes_own = parsed.is_delete() and not key.startswith(_OPEN_SECTIONS)
-    if removes_own or (
-        key in ("trainer", "model.training") and not isinstance(parsed.value(), dict)
-    ):
+    is_section = key in ("trainer", "model.training", "knobs")
+    if removes_own or (is_section and not isinstance(parsed.value(), dict)):
         raise ConfigError(
             f"'{override}' would take away settings that a run needs. "
             "Set one key, as in trainer.epochs=10."
         )
+
+    def has(dotted: str) -> bool:
+        keys = tuple(dotted.split("."))
+        return lookup(config, keys)[0] == keys
+
     # `trainer` mirrors the model's `training`.
-    return key in known or key.replace("trainer.", "model.training.", 1) in known
-
-
-def _keys(composer: Composer, cell: list[str]) -> set[str]:
-    flat = flatten(composer.compose(cell, resolve=False).config)
-    return {key.rsplit(".", cut)[0] for key in flat for cut in range(key.count(".") + 1)}
+    if has(key) or has(key.replace("trainer.", "model.training.", 1)):
+        return override
+    for section in ("loss.search.", "loss.args."):
+        if has(key.replace("loss.", section, 1)):
+            return override.lstrip("+").replace("loss.", section, 1)
+    return override if override.startswith("+") and key.startswith(_OPEN_SECTIONS) else None

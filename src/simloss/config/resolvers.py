@@ -20,6 +20,12 @@ def decays(usual: float) -> ListConfig:
     return times(usual, [0.1, 1, 10]) if usual else ListConfig([0.0, 1e-4, 1e-3])
 
 
+def if_searching(knob: str | None, search: object, then: object, otherwise: object) -> object:
+    """By whether a loss has a setting of its own to search."""
+    has_search = OmegaConf.is_dict(search) and search
+    return then if has_search or knob not in (None, "weight_decay") else otherwise
+
+
 def log_steps(first: float, last: float, count: int) -> ListConfig:
     ratio = (last / first) ** (1 / (count - 1))
     return ListConfig([float(f"{first * ratio**step:.4g}") for step in range(count)])
@@ -41,5 +47,5 @@ def flattened(items: object) -> list[object]:
 
 
 def register_resolvers() -> None:
-    for function in (times, decays, log_steps, tuned, suite):
+    for function in (times, decays, if_searching, log_steps, tuned, suite):
         OmegaConf.register_new_resolver(f"simloss.{function.__name__}", function, replace=True)

@@ -1,6 +1,9 @@
 """From a composed config to the typed RunSpec, once."""
 
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +11,7 @@ from pydantic import FiniteFloat, PositiveInt
 
 from simloss.config.composing import Composed
 from simloss.config.spec import (
+    ConditionSpec,
     LossSpec,
     ModelSpec,
     NonNegative,
@@ -48,7 +52,7 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
         return value if most is None or key in explicit else min(value, most)
 
     model, searched = model_spec(composed, explicit)
-    loss, loss_searched = loss_spec(composed)
+    loss, loss_searched = loss_spec(composed, explicit)
     name = composed.choices["protocol"]
     protocol = validated(ProtocolSpec, {"name": name, **config["protocol"]}, "protocol")
     if protocol.test_fraction + protocol.validation_fraction >= 1:
@@ -62,25 +66,39 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
         searched = {f"trainer.{name}": values.pop(name) for name in ("lr", "weight_decay")}
         trainer = validated(TrainerSpec, values, "trainer")
         epochs = capped("trainer.epochs", trainer.epochs, budget.max_epochs)
-        trainer = replace(trainer, epochs=epochs)
+        if trainer.warmup_epochs >= trainer.epochs:
+            raise ConfigError(
+                f"trainer.warmup_epochs must be below trainer.epochs, which is {trainer.epochs}, "
+                f"not {trainer.warmup_epochs}."
+            )
+        warmup_epochs = trainer.warmup_epochs * epochs // trainer.epochs  # its share of a budget
+        trainer = replace(trainer, epochs=epochs, warmup_epochs=warmup_epochs)
         repeats = capped("protocol.repeats", protocol.repeats, budget.max_repeats)
     splits = capped("protocol.splits", protocol.splits, budget.max_splits)
+    if config["dataset"].get("split") is not None:
+        # The rows have their parts, so more trainings on them are repeats and no more splits.
+        multiplies = trainer is not None and "protocol.repeats" not in explicit
+        splits, repeats = 1, repeats * splits if multiplies else repeats
+    grid = {}
+    for key, given in (searched | loss_searched).items():
+        name = key.partition(".")[2]
+        own_knob = name == loss.knob and key not in _SEARCHED_TYPES and loss.kind != "objective"
+        options = _values(key, given, as_typed=own_knob or name in loss.search)
+        grid[name] = options if key in explicit else _thinned(options, budget.max_values)
     for key in ("seed", "keep_model", "study"):
         check(RunSpec.__annotations__[key], config[key], key)
     return RunSpec(
-        dataset=config["dataset"],
+        dataset=dataset_config(composed),
         model=model,
         loss=loss,
         protocol=replace(protocol, splits=splits, repeats=repeats),
         trainer=trainer,
-        grid={
-            key.partition(".")[2]: _values(key, v, None if key in explicit else budget.max_values)
-            for key, v in (searched | loss_searched).items()
-        },
+        grid=grid,
         metric=_metric(config["metric"], task, model),
         seed=config["seed"],
         keep_model=config["keep_model"],
         study=config["study"],
+        condition=condition_spec(composed),
     )
 
 
@@ -100,27 +118,81 @@ def model_spec(composed: Composed, explicit: frozenset[str]) -> tuple[ModelSpec,
     return validated(ModelSpec, own | {"arguments": arguments}, "model"), searched
 
 
-def loss_spec(composed: Composed) -> tuple[LossSpec, dict[str, Any]]:
-    """The loss, and the values of its knob."""
+def loss_spec(composed: Composed, explicit: frozenset[str]) -> tuple[LossSpec, dict[str, Any]]:
+    """The loss, and the values that it searches."""
     arguments = dict(composed.config["loss"])
     own = {key: arguments.pop(key) for key in ("kind", "tasks", "knob", "coupling")}
-    own["label"] = arguments.pop("label", None)
-    own["needs_features"] = arguments.pop("needs_features", own["kind"] == "objective")
-    if own["kind"] != "similarity":
-        own["coupling"] = None
-    knob, searched = own["knob"], {}
-    if knob not in composed.config["trainer"]:
-        if knob not in arguments:
-            raise ConfigError(
-                f"The loss's knob is '{knob}', so give its values as `{knob}: [...]`."
-            )
-        searched[f"loss.{knob}"] = arguments.pop(knob)
-    for key in ("weight", "_target_"):
+    label, kind = arguments.pop("label", None), own["kind"]
+    own |= {
+        "name": composed.choices["loss"],
+        "label": None if label is None else str(label),
+        # An estimator brings its own code for every loss that it takes.
+        "target": "" if is_estimator(composed) else _target("loss", composed),
+        "needs_features": arguments.pop("needs_features", kind == "objective"),
+        "kind_stated": "kind" in composed.loss_keys or "loss.kind" in explicit,
+        "coupling": own["coupling"] if kind == "similarity" else None,
+        "knob": None if own["knob"] == "weight_decay" else own["knob"],
+    }
+    arguments.pop("_target_", None)
+    search, named = _mapping(arguments, "search"), _mapping(arguments, "args")
+    knob, states_weight = own["knob"], "weight" in composed.loss_keys
+    if knob is not None and not (isinstance(knob, str) and knob in arguments):
+        raise ConfigError(f"The loss's knob is '{knob}', so give its values as `{knob}: [...]`.")
+    if kind == "logits" and (states_weight or knob == "weight"):
+        raise ConfigError(
+            f"loss={own['name']} takes the place of cross-entropy, so it has no weight. For its "
+            "constructor's `weight`, write `args: {weight: ...}`."
+        )
+    if kind == "similarity" and states_weight and knob not in (None, "weight"):
+        search, knob = search | {knob: arguments.pop(knob)}, "weight"
+    searched = search | ({knob: arguments.pop(knob)} if knob else {})
+    arguments.pop("weight", None)
+    _refuse_clashes(own["name"], search, knob, arguments, named)
+    own |= {"knob": knob, "search": list(search), "arguments": arguments | named}
+    return validated(LossSpec, own, "loss"), {f"loss.{k}": v for k, v in searched.items()}
+
+
+def _mapping(arguments: dict[str, object], key: str) -> dict[str, object]:
+    """A plain value under one of these keys is the constructor's."""
+    given = arguments.get(key)
+    if isinstance(given, list):
+        raise ConfigError(f"loss.{key} must name each argument, as in `{key}: {{gamma: ...}}`.")
+    if isinstance(given, dict | None):
         arguments.pop(key, None)
-    # An estimator brings its own code for every loss that it takes.
-    own["target"] = "" if is_estimator(composed) else _target("loss", composed)
-    own |= {"name": composed.choices["loss"], "arguments": arguments}
-    return validated(LossSpec, own, "loss"), searched
+    return given if isinstance(given, dict) else {}
+
+
+def _refuse_clashes(
+    loss: str, search: Collection[str], knob: str | None, *fixed: Collection[str]
+) -> None:
+    for name in ("lr", "weight_decay", knob):
+        if name in search or (name == knob == "lr"):
+            where = f"`{name}: [...]`" if name == knob != "lr" else f"trainer.{name}"
+            raise ConfigError(
+                f"loss={loss} cannot search an argument called '{name}', which is the name of "
+                f"{where}. Search that instead, or rename the argument."
+            )
+    for name, count in Counter(chain(search, *fixed)).items():
+        if count > 1:
+            raise ConfigError(
+                f"loss={loss} has '{name}' twice. Keep it in one place: under `search`, under "
+                "`args`, or as a key of its own."
+            )
+
+
+def condition_spec(composed: Composed) -> ConditionSpec:
+    values = {"name": composed.choices["condition"], **composed.config["condition"]}
+    return validated(ConditionSpec, values, "condition")
+
+
+def dataset_config(composed: Composed) -> dict[str, object]:
+    """With one spelling for each file. A link keeps its own name."""
+    config = composed.config["dataset"]
+    if config.get("path") in (None, "", "???"):
+        return dict(config)
+    path = Path(str(config["path"])).expanduser().absolute()
+    whole = path.resolve() if path.name == ".." else path.parent.resolve() / path.name
+    return {**config, "path": str(whole)}
 
 
 def dataset_name(composed: Composed) -> str:
@@ -173,15 +245,21 @@ def _target(group: str, composed: Composed) -> str:
     return target
 
 
-def _values(key: str, given: Any, most: int | None) -> list[float]:
+def _values(key: str, given: Any, *, as_typed: bool) -> list[Any]:
+    """A constructor's values stay `as_typed`, since it may need a whole number or a name."""
     values = given if isinstance(given, list) else [given]
     if not values:
         raise ConfigError(f"{key} needs at least one value.")
     for value in values:
-        check(_SEARCHED_TYPES.get(key, FiniteFloat), value, key)
-    if most is not None and len(values) > most:
-        values = [values[(2 * i + 1) * len(values) // (2 * most)] for i in range(most)]
-    return [float(value) for value in values]
+        if not (as_typed and isinstance(value, str | bool)):
+            check(FiniteFloat if as_typed else _SEARCHED_TYPES.get(key, FiniteFloat), value, key)
+    return values if as_typed else [float(value) for value in values]
+
+
+def _thinned(values: list[Any], most: int | None) -> list[Any]:
+    if most is None or len(values) <= most:
+        return values
+    return [values[(2 * i + 1) * len(values) // (2 * most)] for i in range(most)]
 
 
 def _metric(asked: str | None, task: Task, model: ModelSpec) -> str:
@@ -189,7 +267,7 @@ def _metric(asked: str | None, task: Task, model: ModelSpec) -> str:
         return (
             "mse" if task == "regression" else "f1" if model.trainer == "estimator" else "accuracy"
         )
-    fitting = [m.name for m in METRICS.values() if task in m.tasks and not m.needs_probabilities]
+    fitting = [m.name for m in METRICS.values() if task in m.tasks]
     if asked not in fitting:
         raise ConfigError(f"metric={asked} does not score {task}. {suggest(str(asked), fitting)}")
     return asked

@@ -84,9 +84,9 @@ class ConditionSpec:
     """What is done to the training and validation parts."""
 
     name: str = "clean"
-    noise: float = 0.0  # the share of labels that are flipped
+    noise: FiniteFloat = 0.0  # the share of labels that are flipped
     pairs: bool = False  # whether a label flips to the next class only
-    imbalance: float | None = None  # the largest class over the smallest
+    imbalance: FiniteFloat | None = None  # the largest class over the smallest
     rows: int | None = None  # training rows
 
 
@@ -97,7 +97,7 @@ class RunSpec:
     loss: LossSpec
     protocol: ProtocolSpec
     trainer: TrainerSpec | None  # None for estimators
-    grid: dict[str, list[float]]  # each searched setting's values, such as lr, C or gamma_s
+    grid: dict[str, list[Any]]  # each searched setting's values; only a loss's may be no floats
     metric: str  # what candidates and epochs are chosen by
     seed: NonNegativeInt
     keep_model: bool = False

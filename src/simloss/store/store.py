@@ -1,15 +1,17 @@
 """A results folder: its runs, and the failures, locks and checkpoints beside them."""
 
+import hashlib
 import json
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypedDict
 
 from filelock import FileLock, Timeout
 
-from simloss.files import atomic_write
+from simloss.errors import SimlossError
+from simloss.files import atomic_write, safe_name
 from simloss.store.run import Cell, DamagedRunError, Run, read_run, write_run
 
 
@@ -86,6 +88,20 @@ class Store:
         except (FileNotFoundError, ValueError):
             return None
 
+    def tags(self) -> dict[str, set[Cell]]:
+        """A tag stays with its cell when the cell is trained again."""
+        return dict(map(_read_tag, sorted((self.root / "tags").glob("*.json"))))
+
+    def add_tag(self, name: str, cells: Iterable[Cell]) -> None:
+        stem = f"{safe_name(name)}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+        path = self.root / "tags" / f"{stem}.json"
+        with FileLock(self.root / "locks" / f"{stem}.tag.lock"):
+            tagged = {*cells, *(_read_tag(path)[1] if path.exists() else ())}
+            with atomic_write(path) as scratch:
+                scratch.write_text(
+                    json.dumps({"tag": name, "cells": list(map(vars, sorted(tagged)))})
+                )
+
     def clear_failure(self, cell: Cell) -> None:
         self.failure_path(cell).unlink(missing_ok=True)
 
@@ -94,3 +110,13 @@ class Store:
 
     def _lock_path(self, cell: Cell) -> Path:
         return self.root / "locks" / f"{cell.slug}.lock"
+
+
+def _read_tag(path: Path) -> tuple[str, set[Cell]]:
+    try:
+        stored = json.loads(path.read_text())
+        return stored["tag"], {Cell(**cell) for cell in stored["cells"]}
+    except (ValueError, KeyError, TypeError) as error:
+        raise SimlossError(
+            f"{path} is damaged. Delete it, and repeat the tagged sweep: no run is lost."
+        ) from error

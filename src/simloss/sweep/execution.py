@@ -9,7 +9,7 @@ import sys
 import traceback
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
@@ -93,9 +93,14 @@ def _train_and_store(job: Job, progress: Callable[[float], None]) -> None:
         if "arrays" in spec.dataset:  # a study that computes its own data and trains nothing
             findings = Findings(arrays=pkgutil.resolve_name(spec.dataset["arrays"])())
         else:
-            findings = train(
-                spec, dataset, Resources(device, job.options.memory_mb, checkpoints, progress)
-            )
+            resources = Resources(device, job.options.memory_mb, checkpoints, progress)
+            with ExitStack() as logging:
+                if job.options.tensorboard and spec.trainer:
+                    from simloss.training.tensorboard import curve_writer
+
+                    writer = curve_writer(store.root / "tensorboard" / job.cell.slug, spec)
+                    resources = replace(resources, on_epoch=logging.enter_context(writer))
+                findings = train(spec, dataset, resources)
     stored = vars(findings).copy()
     made_by = provenance(stored.pop("device"), checkpoints.cpu_seconds)
     store.put(

@@ -1,30 +1,35 @@
 """From a command line to its jobs, before anything is trained."""
 
 import json
+import re
+import sys
 from dataclasses import astuple, dataclass, field, replace
 
 from simloss.config.composing import Composed, Composer
-from simloss.config.options import locations_of, options_of
-from simloss.config.overrides import combinations, fit_settings
+from simloss.config.options import LOCATION_KEYS, locations_of, options_of
+from simloss.config.overrides import combinations, explicit_keys, fit_settings
 from simloss.config.runs import (
     STANDARD_LOSS,
     build_spec,
     check_fit,
+    condition_spec,
+    dataset_config,
     dataset_name,
     is_estimator,
     model_spec,
 )
 from simloss.config.settings import settings, variant
-from simloss.config.spec import RunSpec
+from simloss.config.spec import RunSpec, Task
 from simloss.data.dataset import Source, View, locate
 from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
-from simloss.locations import import_paths
+from simloss.locations import Locations, import_paths
+from simloss.protocols.conditions import check_condition
 from simloss.store.run import Cell
-from simloss.sweep.fingerprint import code_digest, digest, forget
+from simloss.sweep.fingerprint import code_digest, digest, forget, hidden_helpers, own_code
 from simloss.sweep.job import Job
 from simloss.training.numerics import NUMERICS_VERSION
 
-_CELL_GROUPS = ("dataset", "model", "loss", "protocol", "budget")
+_CELL_GROUPS = ("dataset", "model", "loss", "protocol", "condition", "budget")
 
 
 @dataclass
@@ -39,9 +44,20 @@ class Point:
 
 
 def _code_targets(spec: RunSpec) -> list[str]:
-    coupling = "simloss.losses.coupling" if spec.loss.coupling else ""
+    coupling = "" if spec.loss.kind == "objective" else "simloss.losses.coupling"
     studies = (spec.study, spec.dataset.get("arrays"))
-    return [name for name in (spec.model.target, spec.loss.target, coupling, *studies) if name]
+    nested = _nested_targets([spec.model.arguments, spec.loss.arguments])
+    names = (spec.model.target, spec.loss.target, coupling, *studies, *nested)
+    return [name for name in names if name]
+
+
+def _nested_targets(node: object) -> list[str]:
+    if isinstance(node, dict):
+        own = [str(node["_target_"])] if "_target_" in node else []
+        return own + _nested_targets(list(node.values()))
+    return (
+        [name for each in node for name in _nested_targets(each)] if isinstance(node, list) else []
+    )
 
 
 class Planner:
@@ -52,14 +68,19 @@ class Planner:
         self._sources: dict[str, Source | DataError | DataUnavailableError] = {}
         self._explicit: frozenset[str] = frozenset()  # the keys on the command line
         self._composed: dict[tuple[str, ...], Composed] = {}
+        self._places: dict[str, Locations] = {}
+        self._specs: dict[tuple[object, ...], RunSpec] = {}
 
     def plan(self, arguments: list[str]) -> list[Point]:
-        keys = [self.composer.parse(text).key_or_group for text in arguments]
-        self._explicit = frozenset(key.replace("model.training.", "trainer.") for key in keys)
+        self._explicit = explicit_keys(self.composer, arguments)
         fitted = fit_settings(self.composer, combinations(self.composer, arguments))
         points = [self._point(overrides) for overrides in fitted]
         _refuse_collisions(points)
-        return list({(p.asked.choices["experiment"], p.cell): p for p in points}.values())
+        unique = {
+            (p.asked.choices["experiment"], p.cell, not p.job, str(p.asked.config["tag"])): p
+            for p in points
+        }
+        return list(unique.values())
 
     def _compose(self, overrides: list[str]) -> Composed:
         if tuple(overrides) not in self._composed:
@@ -68,7 +89,10 @@ class Planner:
 
     def _point(self, overrides: list[str]) -> Point:
         asked = composed = self._compose(overrides)
-        cell = Cell(dataset_name(asked), *(asked.choices[group] for group in _CELL_GROUPS[1:]))
+        names = [asked.choices[group] for group in ("model", "loss", "protocol", "budget")]
+        condition = asked.choices["condition"]
+        cell = Cell(dataset_name(asked), *names)
+        cell = replace(cell, variant=f"condition={condition}" * (condition != "clean"))
         model, _ = model_spec(asked, self._explicit)
         view = View(model.inputs, model.image_size)
         try:
@@ -79,22 +103,42 @@ class Planner:
                 overrides = [*kept, f"loss={cell.loss}"]
                 composed = self._compose(overrides)
             check_fit(composed, source.task)
+            check_condition(condition_spec(composed), source.task)
+            job = self._job(composed, overrides, cell, source, view)
         except (IncompatibleError, DataUnavailableError, DataError) as problem:
             return Point(asked, cell, problem=problem)
-        job = self._job(composed, overrides, cell, source, view)
         return Point(asked, job.cell, job, files=composed.files)
 
+    def _unnamed_knob(self, composed: Composed) -> list[str]:
+        """An objective that reads `batch.knob` and names no knob has the protocol's weights."""
+        loss = composed.config["loss"]
+        named = "knob" in composed.loss_keys or "loss.knob" in self._explicit
+        if loss["kind"] != "objective" or named or not loss.get("_target_"):
+            return []
+        code = own_code(loss["_target_"], tuple(self.import_paths))
+        uses_it = "weight" in composed.loss_keys or re.search(r"(?<!self)\.knob\b", code)
+        return ["loss.knob=weight"] if uses_it else []
+
+    def _locations(self, composed: Composed) -> Locations:
+        keys = str([composed.config[key] for key in LOCATION_KEYS])
+        if keys not in self._places:
+            self._places[keys] = locations_of(composed.config)
+        return self._places[keys]
+
     def _locate(self, composed: Composed, view: View) -> Source:
-        dataset = composed.config["dataset"]
+        dataset = dataset_config(composed)
         if view.kind not in dataset["inputs"]:
             raise IncompatibleError(
                 f"model={composed.choices['model']} takes {view.kind}s, and "
                 f"dataset={composed.choices['dataset']} has {' or '.join(dataset['inputs'])}s. "
                 "Choose another model or data set."
             )
-        locations = locations_of(composed.config)
+        locations = self._locations(composed)
         identity = json.dumps([dataset, view.kind, view.image_size, repr(locations)])
         if identity not in self._sources:
+            if not dataset["provider"].startswith("simloss."):  # a user's own module
+                sys.path += [path for path in self.import_paths if path not in sys.path]
+                code_digest(dataset["provider"])  # says if there is no such module
             try:
                 self._sources[identity] = locate(dataset, view, locations)
             except (DataError, DataUnavailableError) as problem:
@@ -104,18 +148,31 @@ class Planner:
             raise found
         return found
 
+    def _spec(
+        self, overrides: list[str], composed: Composed, task: Task, explicit: frozenset[str]
+    ) -> RunSpec:
+        identity = (task, explicit, *overrides)
+        if identity not in self._specs:
+            if knob := self._unnamed_knob(composed):
+                composed = self._compose([*overrides, *knob])
+            self._specs[identity] = build_spec(composed, task, explicit)
+        return self._specs[identity]
+
     def _job(
         self, composed: Composed, overrides: list[str], cell: Cell, source: Source, view: View
     ) -> Job:
-        spec = build_spec(composed, source.task, self._explicit)
-        groups = [f"{group}={composed.choices[group]}" for group in _CELL_GROUPS]
-        usual = spec if composed.plain else build_spec(self._compose(groups), source.task)
-        cell = replace(cell, variant=variant(spec, usual))
-        code = {name: code_digest(name, tuple(self.import_paths)) for name in _code_targets(spec)}
+        spec = usual = self._spec(overrides, composed, source.task, self._explicit)
+        if not composed.plain:
+            groups = [f"{group}={composed.choices[group]}" for group in _CELL_GROUPS]
+            usual = self._spec(groups, self._compose(groups), source.task, frozenset())
+        locations, options = self._locations(composed), options_of(composed.config)
+        cell = replace(cell, variant=variant(spec, usual, locations.results.resolve().parent))
+        paths, targets = tuple(self.import_paths), _code_targets(spec)
+        targets += [file for name in targets for file in hidden_helpers(name, paths)]
+        code = {name: code_digest(name, paths) for name in targets}
         parts = [settings(spec), source.checksum, list(code.values()), NUMERICS_VERSION]
         key = digest([astuple(cell), *parts])
         view = replace(view, similarity_features=spec.loss.needs_features)
-        locations, options = locations_of(composed.config), options_of(composed.config)
         return Job(
             cell, key, spec, source, view, locations, options, code, overrides, self.import_paths
         )

@@ -3,13 +3,19 @@
 import importlib
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+
+from filelock import Timeout
 
 from simloss.config.options import locations_of, options_of
 from simloss.config.overrides import without_effect
-from simloss.errors import DataError, DataUnavailableError, IncompatibleError, SimlossError
+from simloss.errors import DataError, DataUnavailableError, IncompatibleError, SimlossError, require
+from simloss.locations import CONF
 from simloss.store.run import Cell, DamagedRunError
+from simloss.store.store import Store
 from simloss.sweep import ledger
 from simloss.sweep.execution import Ending
 from simloss.sweep.fingerprint import yaml_digest
@@ -31,6 +37,8 @@ def sweep(
         reasons = dict.fromkeys(str(point.problem) for point in points)
         raise SimlossError("\n".join(reasons) or "The sweep has no job: a glob or range is empty.")
     options = options_of(points[0].asked.config)
+    if options.tensorboard:
+        require("tensorboard", extra="tensorboard")
     unavailable = _problems(points, DataUnavailableError)
     if unavailable and options.strict:
         raise SimlossError(f"strict=true, and some data is missing.\n{_by_reason(unavailable)}")
@@ -39,14 +47,18 @@ def sweep(
         raise SimlossError(_by_reason(failures))
     pending = [job for job in jobs if options.force or not _is_done(job)]
     _announce(points, jobs, pending)
+    if options.tensorboard and sum(bool(job.spec.trainer) for job in pending) < len(jobs):
+        _say(["warning: tensorboard=true logs only the networks that are trained now."])
     if options.dry_run:
         _build_losses(pending)
         print("\n".join(f"would run: {job.cell}" for job in pending) or "Nothing would run.")
         return
     _record(points)
+    _tag(points)
     to_train = {job.cell for job in pending}
     for job in jobs:
         if job.cell not in to_train:
+            _relabel(job)
             job.store.clear_failure(job.cell)  # of a forced run, whose earlier result stands
         elif options.force:  # here, so that a job that is queued again keeps its progress
             Checkpoints(job.checkpoint_folder).discard()
@@ -79,6 +91,8 @@ def _without_skipped(points: list[Point], endings: dict[Cell, Ending]) -> list[P
     """Some cells show only in training that their parts do not fit together."""
     skipped = {cell: ending.cause for cell, ending in endings.items() if ending.state == "skipped"}
     left = [point for point in points if point.cell not in skipped]
+    causes = {cell: DataUnavailableError(cause) for cell, cause in skipped.items()}
+    _record([replace(p, job=None, problem=causes[p.cell]) for p in points if p.cell in skipped])
     if not any(point.job for point in left):
         raise SimlossError("\n".join(dict.fromkeys(skipped.values())))
     _say([f"Skipped:\n{_by_reason(skipped)}"] * bool(skipped))
@@ -87,11 +101,38 @@ def _without_skipped(points: list[Point], endings: dict[Cell, Ending]) -> list[P
 
 def _build_losses(jobs: list[Job]) -> None:
     """A loss's constructor is what knows its arguments. The sizes stand in for the data's."""
-    for job in {repr(job.spec.loss): job for job in jobs if job.spec.trainer}.values():
-        from simloss.training.building import build_objective
+    networks = {repr((job.spec.loss, job.spec.grid)): job for job in jobs if job.spec.trainer}
+    if not networks:
+        return
+    import torch
 
+    from simloss.training.building import build_objective
+
+    sizes = {"num_classes": 3, "embedding_size": 64, "class_counts": torch.tensor([3.0, 2.0, 1.0])}
+    for job in networks.values():
         sys.path += [path for path in job.import_paths if path not in sys.path]
-        build_objective(job.spec.loss, job.spec.candidates[0], num_classes=2, embedding_size=64)
+        for candidate in job.spec.candidates:
+            build_objective(job.spec.loss, candidate, **sizes)
+
+
+def _tag(points: list[Point]) -> None:
+    tagged: dict[tuple[Path, str], list[Cell]] = {}
+    for job in filter(None, (point.job for point in points)):
+        for name in job.options.tags:
+            tagged.setdefault((job.locations.results, name), []).append(job.cell)
+    for (results, name), cells in tagged.items():
+        Store(results).add_tag(name, cells)
+
+
+def _relabel(job: Job) -> None:
+    """A label is no part of the key, so a new one is written into the finished run."""
+    stored, label = job.store.get(job.cell, arrays=False), job.spec.loss.label
+    if stored is None or label is None or stored.config["loss"].get("label") == label:
+        return
+    with suppress(Timeout), job.store.lock(job.cell).acquire(blocking=False):
+        if (run := job.store.get(job.cell)) and run.key == job.key:
+            run.config["loss"]["label"] = label
+            job.store.put(run)
 
 
 def _problems(points: list[Point], kind: type[Exception]) -> dict[Cell, str]:
@@ -121,6 +162,7 @@ def _announce(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
     for name, source in sources.items():
         _say(f"{name}: {remark}" for remark in source.remarks)
         _say([f"{name} is a stand-in: {source.note}"] * (source.origin != "original"))
+    _say(_copies(jobs))
     given = {text for job in jobs for text in job.overrides}
     unread = without_effect(given, [job.spec for job in jobs])
     _say(f"warning: {key} has no effect on these runs." for key in unread)
@@ -132,8 +174,18 @@ def _announce(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
     _say([f"{runs}: {len(jobs) - len(pending)} already done, {len(pending)} to train."])
 
 
+def _copies(jobs: list[Job]) -> Iterator[str]:
+    paths: dict[str, set[str]] = {}
+    for job in jobs:
+        if path := job.spec.dataset.get("path"):
+            paths.setdefault(job.source.checksum, set()).add(path)
+    for same in paths.values():
+        if len(same) > 1:
+            yield f"warning: {' and '.join(sorted(same))} hold the same data. Keep one of them."
+
+
 def _record(points: list[Point]) -> None:
-    sweeps: dict[tuple[Path, str], list[ledger.Entry]] = {}
+    sweeps: dict[tuple[Path, str], dict[Cell, ledger.Entry]] = {}
     for point in points:
         if not isinstance(point.problem, IncompatibleError):
             name, budget = point.asked.choices["experiment"] or "other runs", point.cell.budget
@@ -141,17 +193,24 @@ def _record(points: list[Point]) -> None:
                 locations_of(point.asked.config).results,
                 name + f" ({budget})" * (budget != "full"),
             )
-            sweeps.setdefault(place, []).append(_entry(point))
+            sweeps.setdefault(place, {})[point.cell] = _entry(point)
     for (results, name), entries in sweeps.items():
-        ledger.record(results, name, entries)
+        ledger.record(results, name, list(entries.values()))
 
 
 def _entry(point: Point) -> ledger.Entry:
     asked = [point.asked.choices[group] for group in ("dataset", "model", "loss")]
+    asked += {point.asked.choices["condition"]} - {"clean"}
     if point.job is None:
         corrupt = isinstance(point.problem, DataError)
         return ledger.Entry(point.cell, asked, problem=str(point.problem), corrupt=corrupt)
     job = point.job
+    built_in = f"{CONF}/dataset/{asked[0]}.yaml" in point.files and not job.spec.dataset.get("path")
+    places = {
+        "path": job.spec.dataset.get("path"),
+        "data": job.locations.data,
+        "mirror": job.locations.mirror,
+    }
     return ledger.Entry(
         point.cell,
         asked,
@@ -159,6 +218,7 @@ def _entry(point: Point) -> ledger.Entry:
         code=job.code,
         files={file: yaml_digest(file) for file in point.files},
         import_paths=job.import_paths,
+        own_data={} if built_in else {name: str(path) for name, path in places.items() if path},
     )
 
 
@@ -168,24 +228,24 @@ def _summarise(
     from simloss.papers.loading import load_papers
     from simloss.report.summary import summarise
 
-    shown = [point for point in points if not isinstance(point.problem, IncompatibleError)]
-    for experiment in dict.fromkeys(point.asked.choices["experiment"] for point in shown):
-        own = [point for point in shown if point.asked.choices["experiment"] == experiment]
+    sweeps: dict[tuple[str, str], list[Point]] = {}
+    for point in points:
+        if not isinstance(point.problem, IncompatibleError):
+            tag = "+".join(options_of(point.asked.config).tags)
+            sweeps.setdefault((point.asked.choices["experiment"], tag), []).append(point)
+    for (experiment, tag), own in sweeps.items():
         # A failed cell may still hold a run of older code, which must not pass for this one.
-        cells = [point.cell for point in own if point.cell not in failed]
-        if cells:
-            results = locations_of(own[0].asked.config).results
-            papers = load_papers(config_folders if experiment else [])
-            print(
-                summarise(
-                    results,
-                    cells,
-                    papers,
-                    experiment=experiment or None,
-                    unavailable=unavailable,
-                    failed=[point.cell for point in own if point.cell in failed],
-                )
+        if cells := [point.cell for point in own if point.cell not in failed]:
+            text = summarise(
+                locations_of(own[0].asked.config).results,
+                cells,
+                load_papers(config_folders if experiment else []),
+                experiment=experiment or None,
+                unavailable=unavailable,
+                tag=tag or None,
+                failed=[point.cell for point in own if point.cell in failed],
             )
+            print(text)
 
 
 def _say(lines: Iterable[str]) -> None:
