@@ -39,7 +39,12 @@ class Worker:
         with suppress(BrokenPipeError):
             print(json.dumps([job.to_json(), wait]), file=process.stdin, flush=True)
         limit, overdue = job.options.time_limit, threading.Event()
-        timer = threading.Timer(limit or 0, lambda: (overdue.set(), _kill(process)))
+
+        def strike() -> None:
+            overdue.set()
+            _kill(process)
+
+        timer = threading.Timer(limit or 0, strike)
         timer.daemon = True
         try:
             for line in process.stdout:
