@@ -22,6 +22,7 @@ metric: null  # what settings and epochs are chosen by; null is accuracy, F1 for
 keep_model: false  # store the first split's chosen model, for `simloss predict`
 study: null  # a function whose measurements of each fit are stored as scores
 grids: [{}]  # an experiment's sweep
+baseline: null  # a loss that an experiment trains even where the command line names others
 
 # What a model's or a loss's own file need not say. Any other key in it goes to the constructor.
 model:

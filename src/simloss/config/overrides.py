@@ -27,11 +27,15 @@ def combinations(composer: Composer, arguments: list[str]) -> list[list[str]]:
     naming = [text for text in arguments if composer.parse(text).key_or_group == "experiment"]
     rest = [text for text in arguments if text not in naming]
     _refuse_too_many(composer.count(naming))
-    sweeps = [
-        [*experiment, *grid, *rest]
-        for experiment in composer.expand([text.lstrip("+") for text in naming])
-        for grid in _grids(composer.compose(experiment, resolve=False))
-    ]
+    keys = {text: composer.parse(text).key_or_group for text in rest}
+    for_any_loss = [text for text in rest if keys[text].partition(".")[0] != "loss"]
+    sweeps = []
+    for experiment in composer.expand([text.lstrip("+") for text in naming]):
+        composed = composer.compose(experiment, resolve=False)
+        endings = [rest]
+        if (baseline := composed.config["baseline"]) and "loss" in keys.values():
+            endings.append([*for_any_loss, f"loss={baseline}"])
+        sweeps += [[*experiment, *grid, *ending] for ending in endings for grid in _grids(composed)]
     _refuse_too_many(sum(map(composer.count, sweeps)))
     return [combination for sweep in sweeps for combination in composer.expand(sweep)]
 
