@@ -65,6 +65,7 @@ class SplitSetup:
         self.targets = torch.as_tensor(scaled).to(device, dtype)
         self._knob_scale: float | None = None
         self._starts: dict[int, _Start] = {}
+        self._unused: dict[int, Network] = {}  # drawn for an objective, before anyone asked
 
     def initial(self, repeat: int, candidate: Candidate | None = None) -> tuple[Network, Objective]:
         """A new network and objective, with the kind of head that the objective asks for."""
@@ -75,6 +76,8 @@ class SplitSetup:
 
     def network(self, repeat: int) -> Network:
         """A new network with a linear head; its weights depend on neither loss nor candidate."""
+        if repeat in self._unused:
+            return self._unused.pop(repeat)
         with seeded(Stream.WEIGHTS.seed(self.spec.seed, self.split.index, repeat)):
             shape = self.feed.input_shape
             network = build_network(self.spec.model, shape, self._sample, self.outputs)
@@ -215,7 +218,7 @@ class SplitSetup:
 
     def _start(self, repeat: int) -> _Start:
         if repeat not in self._starts:
-            self.network(repeat)
+            self._unused[repeat] = self.network(repeat)
         return self._starts[repeat]
 
     def _class_counts(self) -> Tensor:
