@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -134,14 +135,14 @@ def test_fewer_splits_count_under_fair_and_are_named_but_not_under_a_papers_prot
     assert "With 5 splits: " in claim["beats"].fair.basis
 
 
-def test_the_five_findings_follow_the_verdicts(psed_runs, make_run):
+def test_the_six_findings_follow_the_runs(psed_runs, make_run):
     deep = [
         make_run("yeast", loss, mean, model="mlp8")
         for loss, mean in [("ce", 0.6), ("ce_frozen", 0.3)]
     ]
     runs = psed_runs(0.05 * SPREAD) + psed_runs([0] * 5, protocol="fair") + deep
-    first, second, *others = [line for a in assessments(runs) for line in a.paper.findings(a)]
-    assert len(others) == 3
-    assert second.index("holds under the paper's") < second.index("does not hold under the fair")
-    assert "from an encoder that is never trained" in first
-    assert '"GL is convex" is untested' in others[1]
+    lines = [line for found in assessments(runs) for line in found.paper.findings(found)]
+    assert len(lines) == 6
+    assert re.search(r"\+0.0500 \S+ \S+ as printed, untested when .* \+0.0000 .* fair", lines[1])
+    assert "from an encoder that is never trained" in lines[2]
+    assert lines[4] == '"GL is convex" is untested.'

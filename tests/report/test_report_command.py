@@ -59,7 +59,7 @@ def test_a_partial_page_is_self_contained_and_keeps_names_as_text(put, locations
         assert f'id="{link[1:]}"' in page if link[0] == "#" else (folder / link).is_file()
     assert (folder / "tables/psed_bound.csv").read_text().endswith(",-0.3,-0.2,0.1,50,500\n")
     assert not (folder / "tables/psed_table1.csv").exists()
-    assert len((folder / "findings.md").read_text().splitlines()) == 5
+    assert len((folder / "findings.md").read_text().splitlines()) == 6
 
 
 def test_a_reference_rebuilds_the_same_bytes_without_store_or_torch(

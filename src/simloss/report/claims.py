@@ -26,6 +26,7 @@ class Verdict:
     outcome: str
     effect: str = ""  # its size and interval; empty if no run bears on the claim
     basis: str = "No runs with the original data, full budget and default settings yet."
+    gain: Estimate | None = None  # the mean over data sets, where the claim is about one
 
     def clause(self, where: str = "", *, brief: bool = False) -> str:
         if not self.effect:
@@ -71,7 +72,7 @@ class Judgement:
         text = f"The verdict is the same under all {tried}."
         if self.depends_on_reading:
             parts = [
-                f"{_verb(outcome)} under {len(readings)}{_in_common(readings)}"
+                f"{_verb(outcome)} under {len(readings)}{in_common(readings)}"
                 for outcome, readings in by_outcome.items()
             ]
             text = f"This depends on the reading. Of {tried} it {'; '.join(parts)}."
@@ -91,7 +92,7 @@ class Judgement:
         return f'"{self.claim.text}" {said}. {self.across_readings}'.strip()
 
 
-def _in_common(readings: list[Reading]) -> str:
+def in_common(readings: list[Reading]) -> str:
     shared = [
         text for text in readings[0].departures if all(text in r.departures for r in readings)
     ]
@@ -158,7 +159,9 @@ def beats(found: Pairs, metric: str) -> Verdict:
         basis += f" A verdict needs {effects.FEWEST_DATASETS} data sets."
     elif overall.outcome(margin) == "equivalent":
         basis += " On average the two are practically equivalent."
-    return Verdict(judge_gain(overall, metric), effects.spell_effect_in(overall, metric), basis)
+    return Verdict(
+        judge_gain(overall, metric), effects.spell_effect_in(overall, metric), basis, overall
+    )
 
 
 def verdicts_table(judgements: Iterable[Judgement]) -> Table:

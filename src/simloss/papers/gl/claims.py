@@ -13,11 +13,12 @@ from simloss.report.claims import (
     INCONCLUSIVE,
     NOT_RUN,
     Grids,
+    Judgement,
     Verdict,
     splits_note,
 )
 from simloss.report.evidence import Evidence, Result
-from simloss.report.names import listed
+from simloss.report.names import dataset_title, listed
 from simloss.report.paper import Assessment, reproduction
 from simloss.stats.estimates import ALPHA, Estimate, estimate
 from simloss.stats.pairwise import holm
@@ -39,11 +40,31 @@ class Comparison:
 
 
 def findings(found: Assessment) -> list[str]:
-    convex, worse, f1, mse = found.judgements
-    return [
-        f'{reproduction(found)} "{convex.claim.text}" {convex.as_published.clause()}.',
-        f"{f1.sentence()} {mse.sentence(brief=True)} {worse.sentence(brief=True)}",
-    ]
+    convex, _, f1, mse = found.judgements
+    said = f'"{convex.claim.text}" {convex.as_published.clause()}'
+    return [_reproduction(found), f"{said}.", _mean_gains(f1, mse)]
+
+
+def _reproduction(found: Assessment) -> str:
+    search = found.search
+    if not (search and search.closest and search.closest.departures):
+        return reproduction(found)
+    datasets = listed(map(dataset_title, search.readings.datasets))
+    return f"{reproduction(found).removesuffix('.')}, which was chosen on {datasets}."
+
+
+def _mean_gains(f1: Judgement, mse: Judgement) -> str:
+    def both(*verdicts: Verdict) -> str:
+        return " and ".join(
+            f"{effects.spell_effect(verdict.gain, metric) if verdict.gain else 'untested'} in {name}"
+            for verdict, metric, name in zip(verdicts, ("f1", "mse"), ("F1", "MSE"), strict=True)
+        )
+
+    return (
+        f"GL's mean gain over the standard loss is {both(f1.as_published, mse.as_published)} when "
+        "settings are chosen on the test data, as we read the paper and with our solver, and "
+        f"{both(f1.fair, mse.fair)} under the fair protocol."
+    )
 
 
 def gains_in_f1(grids: Grids, _: Evidence) -> Verdict:
@@ -125,4 +146,5 @@ def _gains_up_to(everything: list[Comparison], metric: str, size: float) -> Verd
         f"in {len(better)}{f': {held}' if held else ''}. The largest gain is "
         f"{effects.spell_effect(best.gain, metric)}, by {best.name}."
         + splits_note(each.runs for each in comparisons),
+        overall,
     )

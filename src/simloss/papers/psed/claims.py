@@ -2,59 +2,13 @@
 
 import numpy as np
 
-from simloss.report import agreement, claims, effects
+from simloss.report import claims, effects
 from simloss.report.claims import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Grids, Pairs, Verdict
 from simloss.report.evidence import Evidence
-from simloss.report.paper import Assessment
 from simloss.stats.estimates import estimate
 from simloss.text import counted
 
 LITTLE_TIME = 2.0  # times CE's
-
-
-def findings(found: Assessment) -> list[str]:
-    beats, collapse, time = found.judgements
-    return [
-        _reproduction(found.grids) + _frozen_encoder(found.grids),
-        beats.sentence(),
-        f"{collapse.sentence()} {time.sentence(brief=True)}",
-    ]
-
-
-def _reproduction(grids: Grids) -> str:
-    tables = [grids[key] for key in ("1", "2", "6", "7", "12")]
-    if not (compared := agreement.compared(tables)):
-        return "PSED paper: no published accuracy has a comparable run yet."
-    parts = [
-        f"{agreement.share(found)} for {label} (mean difference "
-        f"{np.mean([each.difference for each in found]):+.3f})"
-        for loss, label in (("ce_psed", "CE-PSED"), ("ce", "CE"))
-        if (found := agreement.compared(tables, loss))
-    ]
-    detail = f": {', and '.join(parts)}" if parts else ""
-    share = agreement.share(compared)
-    return f"PSED paper: {share} comparable published accuracies reproduce{detail}."
-
-
-def _frozen_encoder(grids: Grids) -> str:
-    """How near the published deep CE column is to our CE, and to the untrained control."""
-    table, audit = grids["7"], grids["audit_mlp8"]
-    control = next(column for column in audit.columns if column.loss == "ce_frozen")
-    distances = [
-        (abs(found.difference), abs(audit.mean(row, control, metric) - found.published.value))
-        for row, column, metric, found in agreement.agreements(table)
-        if column.baseline
-        and metric == "accuracy"
-        and found.status in (agreement.REPRODUCED, agreement.DIFFERS)
-        if audit.get(row, control) and not audit.caveats(row, control)
-    ]
-    if not distances:
-        return ""
-    trained, frozen = np.median(distances, axis=0)
-    return (
-        f" At 8 layers the published CE lies a median {trained:.3f} from our CE, and {frozen:.3f} "
-        "from an encoder that is never trained."
-    )
 
 
 def _pairs(grids: Grids, *tables: str) -> Pairs:

@@ -6,7 +6,7 @@ year: 2025
 protocol: psed_paper
 studies: [psed_properties, psed_bound]
 exhibits: simloss.papers.psed.theory.exhibits
-findings: simloss.papers.psed.claims.findings
+findings: simloss.papers.psed.findings.findings
 views:
   datasets: simloss.papers.psed.tables.datasets_table
   quoted: simloss.papers.psed.tables.quoted_table
