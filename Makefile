@@ -62,7 +62,7 @@ lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
 bench: $(FULL)  ## the speed ratios of docs/speed.md; wants an idle machine (3 min)
 	$(BIN)/python scripts/bench.py $(ARGS)
 
-reproduce-table1: $(CORE)  ## PSED Table 1 and its CD diagrams (15 min)
+reproduce-table1: $(CORE)  ## PSED Table 1, as printed and joint, and its CD diagrams (15 min)
 	$(RUN) experiment=psed_table1 $(OVERRIDES)
 
 tune-psed: $(FULL)  ## choose psed_paper's widths and rates on validation data, into conf/ (20 min)
@@ -97,11 +97,15 @@ reproduce-gl-images: $(FULL)  ## GL Tables 18, 19 and 21 (GPU hours; budget=cpu 
 audit: $(CORE)  ## the 20 tables at depths 3 and 8, compared fairly, with controls (3 hours)
 	$(RUN) experiment=audit $(OVERRIDES)
 
+reproduce-readings: $(FULL)  ## both papers under other readings, and the closest ones checked (1 hour)
+	$(BIN)/simloss reproduce gl --readings both $(OVERRIDES)
+	$(BIN)/simloss reproduce psed --readings both $(OVERRIDES)
+
 reproduce-psed: reproduce-table1 reproduce-table2 reproduce-depth reproduce-theory reproduce-table12  ## the whole PSED paper (wants a GPU)
 
 reproduce-gl: reproduce-gl-svm reproduce-gl-regression reproduce-gl-graphs reproduce-gl-images  ## the whole GL paper (wants a GPU)
 
-reproduce-all: reproduce-psed reproduce-gl audit report  ## both papers, the audit and the report (wants a GPU)
+reproduce-all: reproduce-psed reproduce-gl reproduce-readings audit report  ## both papers, the audit and the report (wants a GPU)
 
 report: $(CORE)  ## index.html from your own stored runs (1 min)
 	$(BIN)/simloss report

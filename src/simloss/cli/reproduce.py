@@ -14,10 +14,10 @@ from simloss.locations import Locations
 from simloss.papers import sweeps
 from simloss.papers.documents import paper_folders
 from simloss.papers.loading import PaperFolder, open_folder
-from simloss.report.evidence import Evidence, digest
 from simloss.report.formats import printable, to_terminal
 from simloss.report.output import Output
 from simloss.report.paper import Assessment, assess, reproduction
+from simloss.report.sources import from_store
 from simloss.report.specification_views import readings_exhibit
 from simloss.report.table import Table
 from simloss.store.store import Store
@@ -67,7 +67,8 @@ class _Runner:
         return True
 
     def assess(self) -> Assessment:
-        return assess(self.folder.paper, Evidence([*map(digest, Store(self.results).runs())]))
+        evidence = from_store(Store(self.results), [], self.results, Locations.from_environment())
+        return assess(self.folder.paper, evidence)
 
 
 def main(arguments: list[str]) -> int:

@@ -76,8 +76,8 @@ class Judgement:
                 for outcome, readings in by_outcome.items()
             ]
             text = f"This depends on the reading. Of {tried} it {'; '.join(parts)}."
-        if self.closest in self.by_reading and self.closest and self.closest.departures:
-            verdict = self.by_reading[self.closest]
+        verdict = self.by_reading.get(self.closest) if self.closest else None
+        if verdict and verdict.effect != self.as_published.effect:
             text += f" Under the closest ({self.closest}) it {verdict.clause()}."
         return text
 
@@ -170,7 +170,7 @@ def verdicts_table(judgements: Iterable[Judgement]) -> Table:
         verdicts = (each.as_published, each.fair)
         texts = [text for v in verdicts for text in (v.outcome, v.effect or "untested")]
         depends = "yes" if each.depends_on_reading else "no" if each.across_readings else "untested"
-        rows.append([Entry(each.claim.text), *map(Entry, texts), Entry(depends)])
+        rows.append([*map(Entry, [each.claim.text, *texts[:2], depends, *texts[2:]])])
         basis = f"{each.as_published.basis} {each.across_readings}".strip()
         bases = f"The paper's protocol: {basis} Fair: {each.fair.basis}"
         notes.append(f"{each.claim.text}. {each.claim.rule} {bases}")
@@ -179,6 +179,6 @@ def verdicts_table(judgements: Iterable[Judgement]) -> Table:
         for group in ("The paper's protocol", "fair")
         for label in ("Verdict", "Effect [95% interval]")
     ]
-    columns.append(Column("Depends on the reading", left=True))
+    columns.insert(2, Column("Depends on the reading", "The paper's protocol", left=True))
     title = "Verdicts on the papers' claims"
     return Table("verdicts", title, [Column("Claim", left=True), *columns], rows, notes=notes)

@@ -52,7 +52,7 @@ def agreement_table(grids: Iterable[Grid]) -> Table:
     notes = [
         agreement.RULE,
         *(
-            f"For {paper} the reading is {reading}: our inference, one for all its cells. A cell "
+            f"One reading, which we infer, serves all of {paper}'s cells ({reading}). A cell "
             "counts there if it differs as printed."
             for paper, reading in readings.items()
         ),

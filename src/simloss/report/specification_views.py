@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from simloss.metrics import measure
@@ -66,13 +67,15 @@ def _trials_table(search: Search, name: str, title: str) -> Table:
         gains = (gain(trial, column) for column in _rivals(first))
         rows.append(
             [
-                *(Entry(option, bold=closest) for _, option in trial.reading.choices),
+                Entry("closest" * closest, tone="good" * closest),
+                *(Entry(option) for _, option in trial.reading.choices),
                 *(number(trial.distance(column)) for column in [None, *first.grid.columns]),
                 Entry(agreement.share(list(trial.cells.values()))),
                 *(_gain_entry(each, metric) if each else MISSING for each in gains),
             ]
         )
     columns = [
+        Column("Taken", left=True),
         *(Column(point.name.capitalize(), left=True) for point in readings.points),
         Column("All", "Distance"),
         *(Column(column.label, "Distance") for column in first.grid.columns),
@@ -86,7 +89,7 @@ def _trials_table(search: Search, name: str, title: str) -> Table:
     notes = [
         f"{_scope(search)} The distance is the mean absolute difference from the published "
         f"number{share}. Of the readings within {readings.tie:g} of the least, the one with the "
-        f"fewest departures from our defaults is taken: {search.closest}.",
+        f"fewest departures from our defaults is taken ({search.closest}).",
         _INFERENCE,
         *(f"{point.name.capitalize()}. {point.passage}" for point in readings.points),
     ]
@@ -141,13 +144,13 @@ def _check_table(found: Assessment, search: Search, name: str, title: str) -> Ta
             for group in ("As printed", "Under the reading")
             for label in ("Reproduced", "Distance")
         ),
-        Column("Matched", "By the baseline"),
+        Column("Baseline matches"),
     ]
     notes = [
-        f"The reading is {search.closest}. Held-out cells took no part in choosing it. Each count "
-        "takes one reading for all its cells, in the table's first metric. The last column holds "
-        "our baseline against the method's published numbers: where it does as well, a match does "
-        "not tell which loss was run.",
+        f"The closest reading ({search.closest}) beside our defaults. Held-out cells took no part "
+        "in choosing it. Each count takes one reading for all its cells, in the table's first "
+        "metric. The last column holds our baseline against the method's published numbers: where "
+        "it does as well, a match does not tell which loss was run.",
         f"{agreement.RULE} {_INFERENCE}",
     ]
     if readings.splits:
@@ -166,7 +169,8 @@ def _curve(search: Search, name: str, title: str) -> style.Picture:
         size = max(7.0, 2.6 + 0.13 * len(trials)), sum(heights) + 1.2
         figure = Figure(figsize=size, layout="constrained")
         top, middle, bottom = figure.subplots(3, 1, sharex=True, height_ratios=heights)
-        colours, rivals, handles = style.colours(grid.columns), _rivals(trials[0]), {}
+        colours, rivals = style.colours(grid.columns), _rivals(trials[0])
+        handles: dict[str, Artist] = {}
         for column in grid.columns:
             distances = [trial.distance(column) for trial in trials]
             (handles[column.label],) = top.plot(x, distances, "o", c=colours[column.label], ms=3)
@@ -181,14 +185,18 @@ def _curve(search: Search, name: str, title: str) -> style.Picture:
             taken = np.array([choice in trial.reading.choices for trial in trials])
             bottom.scatter(x, np.full(len(x), y), s=10, c=np.where(taken, style.INK, "#E4E4E4"))
         bottom.set_yticks(range(len(options)), [f"{p.name}: {each}" for p, each in options], size=8)
-        marked = {"closest": search.closest, "as printed": search.readings.all()[0]}
-        labels: dict[int, list[str]] = {}
-        for label, reading in marked.items():
-            labels.setdefault([t.reading for t in trials].index(reading), []).append(label)
-        for axes in (top, middle, bottom):
-            for place in labels:
-                axes.axvspan(place - 0.5, place + 0.5, color="#FFF1C9", lw=0, zorder=0)
-        bottom.set_xticks(list(labels), ["\n".join(each) for each in labels.values()])
+        order: list[object] = [trial.reading for trial in trials]
+        shades = {
+            "Closest": ("#FFE9A8", search.closest),
+            "As printed": ("#DCE6F2", search.readings.all()[0]),
+        }
+        for index, (label, (shade, reading)) in enumerate(shades.items()):
+            shared = search.closest == search.readings.all()[0]
+            start = order.index(reading) - 0.5 + 0.5 * index * shared
+            for axes in (top, middle, bottom):
+                band = axes.axvspan(start, start + 1 - 0.5 * shared, color=shade, lw=0, zorder=0)
+            handles[label] = band
+        bottom.set_xticks([])
         bottom.set(ylim=(len(options) - 0.4, -0.6), xlim=(-0.7, len(trials) - 0.3))
         top.set(ylabel="Distance from\nthe paper", ylim=(0, None))
         middle.set_ylabel(f"Gain in {metric_in_text(metric)}\nover the baseline")

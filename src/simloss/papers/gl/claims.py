@@ -55,10 +55,11 @@ def _reproduction(found: Assessment) -> str:
 
 def _mean_gains(f1: Judgement, mse: Judgement) -> str:
     def both(*verdicts: Verdict) -> str:
-        return " and ".join(
-            f"{effects.spell_effect(verdict.gain, metric) if verdict.gain else 'untested'} in {name}"
-            for verdict, metric, name in zip(verdicts, ("f1", "mse"), ("F1", "MSE"), strict=True)
-        )
+        gains = [
+            effects.spell_effect(verdict.gain, metric) if verdict.gain else "untested"
+            for verdict, metric in zip(verdicts, ("f1", "mse"), strict=True)
+        ]
+        return f"{gains[0]} in F1 and {gains[1]} in MSE"
 
     return (
         f"GL's mean gain over the standard loss is {both(f1.as_published, mse.as_published)} when "

@@ -126,15 +126,17 @@ claims:
   - text: GL gains up to 2% F1
     judge: simloss.papers.gl.claims.gains_in_f1
     rule: The mean gain of G, Q and M over the standard loss, averaged over data sets. It holds if
-      that average is above 0 and the largest gain reaches 0.02. It holds only in its best case if
-      the average is not, but a gain of that size is significant after Holm's correction. It does
-      not hold if every gain's interval ends below 0.02. The paper's protocol chooses on test data.
+      that average's interval lies above 0 and the largest gain reaches 0.02. It holds only in its
+      best case if the interval does not, but a gain of that size is significant after Holm's
+      correction. It does not hold if every gain's interval ends below 0.02.
+      The paper's protocol chooses its settings on the test data.
   - text: GL gains up to 1% MSE
     judge: simloss.papers.gl.claims.gains_in_mse
     rule: The mean gain of G, Q and M over the standard loss, averaged over data sets. It holds if
-      that average is above 0 and the largest gain reaches 1%. It holds only in its best case if
-      the average is not, but a gain of that size is significant after Holm's correction. It does
-      not hold if every gain's interval ends below 1%. The paper's protocol chooses on test data.
+      that average's interval lies above 0 and the largest gain reaches 1%. It holds only in its
+      best case if the interval does not, but a gain of that size is significant after Holm's
+      correction. It does not hold if every gain's interval ends below 1%.
+      The paper's protocol chooses its settings on the test data.
 
 # Haberman is the one SVM table that differs, so it is searched and Sonar is held out. The paper's
 # solver takes minutes on these two and hours on the others, so the options are not crossed. Its
@@ -158,7 +160,7 @@ readings:
       passage: Algorithms 1 and 2 solve a dual that takes the loss to be convex, which it is not.
         Majorise-minimise reaches a local minimum of the stated objective; they often stop short.
       losses: *generalised
-      options: {majorise-minimise: {}, the paper's: {model.solver: paper}}
+      options: {majorise-minimise: {}, Algorithms 1 and 2: {model.solver: paper}}
     inputs:
       passage: The paper says nothing of scaling the features.
       options: {raw: {}, standardised: {protocol.standardise: true}}

@@ -83,13 +83,16 @@ def depth_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             if not results:
                 continue
             colour = colours[column.label]
-            x = depths.index(column.group) + (list(colours).index(column.label) - 1.5) * 0.19
+            step = 0.8 / len(colours)
+            x = depths.index(column.group) + (list(colours).index(column.label) + 0.5) * step - 0.4
             ranks = np.array([result.mean(metric) for result in results])
             scatter = x + np.linspace(-0.04, 0.04, len(ranks))
             rank_axes.scatter(scatter, np.maximum(ranks, 1), s=9, color=colour, alpha=0.55, lw=0)
-            rank_axes.plot([x - 0.08, x + 0.08], [max(np.median(ranks), 1)] * 2, c=colour, lw=2.2)
+            rank_axes.plot(
+                [x - 0.4 * step, x + 0.4 * step], [max(np.median(ranks), 1)] * 2, c=colour, lw=2.2
+            )
             share = float(np.mean([effects.share_at_chance(result) for result in results]))
-            bar = share_axes.bar(x, share, 0.17, color=colour)
+            bar = share_axes.bar(x, share, 0.9 * step, color=colour)
             share_axes.bar_label(bar, [f"{100 * share:.0f}"], padding=2, size="small")
             handles[column.label] = Line2D([], [], color=colour, linewidth=4)
         rank_axes.set(yscale="log", ylabel="Effective rank of\nthe embeddings")
