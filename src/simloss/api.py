@@ -63,7 +63,7 @@ def compare(
     table = {name: given for name, given in columns.items() if given is not None}
     for key in [key for key in settings if key.startswith("dataset.")]:
         table[key.removeprefix("dataset.")] = settings.pop(key)
-    dataset, table = _dataset(features, targets, task, table)
+    dataset, reading = _dataset(features, targets, task, table)
     network = _option("model", "own", model, {})
     named = _named(losses)
     options = [
@@ -73,7 +73,7 @@ def compare(
     try:
         values = [f"{key}={json.dumps(np.asarray(v).tolist())}" for key, v in settings.items()]
         shared = [f"protocol={protocol}", f"budget={budget}", f"condition={condition}", *values]
-        specs = _specs(network, options, shared, dataset.task, table)
+        specs = _specs(network, options, shared, dataset.task, reading)
         scores = []
         for name, spec in zip(named, specs, strict=True):
             findings = train(spec, dataset, Resources(device))
@@ -107,7 +107,8 @@ def _option(group: str, name: str, part: Part, defaults: Mapping[str, object]) -
     if isinstance(part, str):
         return _Option(part, part, {})
     content = {**defaults, **(part if isinstance(part, Mapping) else {"_target_": part})}
-    target, factory, objects = content.get("_target_"), "", {}
+    target, factory = content.get("_target_"), ""
+    objects: dict[str, object] = {}
     if isinstance(target, nn.Module):
         if content.get("search") or content.get("args"):
             raise ConfigError(f"To search or set arguments of '{name}', pass its class.")

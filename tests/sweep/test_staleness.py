@@ -1,6 +1,7 @@
 """A stored run is current, or says that it is not."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -65,14 +66,23 @@ def plan(*arguments):
     return [point.job for point in Planner(Composer()).plan(list(arguments))]
 
 
-def test_such_a_helper_is_in_the_key(project):
+@pytest.mark.slow
+def test_editing_such_a_helper_trains_the_run_again(project):
     Path("lib").mkdir()
-    Path("near.py").write_text("import sys\nsys.path.insert(0, 'lib')\nimport far_helper")
-    keys = set()
-    for scale in (1, 2):
-        Path("lib/far_helper.py").write_text(f"SCALE = {scale}")
-        keys.add(plan("dataset=yeast", "loss=ce_sed", "loss._target_=near.Loss")[0].key)
-    assert len(keys) == 2
+    start = "import sys\nsys.path.insert(0, 'lib')\nimport far_helper\n"
+    code = project.add_loss("own", "embeddings = far_helper.SCALE * embeddings")
+    code.write_text(start + code.read_text())
+    Path("lib/far_helper.py").write_text("SCALE = 1")
+    system_paths = list(sys.path)
+    assert project.run("loss=own", "seed=0,1").code == 0  # the second job finds sys.path changed
+    sys.path[:] = system_paths  # as for a new command
+    del sys.modules["far_helper"], sys.modules[code.stem]
+    assert project.call("export").err == ""
+    Path("lib/far_helper.py").write_text("SCALE = 100")
+    assert "far_helper.py has changed" in project.call("export").err
+    before = project.export()["value"]
+    assert "1 to train" in project.run("loss=own").err
+    assert not project.export()["value"].equals(before)
 
 
 def test_a_file_is_one_data_set_however_it_is_spelt(project, tmp_path):

@@ -22,7 +22,7 @@ from hydra.core.config_store import ConfigStore
 from hydra.core.default_element import ResultDefault
 from hydra.core.object_type import ObjectType
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, OverrideType, RangeSweep
+from hydra.core.override_parser.types import Override, OverrideType
 from hydra.core.plugins import Plugins
 from hydra.plugins.config_source import ConfigResult
 from omegaconf import OmegaConf
@@ -274,7 +274,8 @@ def _length(override: Override) -> int:
         return 1
     if not override.is_discrete_sweep():
         raise ConfigError(f"'{override.input_line}' has no list of values. Write range() or a,b,c.")
-    if isinstance(steps := override.value(), RangeSweep):
+    steps: Any = override.value()
+    if override.is_range_sweep():
         if steps.step == 0 or not math.isfinite(steps.stop - steps.start):
             raise ConfigError(f"'{override.input_line}' never ends. Give it an end and a step.")
         return max(math.ceil((steps.stop - steps.start) / steps.step), 0)

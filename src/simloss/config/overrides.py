@@ -76,7 +76,7 @@ def fit_settings(composer: Composer, cells: list[list[str]]) -> list[list[str]]:
 
 def without_effect(overrides: set[str], specs: list[RunSpec]) -> list[str]:
     """Settings that exist but that no run reads, such as a weight for `loss=ce`."""
-    given = {text.partition("=")[0] for text in overrides if not text.endswith("=null")}
+    given = {text.lstrip("+").partition("=")[0] for text in overrides if not text.endswith("=null")}
     read = {key for spec in specs for key, value in all_settings(spec).items() if value is not None}
     with_gamma = [spec.loss for spec in specs if "gamma" in spec.loss.arguments]
     if all(loss.arguments.get("kernel") in ("cosine", "linear") for loss in with_gamma):

@@ -1,18 +1,15 @@
 """From a composed config to the typed RunSpec, once."""
 
-from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pydantic import FiniteFloat, PositiveInt
 
 from simloss.config.composing import Composed
+from simloss.config.losses import loss_spec
 from simloss.config.spec import (
     ConditionSpec,
-    LossSpec,
     ModelSpec,
     NonNegative,
     Positive,
@@ -52,7 +49,9 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
         return value if most is None or key in explicit else min(value, most)
 
     model, searched = model_spec(composed, explicit)
-    loss, loss_searched = loss_spec(composed, explicit)
+    # An estimator brings its own code for every loss that it takes.
+    target = "" if is_estimator(composed) else _target("loss", composed)
+    loss, loss_searched = loss_spec(composed, target, explicit)
     name = composed.choices["protocol"]
     protocol = validated(ProtocolSpec, {"name": name, **config["protocol"]}, "protocol")
     if protocol.test_fraction + protocol.validation_fraction >= 1:
@@ -118,74 +117,12 @@ def model_spec(composed: Composed, explicit: frozenset[str]) -> tuple[ModelSpec,
     return validated(ModelSpec, own | {"arguments": arguments}, "model"), searched
 
 
-def loss_spec(composed: Composed, explicit: frozenset[str]) -> tuple[LossSpec, dict[str, Any]]:
-    """The loss, and the values that it searches."""
-    arguments = dict(composed.config["loss"])
-    own = {key: arguments.pop(key) for key in ("kind", "tasks", "knob", "coupling")}
-    label, kind = arguments.pop("label", None), own["kind"]
-    own |= {
-        "name": composed.choices["loss"],
-        "label": None if label is None else str(label),
-        # An estimator brings its own code for every loss that it takes.
-        "target": "" if is_estimator(composed) else _target("loss", composed),
-        "needs_features": arguments.pop("needs_features", kind == "objective"),
-        "kind_stated": "kind" in composed.loss_keys or "loss.kind" in explicit,
-        "coupling": own["coupling"] if kind == "similarity" else None,
-        "knob": None if own["knob"] == "weight_decay" else own["knob"],
-    }
-    arguments.pop("_target_", None)
-    search, named = _mapping(arguments, "search"), _mapping(arguments, "args")
-    knob, states_weight = own["knob"], "weight" in composed.loss_keys
-    if knob is not None and not (isinstance(knob, str) and knob in arguments):
-        raise ConfigError(f"The loss's knob is '{knob}', so give its values as `{knob}: [...]`.")
-    if kind == "logits" and (states_weight or knob == "weight"):
-        raise ConfigError(
-            f"loss={own['name']} takes the place of cross-entropy, so it has no weight. For its "
-            "constructor's `weight`, write `args: {weight: ...}`."
-        )
-    if kind == "similarity" and states_weight and knob not in (None, "weight"):
-        search, knob = search | {knob: arguments.pop(knob)}, "weight"
-    searched = search | ({knob: arguments.pop(knob)} if knob else {})
-    arguments.pop("weight", None)
-    _refuse_clashes(own["name"], search, knob, arguments, named)
-    own |= {"knob": knob, "search": list(search), "arguments": arguments | named}
-    return validated(LossSpec, own, "loss"), {f"loss.{k}": v for k, v in searched.items()}
-
-
-def _mapping(arguments: dict[str, object], key: str) -> dict[str, object]:
-    """A plain value under one of these keys is the constructor's."""
-    given = arguments.get(key)
-    if isinstance(given, list):
-        raise ConfigError(f"loss.{key} must name each argument, as in `{key}: {{gamma: ...}}`.")
-    if isinstance(given, dict | None):
-        arguments.pop(key, None)
-    return given if isinstance(given, dict) else {}
-
-
-def _refuse_clashes(
-    loss: str, search: Collection[str], knob: str | None, *fixed: Collection[str]
-) -> None:
-    for name in ("lr", "weight_decay", knob):
-        if name in search or (name == knob == "lr"):
-            where = f"`{name}: [...]`" if name == knob != "lr" else f"trainer.{name}"
-            raise ConfigError(
-                f"loss={loss} cannot search an argument called '{name}', which is the name of "
-                f"{where}. Search that instead, or rename the argument."
-            )
-    for name, count in Counter(chain(search, *fixed)).items():
-        if count > 1:
-            raise ConfigError(
-                f"loss={loss} has '{name}' twice. Keep it in one place: under `search`, under "
-                "`args`, or as a key of its own."
-            )
-
-
 def condition_spec(composed: Composed) -> ConditionSpec:
     values = {"name": composed.choices["condition"], **composed.config["condition"]}
     return validated(ConditionSpec, values, "condition")
 
 
-def dataset_config(composed: Composed) -> dict[str, object]:
+def dataset_config(composed: Composed) -> dict[str, Any]:
     """With one spelling for each file. A link keeps its own name."""
     config = composed.config["dataset"]
     if config.get("path") in (None, "", "???"):

@@ -57,7 +57,9 @@ def variant(spec: RunSpec, usual: RunSpec, project: Path) -> str:
         changed["condition"] = spec.condition.name
     if (path := spec.dataset.get("path")) != usual.dataset.get("path"):
         inside = path and Path(path).is_relative_to(project)
-        changed["dataset.path"] = Path(path).relative_to(project).as_posix() if inside else path
+        changed["dataset.path"] = (
+            Path(str(path)).relative_to(project).as_posix() if inside else path
+        )
     return ";".join(f"{key}={spell(value)}" for key, value in sorted(changed.items()))
 
 

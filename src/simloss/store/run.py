@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -58,6 +58,7 @@ class Choice(TypedDict):
     at_edge: list[str]
     train_rows: int
     test_rows: int
+    condition: NotRequired[dict[str, float]]  # what the condition came to on this split
 
 
 @dataclass(frozen=True)

@@ -137,8 +137,8 @@ def _checked_dataset(job: Job) -> Dataset:
 def _check_unchanged(job: Job) -> None:
     """Scores of edited code or data must not be stored under the key of the old."""
     forget()
-    paths = tuple(job.import_paths)
-    changed = [name for name, planned in job.code.items() if code_digest(name, paths) != planned]
+    paths = tuple(job.import_paths), tuple(job.system_paths)
+    changed = [name for name, planned in job.code.items() if code_digest(name, *paths) != planned]
     if locate(job.spec.dataset, job.view, job.locations).checksum != job.source.checksum:
         changed.append("the data")
     if changed:

@@ -48,18 +48,21 @@ def yaml_digest(path: str) -> str:
 
 
 @cache
-def code_digest(target: str, import_paths: tuple[str, ...] = ()) -> str:
+def code_digest(
+    target: str, import_paths: tuple[str, ...] = (), system_paths: tuple[str, ...] = ()
+) -> str:
     """Of the module that holds `target`, and of the project's modules that it imports in turn.
 
-    A target may also be the absolute path of a file, as `hidden_helpers` gives them.
+    A target may also be the absolute path of a file, as `hidden_helpers` gives them. `system_paths`
+    stand in for a `sys.path` that a user's module may have changed since.
     """
-    code = _code(target, import_paths)
+    code = _code(target, import_paths, system_paths)
     return digest(code.sources) if code.sources else _library_version(code.module.split(".")[0])
 
 
 def own_code(target: str, import_paths: tuple[str, ...]) -> str:
     """The user's part of what `code_digest` covers, without comments."""
-    sources = _code(target, import_paths).sources
+    sources = _code(target, import_paths, ()).sources
     return "\n".join(text for module, text in sources.items() if not module.startswith("simloss."))
 
 
@@ -70,7 +73,7 @@ def hidden_helpers(target: str, import_paths: tuple[str, ...]) -> list[str]:
     Only a module that changes `sys.path`, imports by computed names or imports what cannot be
     found is run to see, and in a process of its own.
     """
-    code, text = _code(target, import_paths), own_code(target, import_paths)
+    code, text = _code(target, import_paths, ()), own_code(target, import_paths)
     if not text or not (code.unfound or _DYNAMIC_IMPORT.search(text)):
         return []
     request = {"paths": [*sys.path, *import_paths], "modules": code.own, "names": code.imports}
@@ -105,8 +108,8 @@ class _Code:
 
 
 @cache
-def _code(target: str, import_paths: tuple[str, ...]) -> _Code:
-    paths, file = (*sys.path, *import_paths), None
+def _code(target: str, import_paths: tuple[str, ...], system_paths: tuple[str, ...]) -> _Code:
+    paths, file = (*(system_paths or sys.path), *import_paths), None
     if Path(target).is_absolute():
         file = Path(target)
         if not file.is_file():

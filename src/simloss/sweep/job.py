@@ -25,6 +25,7 @@ class Job:
     code: dict[str, str]  # each target's digest when the key was made
     overrides: list[str] = field(default_factory=list)
     import_paths: list[str] = field(default_factory=list)  # where a user's modules are
+    system_paths: list[str] = field(default_factory=list)  # `sys.path` when the key was made
 
     @property
     def store(self) -> Store:

@@ -174,7 +174,17 @@ class Planner:
         key = digest([astuple(cell), *parts])
         view = replace(view, similarity_features=spec.loss.needs_features)
         return Job(
-            cell, key, spec, source, view, locations, options, code, overrides, self.import_paths
+            cell,
+            key,
+            spec,
+            source,
+            view,
+            locations,
+            options,
+            code,
+            overrides,
+            self.import_paths,
+            list(sys.path),
         )
 
 

@@ -4,23 +4,17 @@ import importlib
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-
-from filelock import Timeout
 
 from simloss.config.options import locations_of, options_of
 from simloss.config.overrides import without_effect
 from simloss.errors import DataError, DataUnavailableError, IncompatibleError, SimlossError, require
-from simloss.locations import CONF
 from simloss.store.run import Cell, DamagedRunError
-from simloss.store.store import Store
-from simloss.sweep import ledger
 from simloss.sweep.execution import Ending
-from simloss.sweep.fingerprint import yaml_digest
 from simloss.sweep.job import Job
 from simloss.sweep.planning import Point
+from simloss.sweep.recording import record_plan, record_tags, relabel
 from simloss.text import counted
 from simloss.training.checkpoints import Checkpoints
 
@@ -53,12 +47,12 @@ def sweep(
         _build_losses(pending)
         print("\n".join(f"would run: {job.cell}" for job in pending) or "Nothing would run.")
         return
-    _record(points)
-    _tag(points)
+    record_plan(points)
+    record_tags(points)
     to_train = {job.cell for job in pending}
     for job in jobs:
         if job.cell not in to_train:
-            _relabel(job)
+            relabel(job)
             job.store.clear_failure(job.cell)  # of a forced run, whose earlier result stands
         elif options.force:  # here, so that a job that is queued again keeps its progress
             Checkpoints(job.checkpoint_folder).discard()
@@ -92,7 +86,7 @@ def _without_skipped(points: list[Point], endings: dict[Cell, Ending]) -> list[P
     skipped = {cell: ending.cause for cell, ending in endings.items() if ending.state == "skipped"}
     left = [point for point in points if point.cell not in skipped]
     causes = {cell: DataUnavailableError(cause) for cell, cause in skipped.items()}
-    _record([replace(p, job=None, problem=causes[p.cell]) for p in points if p.cell in skipped])
+    record_plan([replace(p, job=None, problem=causes[p.cell]) for p in points if p.cell in skipped])
     if not any(point.job for point in left):
         raise SimlossError("\n".join(dict.fromkeys(skipped.values())))
     _say([f"Skipped:\n{_by_reason(skipped)}"] * bool(skipped))
@@ -113,26 +107,6 @@ def _build_losses(jobs: list[Job]) -> None:
         sys.path += [path for path in job.import_paths if path not in sys.path]
         for candidate in job.spec.candidates:
             build_objective(job.spec.loss, candidate, **sizes)
-
-
-def _tag(points: list[Point]) -> None:
-    tagged: dict[tuple[Path, str], list[Cell]] = {}
-    for job in filter(None, (point.job for point in points)):
-        for name in job.options.tags:
-            tagged.setdefault((job.locations.results, name), []).append(job.cell)
-    for (results, name), cells in tagged.items():
-        Store(results).add_tag(name, cells)
-
-
-def _relabel(job: Job) -> None:
-    """A label is no part of the key, so a new one is written into the finished run."""
-    stored, label = job.store.get(job.cell, arrays=False), job.spec.loss.label
-    if stored is None or label is None or stored.config["loss"].get("label") == label:
-        return
-    with suppress(Timeout), job.store.lock(job.cell).acquire(blocking=False):
-        if (run := job.store.get(job.cell)) and run.key == job.key:
-            run.config["loss"]["label"] = label
-            job.store.put(run)
 
 
 def _problems(points: list[Point], kind: type[Exception]) -> dict[Cell, str]:
@@ -171,7 +145,7 @@ def _announce(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
     missing = {cell.dataset: why for cell, why in _problems(points, DataUnavailableError).items()}
     _say(f"{name} is missing: {why}" for name, why in missing.items())
     runs = counted(len(jobs), "run")
-    _say([f"{runs}: {len(jobs) - len(pending)} already done, {len(pending)} to train."])
+    _say([f"{runs}: {len(jobs) - len(pending):,} already done, {len(pending):,} to train."])
 
 
 def _copies(jobs: list[Job]) -> Iterator[str]:
@@ -182,44 +156,6 @@ def _copies(jobs: list[Job]) -> Iterator[str]:
     for same in paths.values():
         if len(same) > 1:
             yield f"warning: {' and '.join(sorted(same))} hold the same data. Keep one of them."
-
-
-def _record(points: list[Point]) -> None:
-    sweeps: dict[tuple[Path, str], dict[Cell, ledger.Entry]] = {}
-    for point in points:
-        if not isinstance(point.problem, IncompatibleError):
-            name, budget = point.asked.choices["experiment"] or "other runs", point.cell.budget
-            place = (
-                locations_of(point.asked.config).results,
-                name + f" ({budget})" * (budget != "full"),
-            )
-            sweeps.setdefault(place, {})[point.cell] = _entry(point)
-    for (results, name), entries in sweeps.items():
-        ledger.record(results, name, list(entries.values()))
-
-
-def _entry(point: Point) -> ledger.Entry:
-    asked = [point.asked.choices[group] for group in ("dataset", "model", "loss")]
-    asked += {point.asked.choices["condition"]} - {"clean"}
-    if point.job is None:
-        corrupt = isinstance(point.problem, DataError)
-        return ledger.Entry(point.cell, asked, problem=str(point.problem), corrupt=corrupt)
-    job = point.job
-    built_in = f"{CONF}/dataset/{asked[0]}.yaml" in point.files and not job.spec.dataset.get("path")
-    places = {
-        "path": job.spec.dataset.get("path"),
-        "data": job.locations.data,
-        "mirror": job.locations.mirror,
-    }
-    return ledger.Entry(
-        point.cell,
-        asked,
-        job.key,
-        code=job.code,
-        files={file: yaml_digest(file) for file in point.files},
-        import_paths=job.import_paths,
-        own_data={} if built_in else {name: str(path) for name, path in places.items() if path},
-    )
 
 
 def _summarise(

@@ -1,0 +1,74 @@
+"""What a sweep writes beside its runs before it trains: its ledger, tags and labels."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import Timeout
+
+from simloss.config.options import locations_of
+from simloss.errors import DataError, IncompatibleError
+from simloss.locations import CONF
+from simloss.store.run import Cell
+from simloss.store.store import Store
+from simloss.sweep import ledger
+from simloss.sweep.fingerprint import yaml_digest
+from simloss.sweep.job import Job
+from simloss.sweep.planning import Point
+
+
+def record_plan(points: list[Point]) -> None:
+    sweeps: dict[tuple[Path, str], dict[Cell, ledger.Entry]] = {}
+    for point in points:
+        if not isinstance(point.problem, IncompatibleError):
+            name, budget = point.asked.choices["experiment"] or "other runs", point.cell.budget
+            place = (
+                locations_of(point.asked.config).results,
+                name + f" ({budget})" * (budget != "full"),
+            )
+            sweeps.setdefault(place, {})[point.cell] = _entry(point)
+    for (results, name), entries in sweeps.items():
+        ledger.record(results, name, list(entries.values()))
+
+
+def _entry(point: Point) -> ledger.Entry:
+    asked = [point.asked.choices[group] for group in ("dataset", "model", "loss")]
+    asked += {point.asked.choices["condition"]} - {"clean"}
+    if point.job is None:
+        corrupt = isinstance(point.problem, DataError)
+        return ledger.Entry(point.cell, asked, problem=str(point.problem), corrupt=corrupt)
+    job = point.job
+    built_in = f"{CONF}/dataset/{asked[0]}.yaml" in point.files and not job.spec.dataset.get("path")
+    places = {
+        "path": job.spec.dataset.get("path"),
+        "data": job.locations.data,
+        "mirror": job.locations.mirror,
+    }
+    return ledger.Entry(
+        point.cell,
+        asked,
+        job.key,
+        code=job.code,
+        files={file: yaml_digest(file) for file in point.files},
+        import_paths=job.import_paths,
+        own_data={} if built_in else {name: str(path) for name, path in places.items() if path},
+    )
+
+
+def record_tags(points: list[Point]) -> None:
+    tagged: dict[tuple[Path, str], list[Cell]] = {}
+    for job in filter(None, (point.job for point in points)):
+        for name in job.options.tags:
+            tagged.setdefault((job.locations.results, name), []).append(job.cell)
+    for (results, name), cells in tagged.items():
+        Store(results).add_tag(name, cells)
+
+
+def relabel(job: Job) -> None:
+    """A label is no part of the key, so a new one is written into the finished run."""
+    stored, label = job.store.get(job.cell, arrays=False), job.spec.loss.label
+    if stored is None or label is None or stored.config["loss"].get("label") == label:
+        return
+    with suppress(Timeout), job.store.lock(job.cell).acquire(blocking=False):
+        if (run := job.store.get(job.cell)) and run.key == job.key:
+            run.config["loss"]["label"] = label
+            job.store.put(run)
