@@ -44,7 +44,7 @@ def test_a_loss_that_knows_nothing_of_stacks_trains_alike(make_table):
 
 
 def test_a_losss_own_weights_are_trained_for_each_network(make_table):
-    seen = []
+    seen = {}
 
     class Proxies(nn.Module):
         def __init__(self):
@@ -52,13 +52,13 @@ def test_a_losss_own_weights_are_trained_for_each_network(make_table):
             self.centres = nn.Parameter(torch.zeros(3, 64))
 
         def forward(self, embeddings, labels):
-            seen.append(self.centres.abs().sum().item())
+            seen.setdefault(self, []).append(self.centres.abs().sum().item())
             return (embeddings - self.centres[labels]).square().mean()
 
     table, loss = make_table(), Proxies()
     simloss.compare(table.inputs, table.targets, [loss], settings=SHORT | {"loss.weight": 1})
-    # Two splits times two rates start afresh, and so does the check for a gradient.
-    assert seen.count(0) == 5 and max(seen) > 0
+    trained = [sizes for sizes in seen.values() if max(sizes) > 0]
+    assert [sizes[0] for sizes in trained] == [0] * 4  # two splits times two rates start afresh
     assert not loss.centres.any()
 
 
