@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import log_loss
 
 import simloss
+from simloss.config.spec import spec_from_dict
 from simloss.errors import SimlossError
 from simloss.store.run import DamagedRunError, read_run
 from simloss.store.scores import read_scores, scores_frame, write_scores
@@ -52,3 +54,13 @@ def test_a_users_name_stays_text(tmp_path, name):
     write_scores(scores_frame(store.runs()), text)
     assert ",=" not in text.getvalue()
     assert set(read_scores(io.StringIO(text.getvalue()))["dataset"]) == {name}
+
+
+def test_a_format_1_run_with_a_condition_a_search_and_probabilities_opens():
+    run = read_run(Path(__file__).with_name("format_1_probabilities.npz"))
+    spec = spec_from_dict(run.config)
+    assert (spec.condition.noise, spec.loss.search, spec.loss.label) == (0.2, ["gamma"], "Focal")
+    assert run.choices[0]["settings"] in spec.candidates
+    (stored,) = (score["value"] for score in run.scores if score["metric"] == "nll")
+    expected = log_loss(run.arrays["test_targets_0"], run.arrays["probabilities_0"][0])
+    assert stored == pytest.approx(expected, rel=1e-5)

@@ -232,3 +232,15 @@ def test_a_condition_shows_in_the_variant_and_is_skipped_where_it_cannot_apply(p
 def test_a_budget_keeps_the_warm_ups_share():
     (job,) = jobs("dataset=yeast", "budget=cpu", "trainer.warmup_epochs=6")
     assert (job.spec.trainer.epochs, job.spec.trainer.warmup_epochs) == (20, 2)
+
+
+def test_a_provider_in_the_users_folder_is_found(project):
+    Path("conf/dataset").mkdir()
+    Path("conf/dataset/own.yaml").write_text("provider: own_provider\ninputs: [table]\n")
+    command = ["run", "--config-dir", "conf", "dataset=own", "model=l2r", "dry_run=true"]
+    assert "no module for own_provider" in project.call(*command).err
+    Path("conf/own_provider.py").write_text(
+        "from simloss.data.dataset import Source\n"
+        "def locate(*_): return Source('abc', 'classification')"
+    )
+    assert "would run: own l2r" in project.call(*command).out
