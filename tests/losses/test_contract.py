@@ -13,9 +13,10 @@ VARIANTS = ["ce_psed loss.kernel=rbf", "gl_i loss.by_class=true", "gl_m loss.by_
 
 @pytest.mark.parametrize("overrides", BUILT_IN + VARIANTS)
 def test_every_objective(make_spec, overrides):
-    loss = make_spec(f"loss={overrides}").loss
-    for task in ["classification"] if "by_class" in overrides else loss.tasks:
-        check_loss(build_objective(loss), task=task)
+    spec = make_spec(f"loss={overrides}")
+    facts = {"num_classes": 3, "embedding_size": 5, "class_counts": torch.tensor([20.0, 8, 2])}
+    for task in ["classification"] if "by_class" in overrides else spec.loss.tasks:
+        check_loss(build_objective(spec.loss, spec.candidates[1], **facts), task=task)
 
 
 @pytest.mark.parametrize("kernel", ["cosine", "linear", "rbf"])
