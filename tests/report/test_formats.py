@@ -6,7 +6,8 @@ from html.parser import HTMLParser
 
 import pytest
 
-from simloss.report.formats import to_csv, to_html, to_latex, to_markdown, to_terminal
+from simloss.report.formats import to_csv, to_html, to_markdown, to_terminal
+from simloss.report.latex import to_latex
 from simloss.report.table import Column, Entry, Table
 
 NAMES = [

@@ -52,14 +52,15 @@ def test_a_partial_page_is_self_contained_and_keeps_names_as_text(put, locations
     page = (folder / "index.html").read_text()
     assert "&lt;img src=x&gt;$a_$" in page
     assert name not in page
-    assert page.index('id="verdicts"') < page.index('id="missing"') < page.index('id="own"')
+    places = [page.index(f'id="{name}"') for name in ("verdict", "own", "verdicts", "missing")]
+    assert places == sorted(places)
     assert "make reproduce-table1" in page
     assert {source[:11] for source in re.findall(r'src="([^"]+)', page)} == {"data:image/"}
     for link in re.findall(r'<a [^>]*href="([^"]+)', page):
         assert f'id="{link[1:]}"' in page if link[0] == "#" else (folder / link).is_file()
     assert (folder / "tables/psed_bound.csv").read_text().endswith(",-0.3,-0.2,0.1,50,500\n")
     assert not (folder / "tables/psed_table1.csv").exists()
-    assert len((folder / "findings.md").read_text().splitlines()) == 6
+    assert (folder / "findings.md").read_text().startswith("- On first")
 
 
 def test_a_reference_rebuilds_the_same_bytes_without_store_or_torch(

@@ -2,24 +2,33 @@
 
 import argparse
 import textwrap
+import zlib
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from simloss.errors import SimlossError
+from simloss.errors import ConfigError, SimlossError
+from simloss.files import safe_name
 from simloss.locations import Locations
+from simloss.store.selection import Selection, select_runs
 from simloss.store.store import Store
+
+if TYPE_CHECKING:  # `--help` and a refusal need not wait for matplotlib
+    from simloss.report.descriptions import Description
+    from simloss.report.evidence import Evidence
+
+_MOST_DIGITS = 8
+_PRESENTATION = ("style", "width", "digits", "order", "label", "metric", "metrics_together")
 
 
 def _parser(locations: Locations) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "simloss report", description="Write tables, figures and index.html from stored results."
     )
-    parser.add_argument(
-        "--results", type=Path, default=locations.results, metavar="DIR", help="the store to read"
-    )
-    parser.add_argument("--out", type=Path, metavar="DIR", help="default: <results>/report")
-    parser.add_argument(
-        "--config-dir", "-cd", type=Path, metavar="DIR", help="include the papers in DIR/paper/"
-    )
+    add, add_list = parser.add_argument, partial(parser.add_argument, action="extend", nargs="+")
+    add("--results", type=Path, default=locations.results, metavar="DIR", help="the store to read")
+    add("--out", type=Path, metavar="DIR", help="default: <results>/report, or a folder in it")
+    add("--config-dir", "-cd", type=Path, metavar="DIR", help="include the papers in DIR/paper/")
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--from",
@@ -34,36 +43,122 @@ def _parser(locations: Locations) -> argparse.ArgumentParser:
         metavar="DIR",
         help="merge the store's runs into a reference folder, and write the report there",
     )
+    Selection.add_flags(parser)
+    add("--list", action="store_true", help="name the tables and figures, and write nothing")
+    add_list("--only", default=[], metavar="NAME", help="write only these; * matches any text")
+    add("--style", metavar="FILE", help="a .mplstyle file for the figures")
+    add("--width", type=float, metavar="INCHES", help="of each figure, and at most of each table")
+    add("--digits", type=int, metavar="N", help="decimals of the scores")
+    add_list("--order", default=[], metavar="NAME", help="losses and data sets that come first")
+    add_list("--label", default=[], metavar="NAME=LABEL", help="rename a loss or a data set")
+    add_list("--metric", default=[], metavar="NAME", help="show these; verdicts are on the first")
+    add("--metrics-together", action="store_true", help="one LaTeX table for all of the metrics")
     return parser
 
 
 def main(arguments: list[str]) -> int:
     locations = Locations.from_environment()
     options = _parser(locations).parse_args(arguments)
-    store, out = Store(options.results), options.out or options.results / "report"
-    if options.reference is None and not any((store.root / "runs").glob("*.npz")):
-        raise SimlossError(
-            f"There are no runs in {store.root} yet: start with `simloss run`. In a checkout, "
-            "`simloss report --from results/reference` shows the reference results."
-        )
+    selection = Selection.from_flags(options)
+    _check(options, selection)
+    from simloss.metrics import printed_digits
     from simloss.papers.loading import load_papers
-    from simloss.report.build import write_report
-    from simloss.report.reference import merge_into_reference, read_reference
-    from simloss.report.sources import from_store
+    from simloss.report import writing
+    from simloss.report.arrangement import Arrangement, split_names
+    from simloss.report.build import assemble
+    from simloss.report.figures.look import Look
+    from simloss.report.formats import printable
+    from simloss.report.output import Output
 
+    arrangement = Arrangement.parse(options.order, options.label, options.metric)
+    look, names = Look.read(options.style, options.width), split_names(options.only)
     papers = load_papers([options.config_dir] if options.config_dir else [])
     tables = [table for paper in papers for table in paper.tables.values()]
-    if options.write_reference:
-        added, passed_over = merge_into_reference(
-            store, tables, options.write_reference, out / "cache"
-        )
-        print(f"Runs merged: {added}. Left out as smoke runs or for a local path: {passed_over}.\n")
-        out = options.reference = options.write_reference
-    if options.reference:
-        evidence = read_reference(options.reference)
-    else:
-        evidence = from_store(store, tables, out / "cache", locations)
-    for line in write_report(evidence, papers, out):
-        print(textwrap.fill(f"- {line}", 100, subsequent_indent="  "))
-    print(f"\nThe report: {out / 'index.html'}")
+    evidence = _evidence(options, selection, tables, locations)
+    study = _study(selection)
+    usual = options.results / "report" / ("sweeps" if study else "") / study
+    folder = options.write_reference or options.out or usual
+    output = Output(folder, look, study=study, metrics_together=options.metrics_together)
+    build = partial(
+        assemble,
+        evidence,
+        papers,
+        arrangement=arrangement,
+        is_reference=bool(options.reference or options.write_reference) and not selection,
+        study=str(selection),
+    )
+
+    with printed_digits(options.digits):
+        if options.list:
+            print(writing.listing(build()))
+        elif names:
+            report = build(wanted=partial(writing.could_hold, names))
+            found = {name: writing.chosen(report, name) for name in names}
+            if unknown := [name for name, items in found.items() if not items]:
+                raise writing.unknown_name(build(), unknown[0])
+            for item in {item.name: item for items in found.values() for item in items}.values():
+                output.write(item)
+            print(output.listing())
+        else:
+            for line in writing.write_report(build(), output):
+                print(textwrap.fill(f"- {printable(line)}", 100, subsequent_indent="  "))
+            print(f"\nThe report: {folder / 'index.html'}")
     return 0
+
+
+def _check(options: argparse.Namespace, selection: Selection) -> None:
+    given = [name for name, value in vars(options).items() if value not in (None, [])]
+    given = [name for name in given if getattr(options, name) is not False]
+    conflicts = {
+        "write_reference": ("tag", "where", "list", "only", *_PRESENTATION),
+        "reference": ("tag",),
+        "list": ("only",),
+    }
+    for first, others in conflicts.items():
+        if first in given and (second := next((name for name in others if name in given), None)):
+            flags = [f"--{name.replace('_', '-')}" for name in (first, second)]
+            first_flag = "--from" if first == "reference" else flags[0]
+            raise ConfigError(
+                f"{first_flag} cannot be used with {flags[1]}. Leave one of them out."
+            )
+    if options.digits is not None and not 0 <= options.digits <= _MOST_DIGITS:
+        raise ConfigError(f"--digits {options.digits}: give a number from 0 to {_MOST_DIGITS}.")
+    if options.reference is None and not any((options.results / "runs").glob("*.npz")):
+        raise SimlossError(
+            f"There are no runs in {options.results} yet: start with `simloss run`. In a checkout, "
+            "`simloss report --from results/reference` shows the reference results."
+        )
+
+
+def _evidence(
+    options: argparse.Namespace,
+    selection: Selection,
+    tables: "list[Description]",
+    locations: Locations,
+) -> "Evidence":
+    from simloss.report.reference import merge_into_reference, read_reference
+    from simloss.report.sources import from_store
+    from simloss.sweep.staleness import Staleness
+
+    store, cache = Store(options.results), (options.out or options.results / "report") / "cache"
+    if options.write_reference:
+        added, passed_over = merge_into_reference(store, tables, options.write_reference, cache)
+        print(f"Runs merged: {added}. Left out as smoke runs or for a local path: {passed_over}.\n")
+    if folder := options.write_reference or options.reference:
+        evidence = read_reference(folder)
+        kept = selection.cells(Store(folder), [result.cell for result in evidence.results])
+        evidence.results = [result for result in evidence.results if result.cell in kept]
+    else:
+        runs, stale = select_runs(store, selection), Staleness(store).reason
+        evidence = from_store(store, tables, cache, locations, runs, stale)
+    if selection and not evidence.results:
+        raise ConfigError(f"No run has {selection}. `simloss export` shows what the runs have.")
+    return evidence
+
+
+def _study(selection: Selection) -> str:
+    """The name of a selection's own folder, so that it replaces no other's tables."""
+    if len(selection.tags) == 1 and not selection.where:
+        return safe_name(selection.tags[0])
+    text = str(selection)
+    return text and f"{safe_name(text)}-{zlib.crc32(text.encode()):08x}"

@@ -1,6 +1,8 @@
 """One record a metric. Leading dimensions score many candidates at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -87,11 +89,27 @@ _OTHERS = [
 METRICS = {metric.name: metric for metric in [*_PLAIN, *_SCALED]}
 MEASURES = {each.name: each for each in [*METRICS.values(), *_OTHERS]}
 LOWER_IS_BETTER = frozenset(name for name, each in MEASURES.items() if not each.higher_is_better)
+_PRINTED_DIGITS: ContextVar[int | None] = ContextVar("printed_digits", default=None)
 
 
 def measure(name: str) -> Measure:
     """The record of any stored name; a study's own number goes by its name."""
-    return MEASURES.get(name) or Measure(name, name)
+    found = MEASURES.get(name) or Measure(name, name)
+    return found if (digits := _PRINTED_DIGITS.get()) is None else replace(found, digits=digits)
+
+
+def digits_or(usual: int) -> int:
+    return usual if (digits := _PRINTED_DIGITS.get()) is None else digits
+
+
+@contextmanager
+def printed_digits(digits: int | None) -> Iterator[None]:
+    """Within the block, every score is shown with this many decimals; None leaves each its own."""
+    token = _PRINTED_DIGITS.set(digits)
+    try:
+        yield
+    finally:
+        _PRINTED_DIGITS.reset(token)
 
 
 def metrics_for(task: Task, classes: int) -> list[str]:

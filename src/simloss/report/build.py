@@ -1,51 +1,155 @@
-"""The whole report: every table and figure, the findings, and the page."""
+"""What a report holds: the reader's own sweeps, the papers that they ran, and the verdicts."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from pathlib import Path
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from simloss.report import effects, overview
-from simloss.report.claims import verdicts_table
+from simloss.report import effects, methods, overview
+from simloss.report.arrangement import Arrangement
+from simloss.report.claims import Judgement, verdicts_table
+from simloss.report.descriptions import STANDARD_LOSSES
 from simloss.report.evidence import Evidence, Result
-from simloss.report.exhibits import exhibit
-from simloss.report.formats import markdown_text, to_csv
+from simloss.report.exhibits import Exhibit, Part, exhibit
+from simloss.report.figures.style import Picture
 from simloss.report.grid import Grid
-from simloss.report.output import Output
-from simloss.report.page import page
-from simloss.report.paper import Paper, assess
+from simloss.report.methods import Passage
+from simloss.report.paper import Assessment, Paper, assess
 from simloss.report.specification_views import readings_exhibit
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Table
+from simloss.report.verdicts import SweepVerdicts, sweep_verdicts
+
+Item = Table | Picture | Passage
 
 
-def write_report(evidence: Evidence, papers: Sequence[Paper], folder: Path) -> list[str]:
-    """Write the report into `folder`, and return its findings."""
+@dataclass(frozen=True)
+class Report:
+    evidence: Evidence
+    is_reference: bool
+    study: str  # how its runs were selected; empty for all
+    verdicts: list[SweepVerdicts]  # of the own sweeps
+    methods: Passage
+    own: Part
+    extra: Sequence[Part]  # such as the leaderboard
+    paper_parts: list[Part]
+    papers: list[Assessment]  # those that the page shows
+    passed_over: list[Assessment]
+    unlisted: list[Exhibit]  # tables of the latter that have a few of the runs
+
+    @property
+    def judgements(self) -> list[Judgement]:
+        return [judgement for each in self.papers for judgement in each.judgements]
+
+    @property
+    def findings(self) -> list[str]:
+        """Of the extra parts and the papers."""
+        papers = [line for each in self.papers for line in each.paper.findings(each)]
+        extra = [line for part in self.extra for line in part.findings]
+        return papers + extra if self.is_reference else extra + papers
+
+    @property
+    def exhibits(self) -> list[Exhibit]:
+        parts = [self.own, *self.extra, *self.paper_parts]
+        return [each for part in parts for each in part.exhibits]
+
+    def items(self) -> Iterator[Item]:
+        """All that the page shows and that has files of its own."""
+        yield from (each.table for each in self.verdicts)
+        yield from (item for each in self.exhibits for item in each.items)
+        if self.methods.paragraphs:
+            yield self.methods
+        if self.papers:
+            yield from self.paper_tables()
+
+    def paper_tables(self) -> list[Table]:
+        """The agreement and the verdicts, of all papers."""
+        papers = [*self.papers, *self.passed_over]
+        judgements = [judgement for each in papers for judgement in each.judgements]
+        return [overview.agreement_table(paper_grids(papers)), verdicts_table(judgements)]
+
+
+def assemble(
+    evidence: Evidence,
+    papers: Sequence[Paper],
+    *,
+    arrangement: Arrangement | None = None,
+    extra: Sequence[Part] = (),
+    is_reference: bool = False,
+    study: str = "",
+    wanted: Callable[[str], bool] = lambda _: True,
+) -> Report:
+    """A reference shows every paper, and a reader's report those that they ran some of.
+
+    Only grids whose name is `wanted` are made into tables, which is the slow part.
+    """
+    arrangement = arrangement or Arrangement()
     assessments = [assess(paper, evidence) for paper in papers]
-    grids = [grid for each in assessments for grid in each.grids.values()]
-    judgements = [judgement for each in assessments for judgement in each.judgements]
-    findings = [line for each in assessments for line in each.paper.findings(each)]
-    own = _own_results(evidence.results, [grid for each in assessments for grid in each.all_grids])
-    exhibits = [exhibit(grid, evidence) for grid in own_grids(own)]
-    for each in assessments:
-        exhibits += readings_exhibit(each)
-        exhibits += [exhibit(grid, evidence, each.paper.views) for grid in each.grids.values()]
-        exhibits += each.paper.exhibits(evidence)
+    ran = [is_reference or _was_run(each, evidence) for each in assessments]
+    shown = list(itertools.compress(assessments, ran))
+    passed_over = [each for each, was_run in zip(assessments, ran, strict=True) if not was_run]
+    covering = [] if study else [grid for each in shown for grid in each.all_grids]
+    own = own_grids(_own_results(evidence.results, covering))
+    filled = [grid for grid in paper_grids(shown) if grid.filled_rows]
+    arrangement.check([*own, *filled], {name for part in extra for name in part.names})
+    own = [arrangement.applied(grid) for grid in _fairest_first(own)]
 
-    output, images = Output(folder), {}
-    for item in (item for each in exhibits for item in each.items):
-        if isinstance(item, Table):
-            output.table(item)
-        else:
-            images[item.name] = output.picture(item)
-    agreement = overview.agreement_table(grids)
-    output.table(agreement)
-    output.table(verdicts_table(judgements))
-    output.text("tables/published_cells.csv", to_csv(overview.cells_table(grids)))
-    output.text("findings.md", "".join(f"- {markdown_text(line)}\n" for line in findings))
-    html = page(evidence, papers, findings, judgements, agreement, exhibits, images)
-    output.text("index.html", html)
-    output.remove_leftovers()
-    return findings
+    def exhibits(grids: Iterable[Grid], paper: Paper | None = None) -> Iterator[Exhibit]:
+        for grid in grids:
+            if wanted(grid.description.name):
+                yield exhibit(
+                    arrangement.applied(grid) if paper else grid, evidence, paper and paper.views
+                )
+
+    of_papers = [
+        found
+        for each in shown
+        for found in (
+            *(readings_exhibit(each) if wanted(each.paper.key) else ()),
+            *exhibits(each.grids.values(), each.paper),
+            *each.paper.exhibits(evidence),
+        )
+    ]
+    titles = {"audit": "The audit: the losses compared fairly"}
+    titles |= {each.paper.part: f"The {each.paper.name} paper" for each in shown}
+    described = own or [arrangement.applied(grid) for grid in filled]
+    return Report(
+        evidence,
+        is_reference,
+        study,
+        list(_verdicts(own)),
+        Passage("methods", "Methods", [*dict.fromkeys(map(methods.paragraph, described))]),
+        Part("own", "Other sweeps" if is_reference else "Your sweeps", [*exhibits(own)]),
+        extra,
+        [Part(p, title, [e for e in of_papers if e.part == p]) for p, title in titles.items()],
+        shown,
+        passed_over,
+        [
+            found
+            for each in passed_over
+            for found in exhibits(filter(_has_new_loss, each.grids.values()), each.paper)
+        ],
+    )
+
+
+def paper_grids(papers: Iterable[Assessment]) -> list[Grid]:
+    return [grid for each in papers for grid in each.grids.values()]
+
+
+def _was_run(found: Assessment, evidence: Evidence) -> bool:
+    """Runs under `fair` may stand in a paper's tables by chance, so they need a whole row."""
+    paper = found.paper
+    for grid in found.all_grids:
+        if grid.description.protocol != paper.protocol:
+            plain = [p for p in grid.results if effects.CHANGED not in grid.objections(*p)]
+            if any(all((row, c) in plain for c in grid.contenders) for row in grid.rows):
+                return True
+        elif _has_new_loss(grid) if paper.protocol == "fair" else grid.results:
+            return True
+    return any(each.items for each in paper.exhibits(evidence))
+
+
+def _has_new_loss(grid: Grid) -> bool:
+    return any(result.cell.loss not in STANDARD_LOSSES for result in grid.results.values())
 
 
 def _own_results(results: list[Result], grids: Iterable[Grid]) -> list[Result]:
@@ -63,3 +167,23 @@ def _own_results(results: list[Result], grids: Iterable[Grid]) -> list[Result]:
     runs = [result for result in results if result.scores and not result.facts.study]
     own = {set_up(result) for result in runs if replace(result.cell, budget="") not in papers}
     return [result for result in runs if set_up(result) in own]
+
+
+def _set_up(grid: Grid) -> tuple[bool, bool, bool, str, str]:
+    cell = next(iter(grid.results.values())).cell
+    budget, protocol = cell.budget, cell.protocol
+    return budget == "smoke", budget != "full", protocol != "fair", protocol, budget
+
+
+def _fairest_first(grids: list[Grid]) -> list[Grid]:
+    return sorted(grids, key=_set_up)
+
+
+def _verdicts(own: list[Grid]) -> Iterator[SweepVerdicts]:
+    """Those of one protocol and budget are corrected together."""
+    for _, group in itertools.groupby(own, _set_up):
+        grids = list(group)
+        if found := sweep_verdicts(grids, f"{grids[0].description.name}_verdicts"):
+            title = f"{found.table.title} under {grids[0].description.protocol}"
+            protocol = methods.protocol_sentence(*grids)
+            yield replace(found, table=replace(found.table, title=title, protocol=protocol))

@@ -28,6 +28,7 @@ class Heading:
     incomparable: str = ""  # why it cannot be held against the published number
     number: str = ""  # of the row in its paper
     misnamed: str = ""  # the paper's name for the row, where we infer that it is other data
+    title: str = ""  # the user's own name for it
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simloss.metrics import measure
+from simloss.metrics import digits_or, measure
 from simloss.report.evidence import Result, condition_variant, parse_variant
 from simloss.report.names import metric_in_text
 from simloss.stats.estimates import Estimate, estimate
@@ -68,7 +68,7 @@ def predicts_majority(result: Result) -> bool:
 
 
 def spell_gain(value: float, metric: str) -> str:
-    return f"{value:+z.1%}" if measure(metric).relative else f"{value:+z.4f}"
+    return f"{value:+z.1%}" if measure(metric).relative else f"{value:+z.{digits_or(4)}f}"
 
 
 def spell_interval(effect: Estimate, metric: str) -> str:

@@ -12,6 +12,14 @@ from simloss.store.run import Cell, Run
 
 CURVE_POINTS = 100
 _SPLIT_SETTINGS = ("scheme", "splits", "test_fraction", "shuffle", "max_rows")
+_SETUP = {
+    "protocol": "scheme test_fraction validation_fraction inner_folds shuffle select_on select_per "
+    "epoch max_rows max_train_rows",
+    "dataset": "split",
+    "condition": "noise pairs imbalance rows",
+    "trainer": "optimizer schedule",
+}
+PACKAGES = ("simloss", "python", "torch", "scikit-learn", "numpy")
 
 
 def parse_variant(variant: str) -> dict[str, str]:
@@ -48,6 +56,10 @@ class Facts:
     label: str = ""  # the loss's own
     checksum: str = ""  # of the data
     split_by: str = ""  # "group" or "time", where a column decides the splits
+    # For the methods paragraph; each is spelt as a variant
+    setup: str = ""  # of the protocol, the condition and the optimizer
+    searched: str = ""
+    versions: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +120,7 @@ class Result:
 class Evidence:
     results: list[Result]
     # By run key, (rows, 3): t-SNE's x and y, NaN after a collapse, and the class
-    maps: dict[str, np.ndarray] = field(default_factory=dict)
+    maps: Mapping[str, np.ndarray] = field(default_factory=dict)
     images: dict[str, list[np.ndarray]] = field(default_factory=dict)  # samples of data sets
 
     def study(self, array: str) -> dict[str, np.ndarray]:
@@ -172,6 +184,7 @@ def _thinned(epochs: int) -> np.ndarray:
 def _facts(run: Run, epochs: int) -> Facts:
     config, data, choices = run.config, run.data, run.choices
     protocol, source = config.get("protocol") or {}, config.get("dataset") or {}
+    packages = run.provenance.get("packages") or {}
     counts = [count for count in data.get("class_counts") or [] if count]
     ratios = [choice["test_rows"] / choice["train_rows"] for choice in choices]
     gammas = [choice["settings"].get("gamma_s") for choice in choices]
@@ -201,7 +214,23 @@ def _facts(run: Run, epochs: int) -> Facts:
         label=(config.get("loss") or {}).get("label") or "",
         checksum=data.get("checksum") or "",
         split_by=next((key for key in ("group", "time") if source.get(key)), ""),
+        setup=spell_variant(_setup(config)),
+        searched=spell_variant(
+            {
+                name: ", ".join(f"{v:.3g}" if isinstance(v, float) else str(v) for v in values)
+                for name, values in (config.get("grid") or {}).items()
+                if len(values) > 1
+            }
+        ),
+        versions=spell_variant({name: packages[name] for name in PACKAGES if name in packages}),
     )
+
+
+def _setup(config: Mapping[str, Mapping[str, object] | None]) -> dict[str, str]:
+    found = {
+        key: (config.get(part) or {}).get(key) for part in _SETUP for key in _SETUP[part].split()
+    }
+    return {key: str(value) for key, value in found.items() if value is not None}
 
 
 def _settings(config: dict[str, Any]) -> dict[str, str]:

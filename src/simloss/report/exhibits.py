@@ -1,9 +1,9 @@
 """The views that a description can ask for, and the block of the page that they make."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from simloss.report import metric_table, wide_tables
+from simloss.report import methods, metric_table, wide_tables
 from simloss.report.evidence import Evidence
 from simloss.report.figures import comparisons, diagnostics, training
 from simloss.report.figures.style import Picture
@@ -40,6 +40,7 @@ class Exhibit:
     command: str
     items: list[Table | Picture] = field(default_factory=list)  # none if nothing was run
     progress: str = ""  # how much of it was run, if not all
+    methods: str = ""  # a paragraph
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Part:
     lead: str = ""
     findings: list[str] = field(default_factory=list)  # they open the page
     cells: frozenset[Cell] = frozenset()  # the stored runs that it shows
+    names: frozenset[str] = frozenset()  # of its losses and data sets, which a user may label
 
 
 def exhibit(
@@ -64,6 +66,8 @@ def exhibit(
     description, views = grid.description, {**VIEWS, **(own_views or {})}
     shown = [name for name in description.views if name not in skipped and grid.filled_rows]
     items = [item for name in shown for item in views[name](grid, evidence)]
+    protocol = methods.protocol_sentence(grid) if items else ""
+    items = [replace(i, protocol=protocol) if isinstance(i, Table) else i for i in items]
     size = len(grid.rows) * len(grid.columns)
     return Exhibit(
         description.name,
@@ -74,4 +78,5 @@ def exhibit(
         description.command,
         items,
         progress=f"{len(grid.results)} of {size} cells" if len(grid.results) < size else "",
+        methods=methods.paragraph(grid) if items else "",
     )

@@ -1,11 +1,9 @@
-"""The one table writer: terminal, Markdown, LaTeX, CSV and HTML. Text always stays text."""
+"""Tables for the terminal, and as Markdown, CSV and HTML. Text always stays text."""
 
 import itertools
 import re
 import shutil
 import textwrap
-import unicodedata
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,40 +23,6 @@ TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _PAGE_PIXELS = 1130
-# pandas and tabulate escape only ASCII for LaTeX, and pdflatex stops at most other characters.
-_GREEK = "alpha beta gamma delta epsilon eta theta lambda mu pi rho sigma tau phi chi psi omega"
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*`"},  # these mean something after \\
-    **{
-        unicodedata.lookup(f"greek small letter {name.replace('lambda', 'lamda')}"): f"$\\{name}$"
-        for name in _GREEK.split()
-    },
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': "''",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "²": r"$^2$",
-    "•": r"$\bullet$",
-    "≈": r"$\approx$",
-    "≃": r"$\simeq$",
-    "≠": r"$\neq$",
-    "↑": r"$\uparrow$",
-    "↓": r"$\downarrow$",
-    "†": r"\dag{}",
-    "‡": r"\ddag{}",
-    "§": r"\S{}",
-    "¶": r"\P{}",
-    "–": "--",
-    "ß": r"\ss{}",
-    "ø": r"\o{}",
-}
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 
 def printable(text: str) -> str:
@@ -74,7 +38,7 @@ def to_terminal(table: Table) -> str:
         return max(map(len, _terminal_block(part))) <= screen
 
     parts = [table] if fits(table) else table.by_group()
-    blocks = [_terminal_block(part if fits(part) else _details_below(part)) for part in parts]
+    blocks = [_terminal_block(part if fits(part) else details_below(part)) for part in parts]
     starred = any(entry.bold for row in table.rows for entry in row)
     notes = [*(["* The best in its row or block."] if starred else []), *table.notes]
     wrapped = [textwrap.fill(printable(n), min(screen, 100), subsequent_indent="  ") for n in notes]
@@ -82,7 +46,7 @@ def to_terminal(table: Table) -> str:
     return "\n".join([printable(table.title), "", body, *([""] if notes else []), *wrapped])
 
 
-def _details_below(table: Table) -> Table:
+def details_below(table: Table) -> Table:
     def doubled(rows: list[list[Entry]]) -> list[list[Entry]]:
         lines = []
         for row in rows:
@@ -113,7 +77,7 @@ def _terminal_block(table: Table) -> list[str]:
         preserve_whitespace=True,
     ).splitlines()
     rules, above = iter(top.split()), ""  # tabulate has no header that spans columns
-    for group, _, count in _spans(table.columns):
+    for group, _, count in spans(table.columns):
         width = len("  ".join(itertools.islice(rules, count)))
         above += (f" {printable(group)} ".center(width, "-") if group else " " * width) + "  "
     return [above.rstrip(), *lines] if above.strip() else lines
@@ -127,24 +91,6 @@ def markdown_text(text: str) -> str:
 
 def to_markdown(table: Table) -> str:
     return TEMPLATES.get_template("table.md").render(table=table, text=markdown_text)
-
-
-def _latex_text(text: str) -> str:
-    def spell(character: str) -> str:
-        if character in _LATEX or character.isascii():
-            return _LATEX.get(character, character)
-        letter, *accents = list(unicodedata.normalize("NFD", character))
-        if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-            return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
-        return f"{{[}}U+{ord(character):04X}{{]}}"  # pdflatex would stop at it
-
-    spelt = "".join(map(spell, unicodedata.normalize("NFC", printable(text))))
-    return re.sub(r"(?<![\w-])-(?=\d)", "$-$", spelt)
-
-
-def to_latex(table: Table) -> str:
-    template = TEMPLATES.get_template("table.tex")
-    return template.render(table=table, spans=_spans(table.columns), text=_latex_text)
 
 
 def to_csv(table: Table) -> str:
@@ -177,8 +123,24 @@ def _record(entry: Entry) -> dict[str, float | str]:
 def to_html(table: Table) -> str:
     """Too wide for the page, details go under their numbers, or else groups under each other."""
     parts = [table] if _pixels(table, stacked=True) <= _PAGE_PIXELS else table.by_group()
-    blocks = [(p, _spans(p.columns), _pixels(p, stacked=False) > _PAGE_PIXELS) for p in parts]
-    return TEMPLATES.get_template("table.html").render(blocks=blocks, notes=table.notes)
+    blocks = [(p, spans(p.columns), _pixels(p, stacked=False) > _PAGE_PIXELS) for p in parts]
+    return TEMPLATES.get_template("table.html").render(
+        blocks=blocks, notes=table.notes, sort_value=_sort_value
+    )
+
+
+def _sort_value(entry: Entry) -> str | None:
+    """The number behind a text such as 1.2 min or +3.0%, which the page could not sort by."""
+    first = next(iter(entry.fields.values()), None)
+    if re.fullmatch(r"[-+]?[\d.]*|–", entry.text):
+        return None
+    if isinstance(first, float):
+        return f"{first:.6g}"
+    return (
+        match[1].replace(",", "")
+        if (match := re.fullmatch(r"([-+]?[\d,.]+)[%×]?", entry.text))
+        else None
+    )
 
 
 def _pixels(table: Table, *, stacked: bool) -> float:
@@ -190,14 +152,7 @@ def _pixels(table: Table, *, stacked: bool) -> float:
     return width
 
 
-FILE_FORMATS: dict[str, Callable[[Table], str]] = {
-    "md": to_markdown,
-    "tex": to_latex,
-    "csv": to_csv,
-}
-
-
-def _spans(columns: list[Column]) -> list[tuple[str, int, int]]:
+def spans(columns: list[Column]) -> list[tuple[str, int, int]]:
     """Each run of columns in one group: the group, its first column's index and their number."""
     runs = itertools.groupby(range(len(columns)), lambda index: columns[index].group)
     return [(group, next(indices), 1 + len([*indices])) for group, indices in runs]

@@ -149,7 +149,7 @@ class Grid:
         return bool(runs) and all(map(effects.predicts_majority, runs))
 
     def row_title(self, row: Heading) -> str:
-        return ", ".join(filter(None, (dataset_title(row.dataset), row.label)))
+        return row.title or ", ".join(filter(None, (dataset_title(row.dataset), row.label)))
 
     def marked_title(self, row: Heading) -> str:
         """For a figure, which cannot mark single runs: the title with any run's marks."""

@@ -1,6 +1,7 @@
 """Writing tables and pictures into a report's folder."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
@@ -8,23 +9,41 @@ from PIL import Image
 from simloss.files import atomic_write
 from simloss.report.figures.look import USUAL, Look
 from simloss.report.figures.style import DPI, Picture, render
-from simloss.report.formats import FILE_FORMATS, numbers_to_csv
+from simloss.report.formats import markdown_text, numbers_to_csv, to_csv, to_markdown
+from simloss.report.latex import latex_text, to_latex
+from simloss.report.methods import Passage
 from simloss.report.table import Table
 
 _RECORD = ".written"
 
 
 class Output:
-    def __init__(self, folder: Path, look: Look = USUAL) -> None:
+    def __init__(
+        self, folder: Path, look: Look = USUAL, *, study: str = "", metrics_together: bool = False
+    ) -> None:
         self.folder, self.look = folder, look
+        self._to_latex = partial(to_latex, width=look.width, together=metrics_together, study=study)
         self.written: list[Path] = []
+
+    def write(self, item: Table | Picture | Passage) -> Image.Image | None:
+        """Write its files, and return a picture's image."""
+        if isinstance(item, Picture):
+            return self.picture(item)
+        if isinstance(item, Table):
+            self.table(item)
+        else:
+            for extension, spell in (("md", markdown_text), ("tex", latex_text)):
+                self.text(
+                    f"{item.name}.{extension}", "\n\n".join(map(spell, item.paragraphs)) + "\n"
+                )
+        return None
 
     def text(self, name: str, text: str) -> None:
         with atomic_write(self._path(name)) as scratch:
             scratch.write_bytes(text.encode())
 
     def table(self, table: Table) -> None:
-        for extension, write in FILE_FORMATS.items():
+        for extension, write in (("md", to_markdown), ("tex", self._to_latex), ("csv", to_csv)):
             self.text(f"tables/{table.name}.{extension}", write(table))
 
     def picture(self, picture: Picture) -> Image.Image:
@@ -43,7 +62,7 @@ class Output:
         names = sorted(path.relative_to(self.folder).as_posix() for path in self.written)
         earlier = record.read_text(encoding="utf-8").splitlines() if record.is_file() else []
         for name in set(earlier) - set(names):
-            if re.fullmatch(r"(tables|figures)/[\w-]+\.\w+", name):
+            if re.fullmatch(r"((tables|figures)/[\w-]+|methods)\.\w+", name):
                 (self.folder / name).unlink(missing_ok=True)
         self.text(_RECORD, "".join(f"{name}\n" for name in names))
 

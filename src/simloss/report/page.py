@@ -1,65 +1,68 @@
-"""index.html: one file with its styles and figures inside, so it opens offline."""
+"""index.html: one file with its styles, script and figures inside, so it opens offline."""
 
 import base64
 import io
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from PIL import Image
 
-from simloss.report import names
-from simloss.report.claims import FAILS, HOLDS, Judgement
-from simloss.report.effects import FEWEST_DATASETS
-from simloss.report.evidence import Evidence
-from simloss.report.exhibits import Exhibit
+from simloss.report import effects, names, overview
+from simloss.report.build import Report, paper_grids
+from simloss.report.claims import FAILS, HOLDS
+from simloss.report.exhibits import Exhibit, Part
 from simloss.report.figures.style import DPI
 from simloss.report.formats import TEMPLATES, to_html
-from simloss.report.paper import Paper
-from simloss.report.table import Table
+from simloss.report.table import Entry, Table
 from simloss.text import counted
 
-_PARTS = {"own": "Your own sweeps", "audit": "The audit: the losses compared fairly"}
-_SCREEN_DPI = 100
+_SCREEN_DPI = 110
+_MOST_SENTENCES = 12  # more verdicts are easier to read, and to sort, as a table
 
 
-def page(
-    evidence: Evidence,
-    papers: Sequence[Paper],
-    findings: list[str],
-    judgements: list[Judgement],
-    agreement: Table,
-    exhibits: list[Exhibit],
-    images: Mapping[str, Image.Image],
-) -> str:
+def page(report: Report, images: Mapping[str, Image.Image]) -> str:
     environment = TEMPLATES.overlay()
     environment.filters |= {"table": to_html, "counted": counted, "subtitle": _subtitle}
+    environment.filters["outcome"] = _outcome
     environment.tests["table"] = lambda item: isinstance(item, Table)
-    parts = _PARTS | {paper.part: f"The {paper.name} paper" for paper in papers}
-    shown = {part: [e for e in exhibits if e.part == part and e.items] for part in parts}
-    facts = [result.facts for result in evidence.results]
+    results = report.evidence.results
+    grids = [g for g in paper_grids(report.papers) if report.is_reference or g.filled_rows]
+    used = {result.cell.protocol for result in results} | {e.protocol for e in report.exhibits}
     return environment.get_template("page.html").render(
-        findings=findings,
-        papers=papers,
-        judgements=judgements,
+        report=report,
+        own=_filled([report.own]),
+        extra=_filled(report.extra),
+        paper_parts=_filled(report.paper_parts),
+        most_sentences=_MOST_SENTENCES,
         tones={HOLDS: "good", FAILS: "bad"},
-        fewest=FEWEST_DATASETS,
-        agreement=agreement,
-        parts=[(part, title, shown[part]) for part, title in parts.items() if shown[part]],
-        missing=[
-            each for each in exhibits if each.part != "own" and (each.progress or not each.items)
-        ],
+        fewest=effects.FEWEST_DATASETS,
+        agreement=overview.agreement_table(grids),
+        missing=[e for p in report.paper_parts for e in p.exhibits if e.progress or not e.items],
         images={name: _embedded(image) for name, image in images.items()},
-        protocols=names.protocols(),
-        runs=len(facts),
-        reduced=sum(result.cell.budget != "full" for result in evidence.results),
-        stand_ins=sum(each.origin != "original" for each in facts),
-        hardware=sorted(Counter(each.hardware or "unknown" for each in facts).items()),
-        commits=sorted({each.commit[:7] for each in facts} - {""}),
+        protocols={name: notes for name, notes in names.protocols().items() if name in used},
+        runs=len(results) + sum(len(part.cells) for part in report.extra),
+        reduced=sum(result.cell.budget != "full" for result in results),
+        stand_ins=sum(result.facts.origin != "original" for result in results),
+        stale=sum(bool(result.stale) for result in results),
+        hardware=sorted(Counter(result.facts.hardware or "unknown" for result in results).items()),
+        commits=sorted({result.facts.commit[:7] for result in results} - {""}),
     )
+
+
+def _filled(parts: Sequence[Part]) -> list[Part]:
+    filled = [replace(part, exhibits=[e for e in part.exhibits if e.items]) for part in parts]
+    return [part for part in filled if part.exhibits]
+
+
+def _outcome(row: list[Entry]) -> Entry:
+    return next(entry for entry in reversed(row) if entry.text in effects.OUTCOME_TONES)
 
 
 def _subtitle(table: Table, exhibit: Exhibit) -> str:
     """A table's title without what its section's heading has said."""
+    if not table.title.startswith(exhibit.title):
+        return table.title
     rest = table.title.removeprefix(exhibit.title).replace(f" ({exhibit.protocol})", "")
     return rest[2].upper() + rest[3:] if rest.startswith((", ", ": ")) else f"Results{rest}"
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
@@ -92,7 +92,7 @@ def _read(path: Path) -> list[dict[str, str]]:
     return frame.map(from_spreadsheet_safe).to_dict("records")
 
 
-def _write_arrays(folder: Path, results: list[Result], maps: dict[str, np.ndarray]) -> None:
+def _write_arrays(folder: Path, results: list[Result], maps: Mapping[str, np.ndarray]) -> None:
     def spelt(values: np.ndarray) -> str:
         return " ".join(f"{value:.5g}" for value in values)
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,19 +20,52 @@ _SAMPLES = 10
 
 
 def from_store(
-    store: Store, tables: Sequence[Description], cache: Path, locations: Locations
+    store: Store,
+    tables: Sequence[Description],
+    cache: Path,
+    locations: Locations,
+    runs: Iterable[Run] | None = None,
+    stale: Callable[[Run], str] = lambda _: "",
 ) -> Evidence:
-    results = _on_latest_data(store.runs())
-    return Evidence(
-        results, embedding_maps(results, tables, store, cache), _images(results, tables, locations)
-    )
+    """Of these runs, or of all. `stale` says why a run would no longer give the same result."""
+    embedded = set()
+
+    def digested(run: Run) -> Result:
+        embedded.update([run.key] * ("embeddings" in run.arrays))
+        return digest(run, stale(run))
+
+    results = _on_latest_data(store.runs() if runs is None else runs, digested)
+    mapped = {r.key: r for r in _shown(results, tables, "tsne") if r.key in embedded}
+    maps = _Lazy(mapped, lambda key: embedding_map(mapped[key], store, cache))
+    return Evidence(results, maps, _images(results, tables, locations))
 
 
-def _on_latest_data(runs: Iterable[Run]) -> list[Result]:
+class _Lazy(Mapping[str, np.ndarray]):
+    """t-SNE is slow, so it waits until a figure is drawn."""
+
+    def __init__(self, keys: Collection[str], compute: Callable[[str], np.ndarray | None]) -> None:
+        self._keys, self._compute = keys, compute
+
+    def __getitem__(self, key: str) -> np.ndarray:
+        if key not in self._keys or (found := self._compute(key)) is None:
+            raise KeyError(key)
+        return found
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+
+def _on_latest_data(runs: Iterable[Run], digested: Callable[[Run], Result]) -> list[Result]:
     """Scores on two versions of a user's file must not stand in one row."""
     versions = defaultdict(list)
     for run in runs:
-        result, model = digest(run), run.config["model"]
+        result, model = digested(run), run.config["model"]
         data = (
             run.cell.dataset,
             data_variant(result),
@@ -62,9 +95,9 @@ def embedding_maps(
     tables: Sequence[Description],
     store: Store,
     cache: Path,
-    known: dict[str, np.ndarray] | None = None,
+    known: Mapping[str, np.ndarray] | None = None,
 ) -> dict[str, np.ndarray]:
-    """t-SNE is slow, so only the runs that have a panel get it."""
+    """Of the runs that have a panel."""
     maps = {}
     for result in _shown(results, tables, "tsne"):
         points = (known or {}).get(result.key)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
@@ -164,10 +165,19 @@ def _curve(search: Search, name: str, title: str) -> style.Picture:
     metric, x = grid.description.metrics[0], np.arange(len(trials))
     options = [(point, option) for point in search.readings.points for option in point.options]
 
+    def numbers() -> pd.DataFrame:
+        lines = [
+            (str(trial.reading), column.label, trial.distance(column), *spread)
+            for trial in trials
+            for column in grid.columns
+            for found in [gain(trial, column) if column in _rivals(trial) else None]
+            for spread in [(found.mean, *found.interval) if found else [np.nan] * 3]
+        ]
+        return pd.DataFrame(lines, columns=["reading", "method", "distance", "gain", "low", "high"])
+
     def draw() -> Figure:
         heights = [1.7, 1.7, 0.17 * len(options)]
-        size = max(7.0, 2.6 + 0.13 * len(trials)), sum(heights) + 1.2
-        figure = Figure(figsize=size, layout="constrained")
+        figure = style.blank(max(7.0, 2.6 + 0.13 * len(trials)), sum(heights) + 1.2)
         top, middle, bottom = figure.subplots(3, 1, sharex=True, height_ratios=heights)
         colours, rivals = style.colours(grid.columns), _rivals(trials[0])
         handles: dict[str, Artist] = {}
@@ -184,7 +194,8 @@ def _curve(search: Search, name: str, title: str) -> style.Picture:
         for y, choice in enumerate(options):
             taken = np.array([choice in trial.reading.choices for trial in trials])
             bottom.scatter(x, np.full(len(x), y), s=10, c=np.where(taken, style.INK, "#E4E4E4"))
-        bottom.set_yticks(range(len(options)), [f"{p.name}: {each}" for p, each in options], size=8)
+        names = [f"{point.name}: {option}" for point, option in options]
+        bottom.set_yticks(range(len(options)), names, size="small")
         order: list[object] = [trial.reading for trial in trials]
         shades = {
             "Closest": ("#FFE9A8", search.closest),
@@ -207,4 +218,4 @@ def _curve(search: Search, name: str, title: str) -> style.Picture:
         "Each column is a reading, from the closest to the paper to the farthest, with its options "
         f"below. Gains have 95% intervals. {_scope(search)} {_INFERENCE}"
     )
-    return style.Picture(f"{name}_curve", "Specification curve", caption, draw)
+    return style.Picture(f"{name}_curve", "Specification curve", caption, draw, numbers)

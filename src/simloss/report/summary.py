@@ -12,6 +12,7 @@ from simloss.report.exhibits import exhibit
 from simloss.report.folders import claim_folder
 from simloss.report.formats import printable, to_terminal
 from simloss.report.grid import fill, places
+from simloss.report.methods import protocol_sentence
 from simloss.report.output import Output
 from simloss.report.paper import Paper
 from simloss.report.sweeps import own_grids
@@ -60,7 +61,8 @@ def summarise(
     trained = own_grids(result for result in evidence.results if not result.facts.study)
     verdicts = sweep_verdicts(trained, f"{grids[0].description.name}_verdicts") if grids else None
     names = [item.name for each in exhibits for item in each.items]
-    output = Output(claim_folder(results / "report", [*cells, *failed], names, tag))
+    folder = claim_folder(results / "report", [*cells, *failed], names, tag)
+    output = Output(folder, study="" if folder == results / "report" else folder.name)
     texts: list[str] = []
     said: set[str] = set()  # a note is printed once
     for each in exhibits:
@@ -68,17 +70,14 @@ def summarise(
             i for i in each.items if isinstance(i, Table) and i.name != f"{each.name}_metrics"
         ]
         for item in each.items:
-            if isinstance(item, Table):
-                output.table(item)
-            else:
-                output.picture(item)
+            output.write(item)
         for table in printed[:1] if brief and each.part != "own" else printed:
             new_notes = [note for note in table.notes if note not in said]
             texts.append(to_terminal(replace(table, notes=new_notes)))
             said.update(new_notes)
 
     if verdicts:
-        output.table(verdicts.table)
+        output.table(replace(verdicts.table, protocol=protocol_sentence(*trained)))
         texts.append(_spell(verdicts, said))
     for grid in grids:
         if grid.description.part == "own":

@@ -1,7 +1,9 @@
 """A table ready to print, in no particular format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+
+from simloss.metrics import digits_or
 
 
 @dataclass(frozen=True)
@@ -33,19 +35,20 @@ class Table:
     side_by_side: bool = False  # its groups are read against each other, so it is never cut
     protocol: str = ""  # how its numbers were obtained, for a caption that stands without the page
 
+    def with_columns(self, indices: Sequence[int]) -> "Table":
+        return replace(
+            self,
+            columns=[self.columns[index] for index in indices],
+            rows=[[row[index] for index in indices] for row in self.rows],
+            footer=[[row[index] for index in indices] for row in self.footer],
+        )
+
     def by_group(self) -> list["Table"]:
         """Narrower tables: each group of columns with the columns that belong to none."""
-        parts = []
-        for group in dict.fromkeys(column.group for column in self.columns if column.group):
-            kept = [column.group in ("", group) for column in self.columns]
-            parts.append(
-                replace(
-                    self,
-                    columns=list(compress(self.columns, kept)),
-                    rows=[list(compress(row, kept)) for row in self.rows],
-                    footer=[list(compress(row, kept)) for row in self.footer],
-                )
-            )
+        parts = [
+            self.with_columns([i for i, c in enumerate(self.columns) if c.group in ("", group)])
+            for group in dict.fromkeys(column.group for column in self.columns if column.group)
+        ]
         return parts if parts and not self.side_by_side else [self]
 
 
@@ -53,7 +56,8 @@ MISSING = Entry("–", tone="muted")
 BLANK = Entry("")
 
 
-def number(value: float | None, spec: str = ".4f") -> Entry:
+def number(value: float | None, spec: str = "") -> Entry:
+    """Without a format, it is printed as a score."""
     if value is None or value != value:
         return BLANK
-    return Entry(format(value, spec), fields={"": value})
+    return Entry(format(value, spec or f".{digits_or(4)}f"), fields={"": value})

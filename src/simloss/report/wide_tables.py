@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from simloss.metrics import measure
+from simloss.metrics import digits_or, measure
 from simloss.report import agreement, effects, ranking
 from simloss.report.descriptions import Heading
 from simloss.report.evidence import Evidence
@@ -213,7 +213,7 @@ def _rank_footer(grid: Grid, places: list[Place]) -> tuple[list[list[Entry]], li
             r for r in grid.rows if metric in scores and grid.row_title(r) in scores[metric].index
         ]
         mean = float(np.mean([grid.mean(row, column, metric) for row in kept] or [math.nan]))
-        means.append(Entry(f"{mean:.4f}") if math.isfinite(mean) else BLANK)
+        means.append(Entry(f"{mean:.{digits_or(4)}f}") if math.isfinite(mean) else BLANK)
         rank = rankings[metric].ranks.get(column.label) if metric in rankings else None
         ranks.append(Entry(f"{rank:.2f}") if rank else BLANK)
     notes = [f"{metric_label(m)}: {ranking.spell_ranking(found)}" for m, found in rankings.items()]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from simloss.metrics import digits_or
 from simloss.report import agreement, wide_tables
 from simloss.report.descriptions import Heading
 from simloss.report.evidence import Evidence
@@ -48,6 +49,7 @@ def listing_table(grid: Grid, _: Evidence) -> Iterator[Table]:
 
 def _line(grid: Grid, row: Heading, column: Heading) -> dict[Column, Entry]:
     metric, result = grid.description.metrics[0], grid.get(row, column)
+    spec = f".{digits_or(6)}f"
     score = f"Mean {metric_label(metric)}" if metric != "accuracy" else "Accuracy"
     sample = result.sample(metric) if result else None
     ours = dict.fromkeys([score, "σ", "f(S)", "γ_S", "Converged", "Time"], BLANK) | {score: MISSING}
@@ -56,12 +58,12 @@ def _line(grid: Grid, row: Heading, column: Heading) -> dict[Column, Entry]:
         mean = float(sample.mean())
         ours = {
             score: Entry(
-                f"{mean:.6f}",
+                format(mean, spec),
                 marks="".join(grid.caveats(row, column)),
                 bold=wide_tables.is_best(grid, row, column, metric),
                 fields={"": mean},
             ),
-            "σ": number(float(sample.std()) if len(sample) > 1 else None, ".6f"),
+            "σ": number(float(sample.std()) if len(sample) > 1 else None, spec),
             "f(S)": number(result.mean("f_s"), ".2f"),
             "γ_S": number(float(gammas[0][0]) if gammas else None, "g"),
             "Converged": number(result.mean("converged"), ".0%"),
@@ -76,13 +78,13 @@ def _line(grid: Grid, row: Heading, column: Heading) -> dict[Column, Entry]:
             if key in _DETAILS and text
         }
         theirs = {
-            score: number(found.published.value, ".6f"),
-            "σ": number(printed.get("spread"), ".6f"),
+            score: number(found.published.value, spec),
+            "σ": number(printed.get("spread"), spec),
             "f(S)": number(printed.get("f_s"), ".2f"),
             "γ_S": number(printed.get("gamma_s"), "g"),
             "Time": _duration(printed.get("seconds")),
         }
-        difference = number(found.difference, "+z.4f")
+        difference = number(found.difference, f"+z.{digits_or(4)}f")
         status = Entry(found.status, tone=agreement.TONES[found.status])
     return {
         Column("Data set", left=True): Entry(grid.row_title(row)) if len(grid.rows) > 1 else BLANK,
@@ -96,7 +98,7 @@ def _line(grid: Grid, row: Heading, column: Heading) -> dict[Column, Entry]:
 
 def _method(stem: str, column: Heading) -> str:
     """The paper names a network's line for the network and its similarity: NN, NN_G."""
-    if not stem:
+    if column.title or not stem:
         return column.label
     _, bar, similarity = column.label.partition("_")
     return stem + bar + similarity

@@ -1,6 +1,7 @@
 """The PSED paper's two tables that compare no losses: its data sets, and quoted baselines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from simloss.papers.documents import read_csv
@@ -58,7 +59,7 @@ def quoted_table(grid: Grid, _: Evidence) -> Iterator[Table]:
         ours = MISSING
         if grid.get(row, column):
             mean = grid.mean(row, column, metric)
-            ours = Entry(f"{mean:.4f}", marks=grid.row_marks(row), fields={"": mean})
+            ours = replace(number(mean), marks=grid.row_marks(row))
         rows.append([title, Entry(column.label), Entry("ours", tone="same"), ours])
     columns = [Column(label, left=True) for label in ("Data set", "Method", "Source")]
     note = (
