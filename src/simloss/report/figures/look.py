@@ -142,7 +142,7 @@ def _list_key(family: str) -> str:
 
 def _is_installed(font: str) -> bool:
     try:
-        findfont(FontProperties([font]), fallback_to_default=False)
+        findfont(FontProperties(family=[font]), fallback_to_default=False)
     except ValueError:
         return False
     return True
