@@ -224,6 +224,8 @@ class Vague(nn.Module):
         (nn.NLLLoss, {"kind": "logits"}, "log-probabilities"),
         (nn.BCEWithLogitsLoss, {"kind": "logits"}, r"\(16, 3\) logits.*tasks: \[regression\]"),
         (nn.CrossEntropyLoss, {"kind": "logits", "arguments": {"reduction": "none"}}, "one number"),
+        (nn.CrossEntropyLoss, {"kind": "logits", "arguments": {"weight": [1.0]}}, "torch.tensor"),
+        ("torch.nn.functional.cross_entropy", {"kind": "logits"}, "must return the module"),
         (Vague, {"kind": "logits", "knob": "gamma", "grid": {"gamma": [1]}}, "gamma, is no arg"),
         (Scaled, {"search": ["gamma"], "grid": {"gamma": [1]}}, "unexpected keyword.*gamma"),
     ],
@@ -237,6 +239,28 @@ def test_a_doubt_about_the_kind_is_a_warning_and_a_stated_kind_ends_it(spec_with
     (warning,) = train(spec_with(Vague), make_table(), Resources()).warnings
     assert "kind: logits" in warning
     assert not train(spec_with(Named, kind_stated=True), make_table(), Resources()).warnings
+
+
+class Swallowing(Tidy):
+    def __init__(self, **kwargs):
+        super().__init__()
+
+
+def test_a_searched_argument_that_nothing_reads_is_reported(spec_with, make_table):
+    spec = spec_with(Swallowing, search=["gama"], grid={"gama": [1, 2]})
+    (warning,) = train(spec, make_table(), Resources()).warnings
+    assert "searched gama" in warning
+
+
+class Broadcasting(nn.Module):
+    def forward(self, predictions, targets):
+        return (predictions - targets.view(-1, 1)).square().mean()
+
+
+def test_a_regression_loss_that_broadcasts_is_refused(spec_with, make_table):
+    spec = spec_with(Broadcasting, task="regression", kind="logits")
+    with pytest.raises(ConfigError, match="does not pair each prediction"):
+        train(spec, make_table(task="regression"), Resources())
 
 
 def test_one_number_is_enough_for_one_network_at_a_time(spec_with, make_table):

@@ -1,5 +1,6 @@
 """A run's network and objective, from their specs."""
 
+import inspect
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from simloss.config.spec import Candidate, LossSpec, ModelSpec
 from simloss.errors import ConfigError
 from simloss.losses import Coupled, Objective, OnLogits
 from simloss.models.network import Network
-from simloss.training.constructing import Arguments, construct, takes
+from simloss.training.constructing import Arguments, construct, resolve, takes
 from simloss.training.guards import copy_inputs, is_built_in
 
 # torch's default generators belong to the process, so jobs in threads take turns with them.
@@ -103,8 +104,16 @@ def _module(
         try:
             module = construct(part.target, {**part.arguments, **searched}, facts)
         except TypeError as error:
+            if "'list' object" in str(error):
+                fix = "Write a tensor as `{_target_: torch.tensor, data: [...]}`."
+                raise ConfigError(f"{error}. {fix}") from error
             if "missing" not in str(error):
                 raise
+            if not inspect.isclass(resolve(part.target)):
+                raise ConfigError(
+                    f"{error}. A function as `_target_` must return the module: to use one that "
+                    "computes the value, call it from the `forward` of a torch.nn.Module."
+                ) from error
             known = " ".join(f"{k} is {v}." for k, v in facts.items() if isinstance(v, int))
             raise ConfigError(f"{error}. Give the value in its YAML. {known}".strip()) from error
         if not isinstance(module, nn.Module):
@@ -118,4 +127,5 @@ def _naming(part: str) -> Iterator[None]:
     try:
         yield
     except (TypeError, ValueError, AssertionError) as error:
-        raise ConfigError(f"{part}: {error}") from error
+        cause = str(error) or f"its constructor raised {type(error).__name__}. Check the arguments."
+        raise ConfigError(f"{part}: {cause}") from error

@@ -1,14 +1,17 @@
 """What is checked of a user's loss before anything trains with it."""
 
 import textwrap
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
 
+from simloss.config.spec import Candidate
 from simloss.errors import ConfigError
 from simloss.losses import Coupled, Objective, OnLogits
 from simloss.losses.coupling import may_take_logits, one_number, takes_logits
-from simloss.training.building import build_objective, seeded
+from simloss.training.building import build_objective, searched_arguments, seeded
+from simloss.training.constructing import takes
 from simloss.training.guards import is_built_in, own_module
 from simloss.training.setup import SplitSetup
 
@@ -21,8 +24,7 @@ _KINDS = (
 def check_objective(setup: SplitSetup, *, stacks: bool = False) -> list[str]:
     """Refuse a loss that would fail later, or train wrongly without a word; return any doubts."""
     loss, candidates = setup.spec.loss, setup.spec.candidates
-    with seeded(0):
-        objective = build_objective(loss, candidates[0], **setup.facts(repeat=0))
+    objective = _built(setup, candidates[0])
     if is_built_in(module := own_module(objective)):
         return []
     name = f"loss={loss.name}"
@@ -31,16 +33,35 @@ def check_objective(setup: SplitSetup, *, stacks: bool = False) -> list[str]:
         raise ConfigError(f"{name} looks like a loss on logits, and would get embeddings. {_KINDS}")
     if isinstance(objective, OnLogits) and isinstance(module, nn.NLLLoss):
         raise ConfigError(f"{name} takes log-probabilities, not logits: use CrossEntropyLoss.")
+    searched = searched_arguments(loss)
+    distinct = {tuple(candidate[key] for key in searched): candidate for candidate in candidates}
+    values = set()
+    for candidate in distinct.values():
+        with seeded(0, setup.device):
+            values.add(_trial_value(name, _built(setup, candidate), setup))
     with seeded(0, setup.device):
-        _check_batch(name, objective.to(setup.device), setup)
         if stacks and objective.stackable:
             _check_stack(name, objective, setup)
+        if isinstance(objective, OnLogits) and not setup.classifies:
+            _check_pairing(name, objective, setup)
+    warnings = []
     if unsure and may_take_logits(module):
-        return [f"{name} got embeddings, but its argument's name may mean logits. {_KINDS}"]
-    return []
+        warnings.append(f"{name} got embeddings, but its argument's name may mean logits. {_KINDS}")
+    unnamed = [key for key in searched if not takes(loss.target, key)]
+    if unnamed and len(distinct) > len(values) == 1:
+        warnings.append(
+            f"{name} searched {unnamed[0]}, which its constructor does not name, and which changed "
+            "nothing on a trial batch. Check its spelling."
+        )
+    return warnings
 
 
-def _check_batch(name: str, objective: Objective, setup: SplitSetup) -> None:
+def _built(setup: SplitSetup, candidate: Candidate) -> Objective:
+    with seeded(0):
+        return build_objective(setup.spec.loss, candidate, **setup.facts(0)).to(setup.device)
+
+
+def _trial_value(name: str, objective: Objective, setup: SplitSetup) -> float:
     batch = setup.trial_batch(setup.batch_size)
     try:
         if isinstance(objective, Coupled):
@@ -57,6 +78,19 @@ def _check_batch(name: str, objective: Objective, setup: SplitSetup) -> None:
             f"{name} gives the embeddings no gradient. Compute it with torch operations, without "
             ".item(), .detach() or NumPy."
         )
+    return value.item()
+
+
+def _check_pairing(name: str, objective: OnLogits, setup: SplitSetup) -> None:
+    """(n,) predictions less (n, 1) targets broadcast, and train a network to predict a constant."""
+    batch = setup.trial_batch(setup.batch_size)
+    values = [objective(replace(batch, targets=batch.targets.roll(shift))) for shift in (0, 1, 2)]
+    varies = len(batch.targets.unique()) > 2
+    if varies and all(torch.allclose(values[0], other, 1e-6, 0) for other in values[1:]):
+        raise ConfigError(
+            f"{name} does not pair each prediction with its own target. Both have the shape "
+            "(rows,): a column (rows, 1) would be compared with every row."
+        )
 
 
 def _failure(name: str, objective: Objective, setup: SplitSetup, error: Exception) -> str:
@@ -65,7 +99,8 @@ def _failure(name: str, objective: Objective, setup: SplitSetup, error: Exceptio
     given, fix = f"({rows}, {setup.embedding_size}) embeddings", ""
     if isinstance(objective, OnLogits) and setup.classifies:
         given = f"({rows}, {setup.outputs}) logits"
-        fix = " A loss on numeric targets needs `tasks: [regression]`."
+        if isinstance(error, RuntimeError):  # as for shapes or types that do not match
+            fix = " A loss on numeric targets needs `tasks: [regression]`."
     elif isinstance(objective, OnLogits):
         given = f"({rows},) predictions"
     return f"{name} fails on {given} and {targets}. {cause.rstrip('.: ')}.{fix}"

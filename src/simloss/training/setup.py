@@ -103,12 +103,14 @@ class SplitSetup:
         embeddings = torch.randn(*stack, rows, self.embedding_size, device=self.device)
         head = torch.nn.Linear(self.embedding_size, self.outputs, device=self.device)
         _, features = next(self.feed.batches([chosen]))
+        name = self.spec.loss.knob if self.spec.loss.kind == "objective" else None
+        knob = float(self.spec.grid[name][-1]) if name in self.spec.grid else 1.0
         return Batch(
             embeddings.requires_grad_(),
             head,
             self.targets[chosen].repeat(*stack, 1),
             None if features is None else features.repeat(*stack, 1, 1),
-            embeddings.new_ones(stack) if members else 1.0,
+            embeddings.new_full(stack, knob) if members else knob,
         )
 
     @property
