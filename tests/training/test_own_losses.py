@@ -25,7 +25,7 @@ def assert_trained_alike(first, second):
         np.testing.assert_allclose(first.arrays[name], second.arrays[name], rtol=1e-4)
 
 
-@pytest.mark.parametrize("trainer", TRAINERS)
+@pytest.mark.parametrize("trainer", [*TRAINERS, "trainer.batch_size=null protocol.repeats=2"])
 @pytest.mark.parametrize(
     ("loss", "task"), [(nn.CrossEntropyLoss, "classification"), (nn.MSELoss, "regression")]
 )
@@ -222,7 +222,8 @@ class Vague(nn.Module):
         (nn.CrossEntropyLoss, {}, "kind: logits"),
         (nn.CrossEntropyLoss, {"kind": "objective"}, "kind: logits"),
         (nn.NLLLoss, {"kind": "logits"}, "log-probabilities"),
-        (nn.BCEWithLogitsLoss, {"kind": "logits"}, r"\(16, 3\) logits.*tasks: \[regression\]"),
+        (nn.BCEWithLogitsLoss, {"kind": "logits"}, r"\(16, 3\) logits.*must be the same"),
+        (nn.SoftMarginLoss, {"kind": "logits"}, r"tasks: \[regression\]"),
         (nn.CrossEntropyLoss, {"kind": "logits", "arguments": {"reduction": "none"}}, "one number"),
         (nn.CrossEntropyLoss, {"kind": "logits", "arguments": {"weight": [1.0]}}, "torch.tensor"),
         ("torch.nn.functional.cross_entropy", {"kind": "logits"}, "must return the module"),
