@@ -100,10 +100,8 @@ class Stack(ABC):
             for view, part in layout.pairs(rows, network):
                 view.copy_(part)
         self._head = [view.detach().requires_grad_() for view in layout.views(self.weights)[-1]]
-        scales = [objective.cosine_scale for objective in objectives]
-        self.cosine_scales = None
-        if scales[0] is not None:
-            self.cosine_scales = torch.tensor(list(map(float, scales)), device=first.device)
+        scales = [float(each.cosine_scale) for each in objectives if each.cosine_scale is not None]
+        self.cosine_scales = torch.tensor(scales, device=first.device) if scales else None
         # Where all steps see the same rows, a split's candidates and repeats share its features.
         self._memo: dict[str, Any] | None = None
         self._shape: tuple[int, ...] = (self.members,)

@@ -146,8 +146,8 @@ def _four_columns(code: _Code, matrix: Any, row: Any, column: Any) -> Any:
     rows = [code.load(matrix, code.plus(row, offset), column, four) for offset in range(LANES)]
 
     def joined(*parts: Any) -> Any:
-        halves = [code.shuffle(*parts[i : i + 2], list(range(8))) for i in (0, 2)]
-        return code.shuffle(*halves, list(range(LANES)))
+        halves = [code.shuffle(parts[i], parts[i + 1], list(range(8))) for i in (0, 2)]
+        return code.shuffle(halves[0], halves[1], list(range(LANES)))
 
     def mixed(first: Any, second: Any, places: tuple[int, ...]) -> Any:
         """The same shuffle in each group of four lanes, which is the quick kind."""
