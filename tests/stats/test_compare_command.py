@@ -141,7 +141,7 @@ def test_a_table_laid_out_as_in_a_paper_gives_the_same_ranks(compare, demsar):
     ("metric", "higher"),
     [
         *((name, False) for name in ("RMSE", "test_error", "duration", "TestRMSE", "valLoss")),
-        *((name, False) for name in ("latency", "sMAPE", "MSELoss", "fit_time_ms", "Foo ↓", "ECE")),
+        *((name, False) for name in ("latency", "valloss", "FITTIME", "sMAPE", "MSELoss", "fit_time_ms", "Foo ↓", "ECE")),
         *((name, True) for name in ("neg_log_loss", "AUC", "valAcc", "mAP", "rows per second")),
     ],
 )
@@ -177,7 +177,7 @@ def test_scores_as_papers_print_them(compare):
 
 @pytest.mark.parametrize(
     "form",
-    [r"$\mathbf{%s}_{\pm 0.1}$", r"\underline{%s}$^\dagger$", "%s [0.1, 0.9]", "__%s__", "%s (2)†"],
+    [r"$\mathbf{%s}_{\pm 0.1}$", r"\underline{%s}$^\dagger$", "%s [0.1, 0.9]", "__%s__", r"$%s_{0.1}$ \\", "%s (2)†"],
 )
 def test_other_markup_around_scores(compare, demsar, form):
     assert compare(demsar.map(lambda s: form % s).to_csv())["ranks"] == pytest.approx(RANKS)

@@ -9,7 +9,8 @@ _COST = re.compile(
     r"\b(n?r?msl?e|mae|mase|[sw]?mape|err(or)?s?|(log)?loss(es)?|nll|brier|ece|perplexity|ppl|[wce]er"
     r"|fid|regret|deviance|entropy|divergence|distance|cost|misclassification|fpr|fnr|ranks?"
     r"|(run|wall|cpu|gpu)?times?|duration|latency|delay|elapsed|sec(ond)?s?|ms|minutes|hours"
-    r"|memory|flops)\b"
+    r"|memory|flops|wall ?clock|rmsep"
+    r"|(train(ing)?|val(id)?|test|eval|fit|predict|inference)(r?mse|mae|nll|loss|err(or)?|time))\b"
 )
 _MERIT = re.compile(
     r"\b(acc|accuracy|(roc|pr)?auc|auroc|auprc|f1|f ?(measure|score)|precision|recall|m?ap|r2|mcc"
@@ -25,9 +26,10 @@ _NO_SCORE = re.compile(
     r"|n|((n|no|num|number) (of )?)?(rows|samples|instances|features|attributes|classes)"
 )
 _EMPHASIS = re.compile(r"\\(text(bf|it)|math(bf|it|rm)|bm|bf|emph|underline|small|tiny|scriptsize)")
-_MARKUP = re.compile(r"\\[,;! ]|\\d?dagger|\\ast|</?(b|i|u|strong|em)>|[*_$^{}~†‡•]")
+_SUBSCRIPT = re.compile(r"(?<=[\d}])_\{\s*[\d.]+\s*\}")  # a deviation without its sign
+_MARKUP = re.compile(r"\\[,;! \\]|\\d?dagger|\\ast|</?(b|i|u|strong|em)>|[*_$^{}~†‡•]")
 _PRINTED = re.compile(
-    r"(?P<score>[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)? ?%?)\s*"
+    r"(?P<score>[-+−]?[.,]?\d([\d.,'’]|\s(?=\d{3}))*([eE][-+]?\d+)? ?%?)\s*"
     r"((±|\+/-|\+-)\s*[\d.,]+([eE][-+]?\d+)? ?%?)?\s*([(\[][-+±–\d.,;%\s]+[)\]])?"
 )
 
@@ -64,9 +66,12 @@ def is_no_score(name: str) -> bool:
 
 def without_deviation(cell: object) -> object:
     """80.2 from a score as papers print it: "80.2 ± 1.2", "80.2(1.2)*" or "**80.2**"."""
-    if not isinstance(cell, str) or re.search(r"\d[*_^~{}$]+\d", cell):  # 1_2 is not 12
+    if not isinstance(cell, str):
         return cell
-    bare = _MARKUP.sub("", _EMPHASIS.sub("", cell)).replace("\\pm", "±").replace("\\%", "%")
+    bare = _SUBSCRIPT.sub("", _EMPHASIS.sub("", cell))
+    if re.search(r"\d[*_^~{}$]+\d", bare):  # 1_2 is not 12
+        return cell
+    bare = _MARKUP.sub("", bare).replace("\\pm", "±").replace("\\%", "%")
     printed = _PRINTED.fullmatch(bare.strip())
     return printed["score"].strip() if printed else cell
 

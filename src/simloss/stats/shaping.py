@@ -202,7 +202,7 @@ def _check_numeric(frame: pd.DataFrame, names: Iterable[str]) -> None:
         if not is_numeric_dtype(frame[name]) and frame[name].notna().any():
             raise DataError(
                 f"Column '{name}' holds text such as '{frame[name].dropna().iloc[0]}', not scores. "
-                "Remove the column, or if it names the methods, say so with --method-column."
+                "Leave it out with --drop, or if it names the methods, say so with --method-column."
             )
 
 
