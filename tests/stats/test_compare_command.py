@@ -1,10 +1,14 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from simloss.cli.main import main
+from simloss.report.ranking import spell_ranking
+from simloss.stats.pairwise import wilcoxon_holm
+from simloss.stats.ranks import rank_methods
 from simloss.store.scores import write_scores
 
 CASES = Path(__file__).parent / "cases"
@@ -141,7 +145,19 @@ def test_a_table_laid_out_as_in_a_paper_gives_the_same_ranks(compare, demsar):
     ("metric", "higher"),
     [
         *((name, False) for name in ("RMSE", "test_error", "duration", "TestRMSE", "valLoss")),
-        *((name, False) for name in ("latency", "valloss", "FITTIME", "sMAPE", "MSELoss", "fit_time_ms", "Foo ↓", "ECE")),
+        *(
+            (name, False)
+            for name in (
+                "latency",
+                "valloss",
+                "FITTIME",
+                "sMAPE",
+                "MSELoss",
+                "fit_time_ms",
+                "Foo ↓",
+                "ECE",
+            )
+        ),
         *((name, True) for name in ("neg_log_loss", "AUC", "valAcc", "mAP", "rows per second")),
     ],
 )
@@ -177,7 +193,14 @@ def test_scores_as_papers_print_them(compare):
 
 @pytest.mark.parametrize(
     "form",
-    [r"$\mathbf{%s}_{\pm 0.1}$", r"\underline{%s}$^\dagger$", "%s [0.1, 0.9]", "__%s__", r"$%s_{0.1}$ \\", "%s (2)†"],
+    [
+        r"$\mathbf{%s}_{\pm 0.1}$",
+        r"\underline{%s}$^\dagger$",
+        "%s [0.1, 0.9]",
+        "__%s__",
+        r"$%s_{0.1}$ \\",
+        "%s (2)†",
+    ],
 )
 def test_other_markup_around_scores(compare, demsar, form):
     assert compare(demsar.map(lambda s: form % s).to_csv())["ranks"] == pytest.approx(RANKS)
@@ -215,3 +238,11 @@ def test_exported_losses_are_compared_within_one_condition(compare):
     assert "--where condition=clean" in compare(scores)
     assert list(compare(scores, "--where", "condition=clean")["ranks"]) == ["ce", "own"]
     assert list(compare(scores, "--where", "condition=noise40")["ranks"]) == ["own", "ce"]
+
+
+@pytest.mark.parametrize(("datasets", "methods", "bound"), [(1500, 2, "1e-300"), (40, 8, "1e-04")])
+def test_a_p_value_too_small_to_compute_is_a_bound_and_never_zero(datasets, methods, bound):
+    noise = np.random.default_rng(0).random((datasets, methods))
+    scores = pd.DataFrame(np.arange(methods) * (0.5 if methods > 2 else 2) + noise)
+    assert f"p < {bound} over" in spell_ranking(rank_methods(scores))
+    assert all(pair.p_value > 0 for pair in wilcoxon_holm(scores))

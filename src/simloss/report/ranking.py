@@ -11,6 +11,7 @@ from simloss.report.descriptions import Heading
 from simloss.report.grid import Grid
 from simloss.report.names import protocol_notes
 from simloss.stats.estimates import ALPHA
+from simloss.stats.permutation import DRAWS, SMALLEST_P
 from simloss.stats.ranks import Ranking, rank_methods, without_noise
 from simloss.text import counted
 
@@ -63,10 +64,16 @@ def spell_p(p_value: float) -> str:
     return f"{p_value:.3f}" if p_value >= 0.001 else f"{p_value:.1e}"
 
 
+def state_p(p_value: float) -> str:
+    """The smallest p that drawing or a float can give is only a bound."""
+    bounds = {1 / (1 + DRAWS): "p < 1e-04", SMALLEST_P: f"p < {SMALLEST_P:g}"}
+    return bounds.get(p_value, f"p = {spell_p(p_value)}")
+
+
 def spell_ranking(ranking: Ranking) -> str:
     return (
         f"Friedman χ² = {ranking.friedman_chi2:.2f}, Iman-Davenport F = "
-        f"{ranking.iman_davenport_f:.2f}, p = {spell_p(ranking.p_value)} over "
+        f"{ranking.iman_davenport_f:.2f}, {state_p(ranking.p_value)} over "
         f"{counted(ranking.datasets, 'data set')}; "
         f"Nemenyi CD = {ranking.cd:.2f} at {ranking.alpha:g}."
     )

@@ -74,7 +74,8 @@ def summarise(
         for table in printed[:1] if brief and each.part != "own" else printed:
             new_notes = [note for note in table.notes if note not in said]
             texts.append(to_terminal(replace(table, notes=new_notes)))
-            said.update(new_notes)
+            # Two tables' tests may happen to read alike, and each needs its own.
+            said.update(note for note in new_notes if "Friedman" not in note)
 
     if verdicts:
         output.table(replace(verdicts.table, protocol=protocol_sentence(*trained)))

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from simloss.report.descriptions import Heading
 from simloss.report.figures import style
 from simloss.report.figures.style import GREY, Picture, fitted, line_height, text_width
-from simloss.report.ranking import spell_p
+from simloss.report.ranking import state_p
 from simloss.stats.ranks import Ranking
 from simloss.text import counted
 
@@ -70,8 +70,8 @@ def cd_diagram(ranking: Ranking, title: str, colours: Mapping[str, str] | None =
     bottom = body(axes, ranking, colours or {}, room) - _GAP
     heading = fitted(title, room)
     axes.text(room / 2, _GAP, heading, ha="center", va="bottom")
-    datasets, p_value = counted(ranking.datasets, "data set"), spell_p(ranking.p_value)
-    sentences = [f"Average rank over {datasets}; 1 is best.", f"Friedman p = {p_value}"]
+    datasets, p_value = counted(ranking.datasets, "data set"), state_p(ranking.p_value)
+    sentences = [f"Average rank over {datasets}; 1 is best.", f"Friedman {p_value}"]
     footnote = " ".join(sentences)
     if text_width(footnote, "small") > room:
         footnote = "\n".join(fitted(sentence, room, "small") for sentence in sentences)
