@@ -110,7 +110,9 @@ def test_in_a_browser_it_fits_loads_nothing_and_sorts(make_run, board, tmp_path)
     ]
     probe = tmp_path / "probe.html"
     probe.write_text(f"<meta charset=utf-8>{''.join(frames)}<script>{PROBE}</script>", "utf-8")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--dump-dom"]  # fmt: skip
+    switches = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    switches += " disable-component-update disable-sync dump-dom"
+    flags = [f"--{switch}" for switch in switches.split()]
     flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     done = subprocess.run(

@@ -184,6 +184,7 @@ def _verdicts(own: list[Grid]) -> Iterator[SweepVerdicts]:
     for _, group in itertools.groupby(own, _set_up):
         grids = list(group)
         if found := sweep_verdicts(grids, f"{grids[0].description.name}_verdicts"):
-            title = f"{found.table.title} under {grids[0].description.protocol}"
+            under = f"Verdicts under {grids[0].description.protocol}"
+            title = found.table.title.replace("Verdicts", under, 1)
             protocol = methods.protocol_sentence(*grids)
             yield replace(found, table=replace(found.table, title=title, protocol=protocol))

@@ -14,17 +14,16 @@ from simloss.report.claims import FAILS, HOLDS
 from simloss.report.exhibits import Exhibit, Part
 from simloss.report.figures.style import DPI
 from simloss.report.formats import TEMPLATES, to_html
-from simloss.report.table import Entry, Table
+from simloss.report.table import Table
+from simloss.report.verdicts import MOST_SENTENCES
 from simloss.text import counted
 
 _SCREEN_DPI = 110
-_MOST_SENTENCES = 12  # more verdicts are easier to read, and to sort, as a table
 
 
 def page(report: Report, images: Mapping[str, Image.Image]) -> str:
     environment = TEMPLATES.overlay()
     environment.filters |= {"table": to_html, "counted": counted, "subtitle": _subtitle}
-    environment.filters["outcome"] = _outcome
     environment.tests["table"] = lambda item: isinstance(item, Table)
     results = report.evidence.results
     grids = [g for g in paper_grids(report.papers) if report.is_reference or g.filled_rows]
@@ -34,8 +33,8 @@ def page(report: Report, images: Mapping[str, Image.Image]) -> str:
         own=_filled([report.own]),
         extra=_filled(report.extra),
         paper_parts=_filled(report.paper_parts),
-        most_sentences=_MOST_SENTENCES,
-        tones={HOLDS: "good", FAILS: "bad"},
+        most_sentences=MOST_SENTENCES,
+        tones={HOLDS: "good", FAILS: "bad"} | effects.OUTCOME_TONES,
         fewest=effects.FEWEST_DATASETS,
         agreement=overview.agreement_table(grids),
         missing=[e for p in report.paper_parts for e in p.exhibits if e.progress or not e.items],
@@ -53,10 +52,6 @@ def page(report: Report, images: Mapping[str, Image.Image]) -> str:
 def _filled(parts: Sequence[Part]) -> list[Part]:
     filled = [replace(part, exhibits=[e for e in part.exhibits if e.items]) for part in parts]
     return [part for part in filled if part.exhibits]
-
-
-def _outcome(row: list[Entry]) -> Entry:
-    return next(entry for entry in reversed(row) if entry.text in effects.OUTCOME_TONES)
 
 
 def _subtitle(table: Table, exhibit: Exhibit) -> str:

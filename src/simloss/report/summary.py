@@ -17,13 +17,12 @@ from simloss.report.output import Output
 from simloss.report.paper import Paper
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Table
-from simloss.report.verdicts import SweepVerdicts, sweep_verdicts
+from simloss.report.verdicts import MOST_SENTENCES, SweepVerdicts, sweep_verdicts
 from simloss.store.run import Cell, DamagedRunError
 from simloss.store.store import Store
 
 # These are slow, or need arrays.
 _LEFT_TO_THE_REPORT = ("wins", "intervals", "curves", "tsne", "samples", "search", "reliability")
-_MOST_SENTENCES = 24  # more verdicts are easier to read as a table
 
 
 def summarise(
@@ -96,7 +95,7 @@ def summarise(
 
 def _spell(verdicts: SweepVerdicts, said: set[str]) -> str:
     table = replace(verdicts.table, notes=[n for n in verdicts.table.notes if n not in said])
-    if len(verdicts.sentences) > _MOST_SENTENCES:
+    if len(verdicts.sentences) > MOST_SENTENCES:
         return to_terminal(table)
     notes = [textwrap.fill(printable(note), 100, subsequent_indent="  ") for note in table.notes]
     return "\n".join([printable(table.title), "", *map(printable, verdicts.sentences), "", *notes])

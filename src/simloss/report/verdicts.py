@@ -16,6 +16,7 @@ from simloss.stats.estimates import ALPHA
 from simloss.stats.verdicts import MOST_MORE, Verdict, verdicts
 from simloss.text import counted
 
+MOST_SENTENCES = 24  # more verdicts are easier to read as a table
 _RELATIONS = {
     "better": "is better than",
     "worse": "is worse than",
@@ -28,6 +29,12 @@ _RELATIONS = {
 class SweepVerdicts:
     sentences: list[str]
     table: Table  # the same verdicts; its notes belong to the sentences too
+    outcomes: list[str]
+
+    @property
+    def tally(self) -> str:
+        counts = [f"{n} {name}" for name in _RELATIONS if (n := self.outcomes.count(name))]
+        return f"{counted(len(self.outcomes), 'comparison')}: {', '.join(counts)}."
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,8 @@ def sweep_verdicts(grids: Sequence[Grid], name: str) -> SweepVerdicts | None:
     sentences = [
         f"{scope}: {spell_verdict(verdict)}" for scope, each in found.items() for verdict in each
     ]
-    return SweepVerdicts(sentences, verdicts_table(name, f"Verdicts{warnings}", found, list(notes)))
+    table = verdicts_table(name, f"Verdicts{warnings}", found, list(notes))
+    return SweepVerdicts(sentences, table, [v.outcome for each in found.values() for v in each])
 
 
 def spell_verdict(verdict: Verdict) -> str:

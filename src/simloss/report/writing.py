@@ -12,8 +12,7 @@ from simloss.report.formats import markdown_text, printable, to_csv
 from simloss.report.output import Output
 from simloss.report.page import page
 from simloss.report.table import Table
-
-_MOST_SENTENCES = 24
+from simloss.report.verdicts import MOST_SENTENCES
 
 
 def write_report(report: Report, output: Output) -> list[str]:
@@ -37,8 +36,8 @@ def _own_findings(report: Report) -> list[str]:
     lines = []
     for each in report.verdicts:
         title, sentences = each.table.title, each.sentences
-        if len(sentences) > _MOST_SENTENCES:
-            lines.append(f"{title}: {len(sentences)} of them are in tables/{each.table.name}.md.")
+        if len(sentences) > MOST_SENTENCES:
+            lines.append(f"{title}, {each.tally} See tables/{each.table.name}.md.")
         else:
             plain = len(report.verdicts) == 1 and title == "Verdicts under fair"
             lines += sentences if plain else [f"{line} ({title})" for line in sentences]
