@@ -13,7 +13,9 @@ from simloss.report.exhibits import exhibit
 from simloss.report.figures import style
 from simloss.report.figures.look import Look
 from simloss.report.sweeps import own_grids
+from simloss.store.run import Cell
 from simloss.store.store import Store
+from simloss.sweep import ledger
 
 TABLE = "sweep_fair_full_classification"
 DIAGRAM = f"{TABLE}_cd_accuracy"
@@ -74,6 +76,17 @@ def test_order_labels_metric_and_digits_are_the_users(report):
     assert re.findall(r"^(\w+) & 0\.75\\,", text, re.MULTILINE) == ["c", "a", "Second"]
     assert (text.count("\\caption"), text.count("\\caption{F1: ")) == (1, 1)
     assert "Baseline | F1 | +0.10 [" in (report / f"tables/{TABLE}_verdicts.md").read_text()
+
+
+def test_without_an_order_it_is_the_sweeps(report, locations):
+    cells = [
+        Cell(d, "mlp3", loss, "fair", "full") for d in "cab" for loss in ("other", "mine", "ce")
+    ]
+    ledger.record(locations.results, "sweep", [ledger.Entry(cell, []) for cell in cells])
+    main(["report", "--only", TABLE])
+    table = pd.read_csv(report / f"tables/{TABLE}.csv", index_col=0)
+    assert table.index.tolist() == ["c", "a", "b"]
+    assert [name.split()[1] for name in table.columns[:6:2]] == ["CE", "other", "mine"]
 
 
 def test_a_papers_table_keeps_its_published_numbers_when_rearranged(put, locations):

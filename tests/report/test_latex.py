@@ -11,7 +11,7 @@ import pytest
 from simloss.report import methods
 from simloss.report.evidence import Evidence, digest
 from simloss.report.exhibits import exhibit
-from simloss.report.latex import latex_text, to_latex
+from simloss.report.latex import latex_paragraph, to_latex
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Column, Entry, Table
 
@@ -106,6 +106,12 @@ def test_a_data_set_that_differs_is_named(grid):
     assert "(but on b, 3 stratified random splits" in methods.protocol_sentence(mixed)
 
 
+def test_a_table_for_a_column_stays_in_it(grid):
+    table = scores(grid(["ce", "first", "second", "third"]))
+    assert "{table*}" in to_latex(table)
+    assert "{table*}" not in to_latex(table, width=3.25)
+
+
 def test_a_table_too_large_for_a_page_is_continued_and_loses_no_number():
     columns = [Column("Name", left=True), *(Column(f"Method {n}") for n in range(24))]
     rows = [[Entry(f"row{r}"), *(Entry(f"{r}.{n:04}") for n in range(24))] for r in range(60)]
@@ -127,10 +133,10 @@ def test_it_compiles_into_an_article_and_stays_legible(grid, tmp_path, layout):
         grid([f"loss {n}" for n in range(12)], map(str, range(30))),
     )
     tables = [to_latex(scores(each), study=study) for study, each in (("a", small), ("b", large))]
-    body = f"{latex_text(methods.paragraph(small))}\n{''.join(tables)}"
+    body = f"{latex_paragraph(methods.paragraph(small))}\n{''.join(tables)}"
     (tmp_path / "t.tex").write_text(
         f"\\documentclass[{layout}]{{article}}\\usepackage{{booktabs,graphicx}}\n"
-        f"\\begin{{document}}\\sloppy\n{body}\\end{{document}}"
+        f"\\begin{{document}}\n{body}\\end{{document}}"
     )
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "t.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

@@ -138,6 +138,7 @@ def _evidence(
 ) -> "Evidence":
     from simloss.report.reference import merge_into_reference, read_reference
     from simloss.report.sources import from_store
+    from simloss.sweep import ledger
     from simloss.sweep.staleness import Staleness
 
     store, cache = Store(options.results), (options.out or options.results / "report") / "cache"
@@ -151,6 +152,9 @@ def _evidence(
     else:
         runs, stale = select_runs(store, selection), Staleness(store).reason
         evidence = from_store(store, tables, cache, locations, runs, stale)
+        typed = (entry.cell for _, entries in ledger.sweeps(store.root) for entry in entries)
+        places = {cell: place for place, cell in enumerate(typed)}  # as the user listed them
+        evidence.results.sort(key=lambda result: places.get(result.cell, len(places)))
     if selection and not evidence.results:
         raise ConfigError(f"No run has {selection}. `simloss export` shows what the runs have.")
     return evidence

@@ -52,7 +52,7 @@ def details_below(table: Table) -> Table:
         for row in rows:
             lines.append([replace(entry, detail="") for entry in row])
             if any(entry.detail for entry in row):
-                lines.append([Entry(entry.detail) for entry in row])
+                lines.append([Entry("", entry.detail) for entry in row])
         return lines
 
     return replace(table, rows=doubled(table.rows), footer=doubled(table.footer))
@@ -63,7 +63,7 @@ def _terminal_block(table: Table) -> list[str]:
         marks = ["*" * entry.bold + entry.marks for entry in entries]
         room = 0 if column.left else max(map(len, marks), default=0)  # keeps the digits aligned
         return [
-            printable(f"{entry.text} {entry.detail}".rstrip()) + mark.ljust(room)
+            printable(f"{entry.text} {entry.detail}".strip()) + mark.ljust(room)
             for entry, mark in zip(entries, marks, strict=True)
         ]
 

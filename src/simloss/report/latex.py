@@ -56,6 +56,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 
 # Sizes are in inches, for the article class at 10 points.
 _COLUMN, _PAGE = 3.18, 5.5  # _PAGE lies between the text's width in one column and in two
+_WIDEST_COLUMN = 4.0
 _SHRINK = 1.2  # how much wider than its room a table may be; \resizebox then shrinks it
 _LETTER, _SMALL_LETTER, _PADDING = 0.064, 0.052, 0.11
 _PAGE_LINES = 40  # beside the caption
@@ -70,6 +71,7 @@ class _Float:
     wrap: int
     wide: bool
     notes_under: str = ""  # the label of the float that has its notes
+    long_notes: Sequence[str] = ()  # too long for a float, they follow it as text
 
 
 def latex_text(text: str) -> str:
@@ -85,6 +87,11 @@ def latex_text(text: str) -> str:
     return re.sub(r"(?<![\w-])-(?=\d)", "$-$", spelt)
 
 
+def latex_paragraph(text: str) -> str:
+    """Settings and version numbers cannot be hyphenated, so the spaces have to give."""
+    return f"\\begin{{sloppypar}}\n{latex_text(text)}\n\\end{{sloppypar}}"
+
+
 def to_latex(
     table: Table, *, width: float | None = None, together: bool = False, study: str = ""
 ) -> str:
@@ -96,7 +103,7 @@ def to_latex(
     floats = []
     for index, (group, part) in enumerate([("", table)] if together else _by_metric(table)):
         own_label = f"{label}_{safe_name(group.lower()).strip('_')}" if index else label
-        floats += _floats(part, own_label, _SHRINK * (width or _PAGE), whole=together)
+        floats += _floats(part, own_label, width, whole=together)
     template = TEMPLATES.get_template("table.tex")
     return template.render(floats=floats, spans=spans, text=latex_text, cell=_cell, head=_head)
 
@@ -121,30 +128,36 @@ def _by_metric(table: Table) -> Iterator[tuple[str, Table]]:
         )
 
 
-def _floats(table: Table, label: str, room: float, *, whole: bool) -> list[_Float]:
+def _floats(table: Table, label: str, width: float | None, *, whole: bool) -> list[_Float]:
     bold = any(entry.bold for row in table.rows for entry in row)
     notes = [*["Bold: the best in its row or block."] * bold, *table.notes]
-    parts, wrap = _narrowed(table, room, whole=whole)
-    wide = any(_width(part, wrap) > _SHRINK * _COLUMN for part in parts)
-    note_lines = sum(map(len, notes)) / (100 if wide else 65)
+    parts, wrap = _narrowed(table, _SHRINK * (width or _PAGE), whole=whole)
+    if width and any(_width(part, wrap) > _SHRINK * width for part in parts):
+        parts, wrap = _narrowed(table, _SHRINK * max(width, _PAGE), whole=whole)  # it cannot fit
+    column = max(_COLUMN, width) if width and width < _WIDEST_COLUMN else _COLUMN
+    wide = any(_width(part, wrap) > _SHRINK * column for part in parts)
+    note_lines = sum(map(len, notes)) / (90 if wide else 60)
+    outside = note_lines > _PAGE_LINES / 2
+    note_lines *= not outside
     pages = [page for part in parts for page in _paged(part, wrap, _PAGE_LINES - note_lines)]
     labels = [label, *(f"{label}_{number}" for number in range(2, len(pages) + 1))]
     title = table.title.rstrip(".")
     return [
         _Float(
-            replace(page, notes=notes if own == labels[-1] else []),
+            replace(page, notes=notes if own == labels[-1] and not outside else []),
             own,
             f"{title}{', continued' * (own != label)}. {table.protocol}".strip(),
             wrap,
             wide,
-            labels[-1] if notes and own != labels[-1] else "",
+            labels[-1] if notes and own != labels[-1] and not outside else "",
+            notes if own == labels[-1] and outside else (),
         )
         for own, page in zip(labels, pages, strict=True)
     ]
 
 
 def _narrowed(table: Table, room: float, *, whole: bool) -> tuple[list[Table], int]:
-    """Words wrap first, then details go under their numbers, and last the columns are dealt out."""
+    """Words wrap first, then details go under their numbers, and last the numbers are dealt out."""
     stacked = details_below(table)
     shapes = [table, stacked] if len(stacked.rows) <= _PAGE_LINES or whole else [table]
     for shape in shapes:
@@ -155,7 +168,7 @@ def _narrowed(table: Table, room: float, *, whole: bool) -> tuple[list[Table], i
     first = next((index for index, column in enumerate(columns) if column.left), 0)
     keys = next((i for i in range(first + 1, len(columns)) if not columns[i].left), len(columns))
     rest = range(keys, len(columns))
-    if whole or not rest:
+    if whole or table.side_by_side or not rest or any(columns[index].left for index in rest):
         return [stacked], wrap
     for count in range(1, len(rest) + 1):
         size = math.ceil(len(rest) / count)

@@ -26,12 +26,11 @@ class Passage:
 
 def protocol_sentence(*grids: Grid) -> str:
     """For a caption. Of several grids it leaves out the conditions, which their rows name."""
-    phrases = (_splits, _condition, _choice) if len(grids) == 1 else (_splits, _choice)
-    sentences = (
-        f"Protocol {grid.description.protocol}: "
-        f"{'; '.join(filter(None, (_by_dataset(grid, phrase) for phrase in phrases)))}."
-        for grid in grids
-    )
+    sentences = []
+    for grid in grids:
+        condition = _by_dataset(grid, _condition) if len(grids) == 1 else ""
+        parts = filter(None, (_by_dataset(grid, _splits), condition, _choices(grid)))
+        sentences.append(f"Protocol {grid.description.protocol}: {'; '.join(parts)}.")
     return " ".join(dict.fromkeys(sentences))
 
 
@@ -47,9 +46,9 @@ def paragraph(grid: Grid) -> str:
         f"{_by_dataset(grid, _splits)}.",
         _sentence(condition),
         f"Networks were trained for {training}." if training else "",
-        _sentence(_by_dataset(grid, _choice)),
+        _sentence(_choices(grid)),
         _searched(grid),
-        protocol_notes(grid.description.protocol).flaw,
+        *(note for note in grid.fairness_notes() if note[0].isalpha()),  # the rest explain marks
         *_tests(grid),
         *_caveats(grid),
         f"The runs used {_software(runs)}.",
@@ -143,9 +142,16 @@ def _training(result: Result) -> str:
     return text
 
 
-def _choice(result: Result) -> str:
+def _choices(grid: Grid) -> str:
+    counts = [run.facts.candidates for run in _runs(grid)]
+    fewest, most = min(counts, default=1), max(counts, default=1)
+    count = f"{fewest} to {most}" if fewest < most else str(most)
+    return _by_dataset(grid, lambda result: _choice(result, count))
+
+
+def _choice(result: Result, candidates: str) -> str:
     facts, setup = result.facts, parse_variant(result.facts.setup)
-    chosen = [f"the best of {facts.candidates} candidates"] * (facts.candidates > 1)
+    chosen = [f"the best of {candidates} candidates"] * (candidates != "1")
     chosen += ["the epoch"] * (setup.get("epoch") == "best" and facts.epochs > 1)
     if not chosen:
         return "settings were fixed beforehand" if setup else ""

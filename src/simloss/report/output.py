@@ -10,7 +10,7 @@ from simloss.files import atomic_write
 from simloss.report.figures.look import USUAL, Look
 from simloss.report.figures.style import DPI, Picture, render
 from simloss.report.formats import markdown_text, numbers_to_csv, to_csv, to_markdown
-from simloss.report.latex import latex_text, to_latex
+from simloss.report.latex import latex_paragraph, to_latex
 from simloss.report.methods import Passage
 from simloss.report.table import Table
 
@@ -32,7 +32,7 @@ class Output:
         if isinstance(item, Table):
             self.table(item)
         else:
-            for extension, spell in (("md", markdown_text), ("tex", latex_text)):
+            for extension, spell in (("md", markdown_text), ("tex", latex_paragraph)):
                 self.text(
                     f"{item.name}.{extension}", "\n\n".join(map(spell, item.paragraphs)) + "\n"
                 )

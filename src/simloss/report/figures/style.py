@@ -131,13 +131,14 @@ def small_multiples(
     if narrow():  # as many as it takes to stay on one page
         across = min(len(titles), 1 + (len(titles) > 2) + (len(titles) > 12))
     down, side = math.ceil(len(titles) / across), (room - 0.25) / across
-    fitting = [fitted(each, side - 0.35, "small", most_lines=2) for each in titles]
+    tight = side < 1.2  # a title then reaches over its panel's tick labels
+    fitting = [fitted(each, side - (0.05 if tight else 0.35), "small", 2) for each in titles]
     height = down * min(panel[1], 0.3 + side * panel[1] / panel[0]) + 1.1
     figure = blank(room, min(height, TALLEST - 0.7) if look.current().width else height)
     cells = figure.add_gridspec(down, across)
     found = [figure.add_subplot(cells[index]) for index in range(len(titles))]
     for axes, text in zip(found, fitting, strict=True):
-        axes.set_title(text, size="small", pad=3)
+        axes.set_title(text, size="small", pad=3, loc="right" if tight else "center")
         axes.tick_params(labelsize="small", pad=1.5, length=2.5)
     return figure, found
 

@@ -52,7 +52,7 @@ def curve_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
                 if (row, column) in curves:
                     colour, dashes = colours[column.label], _DASHES[index % len(_DASHES)]
                     (lines[column],) = axes.plot(*curves[row, column], c=colour, ls=dashes, lw=1.1)
-            ticks = 3 if style.narrow() else 4
+            ticks = 4 - style.narrow() * (1 + (len(shown) > 12))
             axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
             low, high = axes.get_ylim()
