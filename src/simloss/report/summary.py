@@ -78,7 +78,7 @@ def summarise(
 
     if verdicts:
         output.table(replace(verdicts.table, protocol=protocol_sentence(*trained)))
-        texts.append(_spell(verdicts, said))
+        texts.append(_spell(verdicts))
     for grid in grids:
         if grid.description.part == "own":
             output.remove_earlier(grid.description.name)
@@ -93,8 +93,8 @@ def summarise(
     return "\n\n".join(texts)
 
 
-def _spell(verdicts: SweepVerdicts, said: set[str]) -> str:
-    table = replace(verdicts.table, notes=[n for n in verdicts.table.notes if n not in said])
+def _spell(verdicts: SweepVerdicts) -> str:
+    table = verdicts.table
     if len(verdicts.sentences) > MOST_SENTENCES:
         return to_terminal(table)
     notes = [textwrap.fill(printable(note), 100, subsequent_indent="  ") for note in table.notes]

@@ -51,8 +51,9 @@ def reliability_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
         panels: Panels = {}
         for row in grid.rows:
             for column in grid.contenders:
-                result = grid.get(row, column)
-                bins = result and (result.scaled_reliability if suffix else result.reliability)
+                if (result := grid.get(row, column)) is None:
+                    continue
+                bins = result.scaled_reliability if suffix else result.reliability
                 if bins is not None:
                     rows, hits, confidence = bins[:, bins[0] >= _FEWEST_ROWS]
                     points = dict(zip(confidence / rows, hits / rows, strict=True))
