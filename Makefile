@@ -101,6 +101,13 @@ reproduce-readings: $(FULL)  ## both papers under other readings, and the closes
 	$(BIN)/simloss reproduce gl --readings both $(OVERRIDES)
 	$(BIN)/simloss reproduce psed --readings both $(OVERRIDES)
 
+leaderboard: $(CORE)  ## 24 losses, six conditions, 20 tables (1 hour); loss=NAME places one
+	$(RUN) experiment=leaderboard $(OVERRIDES)
+
+ship-leaderboard: $(CORE)  ## put your stored leaderboard into the package and the manual (1 min)
+	$(BIN)/simloss leaderboard --ship src/simloss/leaderboard/shipped
+	$(BIN)/python scripts/write_leaderboard.py
+
 reproduce-psed: reproduce-table1 reproduce-table2 reproduce-depth reproduce-theory reproduce-table12  ## the whole PSED paper (wants a GPU)
 
 reproduce-gl: reproduce-gl-svm reproduce-gl-regression reproduce-gl-graphs reproduce-gl-images  ## the whole GL paper (wants a GPU)

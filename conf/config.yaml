@@ -23,6 +23,7 @@ keep_model: false  # store the first split's chosen model, for `simloss predict`
 study: null  # a function whose measurements of each fit are stored as scores
 grids: [{}]  # an experiment's sweep
 baseline: null  # a loss that an experiment trains even where the command line names others
+summariser: null  # a function with which an experiment ends, in place of the usual tables
 
 # What a model's or a loss's own file need not say. Any other key in it goes to the constructor.
 model:

@@ -11,6 +11,9 @@ grids:
       ce_sed, ce_inform, ce_psed, gl_g,
     ]
 baseline: ce
+summariser: simloss.leaderboard.summary.summarise
+
+device: cpu  # a GPU draws other dropout masks than the shipped runs had
 
 # Small enough for two cores, and fixed before any score was seen.
 protocol:

@@ -8,6 +8,9 @@ import torch.nn.functional as F
 from torch import nn
 
 from simloss import losses
+from simloss.leaderboard.field import FIELD
+from simloss.training.contract import Resources
+from simloss.training.runner import train
 
 COUNTS = [50, 20, 5, 1]
 generator = torch.Generator().manual_seed(0)
@@ -193,3 +196,18 @@ def test_a_class_without_training_rows_changes_nothing(make):
 def test_a_setting_out_of_range_is_refused(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+@pytest.mark.parametrize("name", [name for name in FIELD if name[:3] not in ("ce", "ce_", "gl_")])
+def test_each_candidate_trains_in_a_stack_as_it_does_alone(make_spec, make_table, name):
+    """The loop, which trains every other network, takes one candidate at a time."""
+    small = "model.width=8 model.dropout=0 trainer.epochs=2 trainer.batch_size=32 trainer.lr=0.01"
+    specs = (
+        make_spec(f"loss={name} {small} protocol.splits=1 metric=nll model.trainer={trainer}")
+        for trainer in ("stacked", "loop")
+    )
+    stacked, alone = (
+        train(spec, make_table(), Resources()).arrays["held_out_scores"].ravel() for spec in specs
+    )
+    assert stacked == pytest.approx(alone, rel=1e-3)
+    assert len(set(stacked)) > 1, "the searched setting does nothing"

@@ -10,6 +10,7 @@ from simloss.errors import SimlossError, suggest
 COMMANDS = {
     "run": "train what is missing of a run or a sweep (a Hydra app)",
     "reproduce": "run a paper's tables, and print its cells and verdicts",
+    "leaderboard": "print the shipped standings of 24 losses, or their scores",
     "status": "show done, running, failed, stale and missing runs",
     "report": "write tables, figures and index.html from stored results",
     "export": "print every stored score as CSV",
@@ -20,7 +21,7 @@ COMMANDS = {
 
 
 def _usage() -> str:
-    lines = [f"  {name:<11}{summary}" for name, summary in COMMANDS.items()]
+    lines = [f"  {name:<13}{summary}" for name, summary in COMMANDS.items()]
     return "\n".join(
         ["usage: simloss COMMAND [--help]", "", "Does this loss really help?", "", *lines]
     )

@@ -1,6 +1,7 @@
 """A sweep from start to end: plan, leave out what is done, launch, and say how it went."""
 
 import importlib
+import pkgutil
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -171,7 +172,11 @@ def _summarise(
             sweeps.setdefault((point.asked.choices["experiment"], tag), []).append(point)
     for (experiment, tag), own in sweeps.items():
         # A failed cell may still hold a run of older code, which must not pass for this one.
-        if cells := [point.cell for point in own if point.cell not in failed]:
+        cells = [point.cell for point in own if point.cell not in failed]
+        if summariser := own[0].asked.config["summariser"]:
+            jobs = [point.job for point in own if point.job and point.cell not in failed]
+            print(pkgutil.resolve_name(summariser)(jobs, config_folders))
+        elif cells:
             text = summarise(
                 locations_of(own[0].asked.config).results,
                 cells,

@@ -1,0 +1,1 @@
+"""Known losses under noise, imbalance and few rows, and a new loss's place among them."""

@@ -1,0 +1,166 @@
+"""The experiment, its shipped scores, and a newcomer's way from the command line to its place."""
+
+import runpy
+import shlex
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from scipy import stats
+
+from simloss.cli.main import main
+from simloss.config.composing import Composer
+from simloss.config.overrides import combinations
+from simloss.leaderboard import page, tables
+from simloss.leaderboard.board import (
+    METRICS,
+    SHIPPED,
+    loss_settings_of,
+    read_board,
+    setup_of,
+    write_board,
+)
+from simloss.leaderboard.experiment import experiment_spec
+from simloss.leaderboard.field import CONDITIONS, FIELD
+from simloss.leaderboard.standings import standings
+from simloss.report.figures.style import Picture, render
+from simloss.store.store import Store
+
+BOARD = read_board()
+HERE = ["isolation=thread", "workers=1", "device=cpu"]
+
+
+@pytest.fixture(scope="module")
+def composer():
+    return Composer()
+
+
+def swept(composer, *arguments):
+    cells = combinations(composer, ["experiment=leaderboard", *arguments])
+    return pd.DataFrame([dict(text.split("=", 1) for text in cell) for cell in cells])
+
+
+def test_the_shipped_runs_are_the_experiments(composer):
+    asked = swept(composer)[["condition", "dataset", "loss"]]
+    assert (set(asked["loss"]), set(asked["condition"])) == (set(FIELD), set(CONDITIONS))
+    assert len(asked.merge(BOARD.runs)) == len(BOARD.runs)
+    assert set(BOARD.runs.groupby(["condition", "dataset"]).size()) == {24}
+    assert len(BOARD.scores) == 10 * len(BOARD.runs)
+    assert BOARD.scores[METRICS].notna().all(axis=None)
+    assert set(BOARD.runs["candidates"]) == {3}
+
+
+def test_the_shipped_settings_are_todays(composer):
+    """If this fails, rerun the field and ship it again, as docs/leaderboard.md says."""
+    for condition, setups in BOARD.runs.groupby("condition")["setup"]:
+        assert set(setups) == {setup_of(experiment_spec(composer, condition, "ce"))}
+    for loss, settings in BOARD.runs.groupby("loss")["loss_settings"]:
+        assert set(settings) == {loss_settings_of(experiment_spec(composer, "clean", loss))}
+
+
+def test_a_newcomer_trains_with_ce_alone(composer):
+    cells = swept(composer, "loss=gce", "loss.q=0.5", "condition=few", "dataset=pima")
+    assert cells[["loss", "loss.q"]].fillna("").to_numpy().tolist() == [["gce", "0.5"], ["ce", ""]]
+
+
+def test_the_shipped_files_are_what_the_product_writes(tmp_path):
+    write_board(BOARD, tmp_path)
+    for file in SHIPPED.glob("*.csv.gz"):
+        assert pd.read_csv(tmp_path / file.name).equals(pd.read_csv(file))
+
+
+@pytest.mark.parametrize(
+    ("condition", "loss"),
+    [("noise40", "gce"), ("noise40", "nce_rce"), ("longtail", "logit_adjusted")],
+)
+def test_known_effects_appear(condition, loss):
+    if (BOARD.runs["condition"] == condition).sum() < 24 * 20:
+        pytest.skip(f"only part of {condition} is shipped")
+    (standing,) = standings(BOARD.where(BOARD.runs["condition"] == condition))
+    (verdict,) = standing.verdicts([loss], families=1, rivals=False)
+    assert verdict.interval[0] > 0
+
+
+def test_the_gains_are_means_over_data_sets_with_bonferronis_intervals():
+    gains = tables.gains_over_baseline(standings(BOARD))
+    scores = BOARD.scores.query("condition == 'noise40'")
+    means = scores.pivot_table(index="dataset", columns="loss", values="accuracy")
+    level = 1 - 0.05 / (23 * len(BOARD.conditions))
+    expected = stats.ttest_rel(means["gce"], means["ce"]).confidence_interval(level)
+    assert gains["noise40"]["gce"].interval == pytest.approx(tuple(expected))
+
+
+def test_the_page_has_a_diagram_and_a_table_for_each_condition():
+    part = page.shipped_part({"gce": "Renamed"})
+    items = {item.name: item for exhibit in part.exhibits for item in exhibit.items}
+    for condition in BOARD.conditions:
+        assert isinstance(items[f"leaderboard_cd_{condition}"], Picture)
+        assert len(items[f"leaderboard_{condition}"].rows) == 24
+    assert "Renamed" in [row[0].text for row in items["leaderboard"].rows]
+    assert "training rows: at most 1,000" in part.lead
+    assert len(items["leaderboard_map"].numbers()) == 23 * len(BOARD.conditions)
+    assert render(items["leaderboard_map"])[0].startswith(b"%PDF")
+
+
+def test_the_manual_shows_the_shipped_results():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "write_leaderboard.py"))
+    assert script["results"]() in script["PAGE"].read_text("utf-8")
+
+
+@pytest.fixture
+def simloss(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "argv", list(sys.argv))
+    (tmp_path / "conf" / "loss").mkdir(parents=True)
+    (tmp_path / "conf" / "loss" / "copy.yaml").write_text(
+        "_target_: torch.nn.CrossEntropyLoss\nkind: logits\nlabel: A copy\n"
+    )
+
+    def call(*arguments):
+        code, printed = main(list(arguments)), capsys.readouterr()
+        assert code == 0, printed.err
+        return printed.out
+
+    return call
+
+
+@pytest.mark.mirror
+def test_a_copy_of_ce_is_placed_beside_the_shipped_ce(simloss, locations):
+    """Fails when training has changed, so that the shipped scores no longer stand."""
+    sweep = ["experiment=leaderboard", "loss=copy", "condition=noise40", "dataset=blood,pima"]
+    printed = " ".join(simloss("run", *sweep, *HERE, "--config-dir", "conf").split())
+    store = Store(locations.results)
+    assert sorted(run.cell.loss for run in store.runs()) == ["ce", "ce", "copy", "copy"]
+    assert "of 25 by accuracy on 2 data sets" in printed
+    assert "Not paired" not in printed
+    assert "is better than CE" not in printed
+    assert "is worse than CE" not in printed
+    part = page.own_part(store, store.runs(arrays=False), {})
+    assert part.exhibits[0].title == "A copy on the leaderboard"
+    assert len(part.cells) == 4
+
+
+@pytest.mark.slow
+def test_other_settings_are_not_paired_until_the_printed_command_has_trained_the_rivals(simloss):
+    sweep = ["run", "experiment=leaderboard", "loss=copy", "condition=few", "dataset=pima"]
+    sweep += ["trainer.epochs=1", "protocol.splits=2", *HERE, "--config-dir", "conf"]
+    printed = simloss(*sweep)
+    assert "of 2 by accuracy" in printed
+    simloss(*shlex.split(next(x for x in printed.splitlines() if "simloss run" in x))[1:])
+    printed = simloss(*sweep)
+    assert "of 25 by accuracy" in printed
+    assert "Not paired" not in printed
+
+
+def test_shipping_needs_a_whole_field(tmp_path, capsys):
+    assert main(["leaderboard", "--ship", str(tmp_path / "shipped")]) == 1
+    assert "lacks 2,880 of the leaderboard's 2,880 runs" in capsys.readouterr().err
+    assert not (tmp_path / "shipped").exists()
+
+
+def test_the_command_prints_the_standings(simloss):
+    printed = simloss("leaderboard")
+    assert all(label in printed for label in BOARD.labels.values())
+    assert len(simloss("leaderboard", "--scores").splitlines()) == len(BOARD.scores) + 1
