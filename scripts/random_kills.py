@@ -28,8 +28,8 @@ from simloss.store.run import Cell, Run, read_run
 EXPERIMENT = """# @package _global_
 protocol: {splits: 2, max_rows: 300}
 grids:
-  - {dataset: abalone, model: mlp3, loss: [ce, ce_psed], trainer.epochs: 10}
-  - {dataset: abalone, model: mlp3, loss: ce, trainer.optimizer: sgd, trainer.epochs: 2}
+  - {dataset: abalone, model: mlp3, loss: [ce, ce_psed], trainer.epochs: 6}
+  - {dataset: abalone, loss: ce, trainer.optimizer: sgd, trainer.epochs: 2, trainer.lr: 0.1}
   - {dataset: abalone, model: l2r, loss: standard}
 """
 SWEEP = ["run", "-cd", ".", "experiment=kills", "summary=false", "checkpoint_seconds=0.02"]
@@ -97,7 +97,7 @@ def main() -> None:
     kills: Counter[str] = Counter()
     finished = with_checkpoints = 0
     before: dict[Cell, Run] = {}
-    while kills.total() < options.kills or before:
+    while kills.total() < options.kills or Path(f"killed{finished}").exists():
         results, number = Path(f"killed{finished}"), kills.total()
         if number == options.kills:
             killed = run_sweep(results)

@@ -1,4 +1,4 @@
-"""numba's compiler, with a cache that is never stale and needs no writable install."""
+"""numba's compiler, with a cache that follows edits and needs no writable install."""
 
 import hashlib
 import inspect
@@ -27,11 +27,12 @@ def jit(**options: Any) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         folder = str(cache_folder() / _digest(function))
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        config: Any = numba.config  # its settings are made at run time
+        usual, config.CACHE_DIR = config.CACHE_DIR, folder
         try:
             return numba.njit(cache=True, **options)(function)
         finally:
-            numba.config.CACHE_DIR = usual
+            config.CACHE_DIR = usual
 
     return decorate
 
@@ -57,11 +58,14 @@ def cache_folder() -> Path:
 
 
 def _digest(function: Function) -> str:
-    """numba notices an edit to a function's own file, but not to a file that it calls into."""
+    """numba notices an edit to a function's own file, but not to a file that it calls into.
+
+    A constant imported from a module without compiled functions is not covered: pass it in.
+    """
     module = function.__module__
     if module not in _digests:
         imported = {
-            value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
+            value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "")
             for value in function.__globals__.values()
         }
         callees = "".join(sorted(_digests[name] for name in imported & _digests.keys()))
