@@ -143,3 +143,10 @@ def test_ordinals():
         " ".join(map(ordinal, (1, 2, 3, 4, 11, 12, 21, 23)))
         == "1st 2nd 3rd 4th 11th 12th 21st 23rd"
     )
+
+
+def test_a_condition_without_shipped_scores_is_judged_against_ce_alone():
+    own = joined(runs_of("ce"), runs_of("gce", name="mine"))
+    pairing, (placing,) = place(own.renamed("condition", ["noise10"] * len(own.runs)))
+    assert "of 2 by accuracy on 20 data sets" in placing.places[0]
+    assert pairing_notes(pairing)[0].endswith("under noise10: none are shipped for that.")

@@ -131,3 +131,10 @@ def test_what_cannot_apply_says_why(conditioned, condition, error, message):
 def test_regression_has_no_labels_to_flip(conditioned, make_table):
     with pytest.raises(IncompatibleError, match="the task is regression"):
         conditioned(ConditionSpec(noise=0.2), make_table(task="regression"))
+
+
+def test_an_inner_fold_of_one_class_skips_the_data_set(conditioned):
+    dataset = replace(table(200, 100), times=np.arange(300.0))
+    dataset.targets[:40] = [0] * 39 + [1]
+    with pytest.raises(IncompatibleError, match="inner fold empty or with one class"):
+        conditioned(ConditionSpec(imbalance=100), dataset, "model=svc loss=standard")

@@ -62,12 +62,12 @@ def own_part(store: Store, runs: Iterable[Run], labels: Mapping[str, str]) -> Pa
 
 def field_exhibits(table: Sequence[Standing]) -> list[Exhibit]:
     gains = tables.gains_over_baseline(table)
-    overview = [figures.gains_picture(f"{NAME}_map", table, gains), *overview_tables(table)]
-    exhibits = [_exhibit(NAME, "All conditions", "make leaderboard", overview)]
+    gains_map, overview = figures.gains_picture(f"{NAME}_map", table, gains), overview_tables(table)
+    exhibits = [_exhibit(NAME, "All conditions", "make leaderboard", gains_map, *overview)]
     for each in table:
         name, command = f"{NAME}_{each.condition}", f"{_COMMAND} condition={each.condition}"
-        items = [*figures.cd_pictures(NAME, each), tables.scores_table(name, each, gains)]
-        exhibits.append(_exhibit(name, f"Under {each.condition}", command, items))
+        diagrams, scores = figures.cd_pictures(NAME, each), tables.scores_table(name, each, gains)
+        exhibits.append(_exhibit(name, f"Under {each.condition}", command, *diagrams, scores))
     return exhibits
 
 
@@ -117,9 +117,8 @@ def _names(board: Board) -> frozenset[str]:
 
 
 def _placing_exhibit(placing: Placing) -> Exhibit:
-    items = [placing.verdicts_table, placing.ranks_table, *placing.pictures, *placing.scores_tables]
-    return _exhibit(placing.name, placing.title, f"{_COMMAND} loss=NAME", items)
+    return _exhibit(placing.name, placing.title, f"{_COMMAND} loss=NAME", *placing.items)
 
 
-def _exhibit(name: str, title: str, command: str, items: Sequence[Table | Picture]) -> Exhibit:
+def _exhibit(name: str, title: str, command: str, *items: Table | Picture) -> Exhibit:
     return Exhibit(name, title, NAME, "fair", "", command, list(items))

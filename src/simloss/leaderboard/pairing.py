@@ -38,8 +38,8 @@ def pair(own: Board, shipped: Board, labels: Mapping[str, str] | None = None) ->
     }
     changes = _changes(own, shipped)
     for condition in own.conditions:
-        places = [place for place, why in reasons.items() if place[0] == condition and not why]
-        reasons |= dict.fromkeys(places, _disagreement(changes[changes.index.isin(places)]))
+        if places := [place for place, why in reasons.items() if place[0] == condition and not why]:
+            reasons |= dict.fromkeys(places, _disagreement(changes[changes.index.isin(places)]))
     paired = [place for place, why in reasons.items() if not why]
     rivals = shipped.where(pd.MultiIndex.from_frame(shipped.runs[PLACE]).isin(paired))
     trained = own.runs[own.runs["loss"].isin(FIELD)].groupby(PLACE).size()
@@ -74,9 +74,10 @@ def _told_from(own: Board, shipped: Board) -> Board:
     runs = own.runs
     other = (runs["loss"].map(theirs) != runs["loss_settings"]) & (runs["loss"] != BASELINE)
     other &= ~(runs["loss"].isin(FIELD) & (runs["budget"] != "full"))  # a budget thins the grids
+    same_name = other & runs["loss"].isin(theirs)
     same_label = other & runs["label"].isin(shipped.runs["label"])
-    labels = runs["label"].mask(same_label, runs["label"] + " (yours)")
-    names = runs["loss"].mask(other & runs["loss"].isin(theirs), runs["loss"] + " (yours)")
+    labels = runs["label"].mask(same_name | same_label, runs["label"] + " (yours)")
+    names = runs["loss"].mask(same_name, runs["loss"] + " (yours)")
     return Board(runs.assign(label=labels), own.scores).renamed("loss", names)
 
 

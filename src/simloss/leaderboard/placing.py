@@ -35,6 +35,10 @@ class Placing:
     scores_tables: list[Table]
     pictures: list[Picture]
 
+    @property
+    def items(self) -> list[Table | Picture]:
+        return [self.verdicts_table, self.ranks_table, *self.pictures, *self.scores_tables]
+
 
 def newcomers(pairing: Pairing) -> list[str]:
     return [loss for loss in pairing.own_losses if loss not in FIELD]

@@ -45,7 +45,7 @@ def summarise(jobs: Sequence[Job], config_folders: Sequence[Path]) -> str:
         texts += [to_terminal(item) for item in exhibits[0].items if isinstance(item, Table)]
         texts.append(_lines(page.findings(table)))
     for each in [] if is_field else placings(pairing, losses):
-        items += [each.ranks_table, each.verdicts_table, *each.scores_tables, *each.pictures]
+        items += each.items
         texts += [to_terminal(each.ranks_table), _lines(each.places)]
         texts += [_lines([*each.verdicts, each.verdicts_table.notes[0]])] * bool(each.verdicts)
     texts.append(_lines(pairing_notes(pairing)))

@@ -52,11 +52,8 @@ def apply_condition(condition: ConditionSpec, dataset: Dataset, split: Split, se
         _check_rows(condition.rows, dataset, split)
         generator = Stream.FEW_ROWS.generator(seed, split.index)
         split = shrunk(split, strata(dataset), condition.rows, generator)
-    if not all(len(fold.train) and len(fold.held_out) for fold in split.folds):
-        raise IncompatibleError(
-            f"The condition leaves {len(split.train)} training rows, too few for "
-            f"{len(split.folds)} inner folds. Keep more rows, or lower protocol.inner_folds."
-        )
+    if condition.imbalance or condition.rows:
+        _check_folds(dataset, split)
     if condition.noise:
         split = _noisy(split, dataset, condition, Stream.NOISE.generator(seed, split.index))
     return split
@@ -87,6 +84,16 @@ def _check_rows(rows: int, dataset: Dataset, split: Split) -> None:
         )
 
 
+def _check_folds(dataset: Dataset, split: Split) -> None:
+    needed = 2 if dataset.task == "classification" else 1
+    for fold in split.folds:
+        if len(np.unique(dataset.targets[fold.train])) < needed or not len(fold.held_out):
+            raise IncompatibleError(
+                f"The {len(split.train)} training rows that the condition keeps leave an inner "
+                "fold empty or with one class. Keep more rows, or lower protocol.inner_folds."
+            )
+
+
 def _long_tailed(
     split: Split, labels: np.ndarray, ratio: float, generator: np.random.Generator
 ) -> Split:
@@ -96,7 +103,7 @@ def _long_tailed(
     validation_counts = np.bincount(labels[split.validation], minlength=classes)
     # Counting the test rows too would let their labels decide what is trained on.
     places = np.argsort(-(counts + validation_counts), kind="stable").argsort()
-    profile = counts.max() * ratio ** (-places / max(np.count_nonzero(counts) - 1, 1))
+    profile = counts.max() * ratio ** (-places / max(int(np.count_nonzero(counts)) - 1, 1))
     kept = np.minimum(counts, np.maximum(np.floor(profile + 1e-9), 2)).astype(int)
     validation_kept = np.maximum(np.round(validation_counts * kept / np.maximum(counts, 1)), 1)
     train, validation = (
