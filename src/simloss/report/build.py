@@ -112,12 +112,13 @@ def assemble(
     titles = {"audit": "The audit: the losses compared fairly"}
     titles |= {each.paper.part: f"The {each.paper.name} paper" for each in shown}
     described = own or [arrangement.applied(grid) for grid in filled]
+    paragraphs = [*map(methods.paragraph, described), *(part.lead for part in extra if part.cells)]
     return Report(
         evidence,
         is_reference,
         study,
         list(_verdicts(own)),
-        Passage("methods", "Methods", [*dict.fromkeys(map(methods.paragraph, described))]),
+        Passage("methods", "Methods", [*dict.fromkeys(paragraphs)]),
         Part("own", "Other sweeps" if is_reference else "Your sweeps", [*exhibits(own)]),
         extra,
         [Part(p, title, [e for e in of_papers if e.part == p]) for p, title in titles.items()],

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
@@ -39,15 +39,15 @@ def read_reference(folder: Path) -> Evidence:
 
 
 def merge_into_reference(
-    store: Store, tables: Sequence[Description], folder: Path, cache: Path
+    store: Store, tables: Sequence[Description], folder: Path, cache: Path, runs: Iterable[Run]
 ) -> tuple[int, int]:
-    """Add the store's runs in place of their cells' old ones; count those added and left out."""
+    """Put the runs in place of their cells' old ones, and count those added and left out."""
     exists = (folder / "runs.csv").is_file()
     old = read_reference(folder) if exists else Evidence([])
     results = {result.cell: result for result in old.results}
     scores = _by_cell(read_scores(folder / "scores.csv")) if exists else {}
     added = passed_over = 0
-    for run in store.runs():
+    for run in runs:
         if _stays_out(run):
             passed_over += 1
             continue
