@@ -121,4 +121,4 @@ figures: $(CORE)  ## index.html and every figure from results/reference, without
 	$(BIN)/simloss report --from results/reference
 
 reference: $(CORE)  ## merge your stored runs into results/reference (2 min)
-	$(BIN)/simloss report --write-reference results/reference
+	$(BIN)/simloss report --write-reference results/reference --leaderboard

@@ -118,6 +118,13 @@ def test_the_pdf_has_the_width_and_the_font_whatever_else_the_style_says(
     assert all(word in notes for word in ("No Such Font", "pdf.fonttype", "usetex", "savefig.bbox"))
 
 
+def test_the_shipped_leaderboard_needs_no_runs(locations):
+    flags = "--only leaderboard_cd_noise40 --width 3.25 --label ce=Baseline"
+    assert main(["report", *flags.split()]) == 0
+    numbers = pd.read_csv(locations.results / "report/figures/leaderboard_cd_noise40.csv")
+    assert len(numbers) == 24 and "Baseline" in set(numbers["method"])
+
+
 def test_a_styles_colours_are_used(tmp_path, make_run):
     (tmp_path / "s").write_text("axes.prop_cycle: cycler('color', ['red', 'blue'])")
     (grid,) = own_grids(digest(make_run("a", loss)) for loss in MEANS)

@@ -96,9 +96,8 @@ def assemble(
     def exhibits(grids: Iterable[Grid], paper: Paper | None = None) -> Iterator[Exhibit]:
         for grid in grids:
             if wanted(grid.description.name):
-                yield exhibit(
-                    arrangement.applied(grid) if paper else grid, evidence, paper and paper.views
-                )
+                arranged = arrangement.applied(grid) if paper else grid
+                yield exhibit(arranged, evidence, paper.views if paper else None)
 
     of_papers = [
         found

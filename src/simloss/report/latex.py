@@ -17,6 +17,7 @@ _GREEK = (
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 )
 _MATHS = "±pm ×times •bullet ≈approx ≠neq ≤leq ≥geq ↑uparrow ↓downarrow →to ·cdot ∞infty ℓell"
+_MATHS += " ≃simeq ▲bigtriangleup ▼bigtriangledown"
 _SPELT = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*`"},  # these mean something after \\

@@ -52,8 +52,7 @@ class Output:
             scratch.write_bytes(pdf)
         with atomic_write(self._path(f"figures/{picture.name}.png")) as scratch:
             image.save(scratch, "png", dpi=(DPI, DPI))
-        if picture.numbers:
-            self.text(f"figures/{picture.name}.csv", numbers_to_csv(picture.numbers()))
+        self.text(f"figures/{picture.name}.csv", numbers_to_csv(picture.numbers()))
         return image
 
     def remove_leftovers(self) -> None:

@@ -64,7 +64,8 @@ def cd_diagram(ranking: Ranking, title: str, colours: Mapping[str, str] | None =
     fits = room - sides >= max(1.2, 1.3 * line_height() * count)
     body: Body = _fanned if count <= _MOST_FANNED and fits else _in_rows
 
-    figure = Figure(layout="none")
+    figure = Figure()
+    figure.set_layout_engine("none")  # whatever the style says
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
     bottom = body(axes, ranking, colours or {}, room) - _GAP

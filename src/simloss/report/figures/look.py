@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
@@ -16,10 +17,12 @@ from matplotlib.font_manager import FontProperties, findfont, font_family_aliase
 
 from simloss.errors import ConfigError
 
+RcSettings = Mapping[Any, Any]  # matplotlib's rcParams, whose keys and types it checks itself
+
 NARROWEST, WIDEST = 2.5, 20.0  # inches
 _FONT = "DejaVu Sans"  # comes with matplotlib, and has every mark that we use
 _TIMES = "STIXGeneral"  # matplotlib's own Times
-_OURS = {
+_OURS: RcSettings = {
     "font.size": 9,
     "axes.titlesize": "medium",
     "figure.titlesize": "medium",
@@ -33,7 +36,7 @@ _OURS = {
     "legend.frameon": False,
 }
 # What no style may change, and why
-_FIXED = {
+_FIXED: RcSettings = {
     "pdf.fonttype": (42, "publishers refuse Type 3 fonts"),
     "pdf.use14corefonts": (False, "fonts are embedded"),
     "savefig.bbox": (None, "cropping would change the width"),
@@ -46,13 +49,13 @@ _FIXED = {
 
 @dataclass(frozen=True)
 class Look:
-    settings: Mapping[str, object] = field(default_factory=dict)  # matplotlib's rcParams
+    settings: RcSettings = field(default_factory=dict)
     width: float | None = None  # inches; None leaves it to each figure
 
     @classmethod
     def read(cls, style: str | None, width: float | None) -> "Look":
         """From a style file or the name of one of matplotlib's; `width` wins over the style's."""
-        settings = _read_style(style) if style else mpl.RcParams()
+        settings = _read_style(style) if style else {}
         if width is None and "figure.figsize" in settings:
             width = settings["figure.figsize"][0]
         if width is not None and not NARROWEST <= width <= WIDEST:
@@ -71,7 +74,7 @@ class Look:
         fixed = {key: value for key, (value, _) in _FIXED.items()}
         token = _CURRENT.set(self)
         try:
-            with mpl.rc_context({**_OURS, **self.settings, **fixed}):  # type: ignore[arg-type]
+            with mpl.rc_context({**_OURS, **self.settings, **fixed}):
                 yield
         finally:
             _CURRENT.reset(token)
@@ -85,7 +88,7 @@ def current() -> Look:
     return _CURRENT.get()
 
 
-def _read_style(style: str) -> mpl.RcParams:
+def _read_style(style: str) -> RcSettings:
     path = Path(style).expanduser()
     if not path.is_file():
         if style in mpl.style.library:
@@ -121,9 +124,9 @@ def _read_style(style: str) -> mpl.RcParams:
     return settings
 
 
-def _installed_fonts(settings: mpl.RcParams) -> list[str]:
+def _installed_fonts(settings: RcSettings) -> list[str]:
     """The style's first font that this machine has, then ours for the marks that it lacks."""
-    known = {**mpl.rcParams, **settings}
+    known: RcSettings = {**mpl.rcParams, **settings}
     wanted = [
         name
         for family in known["font.family"]

@@ -39,7 +39,7 @@ class Picture:
     title: str
     caption: str
     draw: Callable[[], Figure]
-    numbers: Callable[[], pd.DataFrame] | None = None  # what it shows, for its CSV file
+    numbers: Callable[[], pd.DataFrame]  # what it shows, for its CSV file
 
 
 def colours(columns: Sequence[Heading]) -> dict[str, str]:
