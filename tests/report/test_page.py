@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -88,6 +89,13 @@ def test_the_reference_opens_with_the_findings_and_the_leaderboard(papers, board
     contents = re.findall(r'href="#([\w-]+)', text[text.index("<nav") : text.index("</nav")])
     assert [name for name in contents if name in headings(text)] == headings(text)
     assert all(text.count(f'id="{name}"') == 1 for name in contents)
+
+
+def test_a_readers_place_on_the_leaderboard_is_their_verdict(make_run, board):
+    mine = replace(board, cells=frozenset([make_run("pima", "mine").cell]))
+    for part, said in ((mine, "Somebody leads."), (replace(mine, findings=[]), "no new loss")):
+        text = page(assemble(Evidence([]), [], extra=[part]), {})
+        assert said in text[text.index('id="verdict"') : text.index('id="board"')]
 
 
 def test_stale_runs_are_announced(make_run):
