@@ -60,6 +60,23 @@ class Closure(nn.Module):
         return cross_entropy(self.sharpen(logits), labels)
 
 
+class Sharpener:
+    def __init__(self, gamma):
+        self.gamma = gamma
+
+    def __repr__(self):
+        return "Sharpener"  # the default one repeats too, once an address is used again
+
+
+class Helped(nn.Module):
+    def __init__(self, gamma):
+        super().__init__()
+        self.helper = Sharpener(gamma)
+
+    def forward(self, logits, labels):
+        return cross_entropy(self.helper.gamma * logits, labels)
+
+
 class RunningMean(nn.Module):
     def __init__(self, num_classes):
         super().__init__()
@@ -78,7 +95,7 @@ def spec_of(make_spec, monkeypatch):
     def build(kind, overrides=""):
         setattr(module, kind.__name__, kind)
         spec = make_spec(f"loss=ce model.width=12 protocol.splits=3 trainer.epochs=3 {overrides}")
-        searched = {"gamma": [1.3, 2.7]} if kind in (Focal, Closure) else {}
+        searched = {"gamma": [1.3, 2.7]} if kind in (Focal, Closure, Helped) else {}
         target = f"{module.__name__}.{kind.__name__}"
         loss = LossSpec("mine", target, "logits", ["classification"], None, search=list(searched))
         return replace(spec, loss=loss, grid={"lr": [0.01], "weight_decay": [0.0], **searched})
@@ -94,6 +111,7 @@ def spec_of(make_spec, monkeypatch):
         (Branching, "one by one"),
         (Annealed, "one by one"),
         (Closure, "one by one"),
+        (Helped, "one by one"),
         (RunningMean, "loop"),
     ],
 )
@@ -114,3 +132,11 @@ def test_chunks_change_no_bit_of_a_mapped_loss(spec_of, make_table, kind):
     whole, cut = (train(spec, dataset, Resources(memory_mb=size)) for size in (1000, 0.25))
     np.testing.assert_array_equal(whole.arrays["embeddings"], cut.arrays["embeddings"])
     assert whole.scores == cut.scores
+
+
+@pytest.mark.parametrize("kind", [Closure, Helped])
+def test_candidates_that_only_look_alike_share_no_module(spec_of, make_table, kind):
+    spec = spec_of(kind, "model.dropout=0 metric=nll")
+    spec = replace(spec, protocol=replace(spec.protocol, splits=1))
+    spec = replace(spec, grid=spec.grid | {"gamma": [0.5, 1.0, 1.5, 2.0, 2.5, 3.0]})
+    assert len(np.unique(train(spec, make_table(), Resources()).arrays["held_out_scores"])) == 6

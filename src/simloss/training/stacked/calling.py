@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Hashable
 from dataclasses import replace
+from numbers import Number
 
 import numpy as np
 import torch
@@ -38,7 +39,26 @@ def _comparable(value: object) -> Hashable:
         return repr(value.tolist())  # their own repr leaves digits and elements out
     if isinstance(value, dict):
         return _comparable(list(value.items()))
-    return tuple(map(_comparable, value)) if isinstance(value, list | tuple) else repr(value)
+    if isinstance(value, list | tuple):
+        return tuple(map(_comparable, value))
+    is_plain = isinstance(value, Number | str | torch.dtype | torch.device)
+    return repr(value) if is_plain else _Itself(value)
+
+
+class _Itself:
+    """Equal only for one object, whose repr may hide its settings.
+
+    It keeps the object alive, since the next candidate's would be given the same address.
+    """
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Itself) and other._value is self._value
+
+    def __hash__(self) -> int:
+        return id(self._value)
 
 
 def choose_calling(setup: SplitSetup, candidate: Candidate, *, alike: bool) -> Calling | None:
