@@ -1,9 +1,13 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
 from simloss.training.checkpoints import Checkpoints
 from simloss.training.contract import Resources
 from simloss.training.runner import train
+from simloss.training.stacked.stack import Stack
 
 
 @pytest.mark.parametrize("trainer", ["stacked", "loop"])
@@ -51,6 +55,33 @@ def test_a_checkpoint_outlives_a_change_of_chunks(make_spec, make_table, tmp_pat
         run(before, stop_after=2)
     assert run(after).scores == unbroken.scores
     assert len(epochs) == len(set(epochs)) == 3 * 6 * 4  # no epoch was trained twice
+
+
+def test_a_stack_that_runs_out_of_memory_is_neither_kept_nor_saved(
+    make_spec, make_table, tmp_path, monkeypatch, request
+):
+    spec = make_spec("loss=ce model.width=8 protocol.splits=2 trainer.epochs=3 trainer.lr=0.01")
+    unbroken, failed, one_epoch = train(spec, make_table(), Resources()), [], Stack.train
+    checkpoints = Checkpoints(tmp_path, seconds=1000)
+
+    def on_a_small_card(stack, epoch, rate_factor):
+        assert not any(alive() for alive in failed)
+        loss = one_epoch(stack, epoch, rate_factor)
+        if stack.members > 3 and epoch == 1:
+            failed.append(weakref.ref(stack))
+            checkpoints.seconds = 0
+            raise MemoryError
+        if failed and epoch == 1:
+            raise KeyboardInterrupt
+        return loss
+
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Stack, "train", on_a_small_card)
+        train(spec, make_table(), Resources(checkpoints=checkpoints))
+    resumed = train(spec, make_table(), Resources(checkpoints=Checkpoints(tmp_path)))
+    assert resumed.scores == unbroken.scores
 
 
 def test_no_flipped_bit_in_a_checkpoint_is_trusted(tmp_path):

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +60,11 @@ class Checkpoints:
                 scratch.write_bytes(save({**arrays, "checksum": _checksum(arrays)}))
         self._unsaved.clear()
         self._saved_at = time.monotonic()
+
+    def withdraw(self, pieces: Iterable[str]) -> None:
+        """Forget offers that are not written yet."""
+        for name in pieces:
+            self._unsaved.pop(name, None)
 
     def restore(self, piece: str) -> State | None:
         """None for a missing or damaged piece: training it again gives the same result."""

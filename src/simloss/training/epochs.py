@@ -1,5 +1,6 @@
 """The epoch driver: curves, the choice of epoch, divergence and resuming, for every network."""
 
+import gc
 import itertools
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -82,10 +83,13 @@ class EpochTrainer(ABC):
             group = waiting.pop(0)
             try:
                 self._finish(group, self._train(group, saved))
+                continue
             except (torch.OutOfMemoryError, MemoryError):
                 if len(group) == self._together:
                     raise
-                waiting[:0] = self.groups(group, len(group) // 2)
+            self.resources.checkpoints.withdraw(self._pieces(group))  # they stopped in mid-epoch
+            gc.collect()  # a stack's steps refer back to it
+            waiting[:0] = self.groups(group, len(group) // 2)
         return Search(self._scores, self._warnings)
 
     def outcome(self, split: int, repeat: int, candidate: int) -> Outcome:
