@@ -64,6 +64,8 @@ def _as_trained(loss: nn.Module, kind: str | None) -> nn.Module:
         raise AssertionError(f"{name} looks like a loss on logits, and would get embeddings. {fix}")
     if kind is None and may_take_logits(loss):
         warnings.warn(f"{name} is checked on embeddings, but may take logits. {fix}", stacklevel=3)
+    if kind == "logits" and isinstance(loss, nn.NLLLoss):
+        raise AssertionError(f"{name} takes log-probabilities, not logits: use CrossEntropyLoss.")
     return OnLogits(loss) if kind == "logits" else loss
 
 

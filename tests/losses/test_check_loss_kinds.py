@@ -46,3 +46,8 @@ def test_a_constant_on_logits_is_caught():
 def test_a_misspelt_setting_is_refused(wrong):
     with pytest.raises(ValueError, match="must be"):
         check_loss(Focal(2.0), **wrong)
+
+
+def test_a_loss_on_log_probabilities_is_refused_as_in_training():
+    with pytest.raises(AssertionError, match="CrossEntropyLoss"):
+        check_loss(nn.NLLLoss(), kind="logits")

@@ -11,7 +11,7 @@ from torch import nn
 from simloss.data.dataset import Dataset
 from simloss.data.graphs.collection import Graphs
 from simloss.errors import ConfigError
-from simloss.losses import CrossEntropy, Objective, SEDLoss
+from simloss.losses import CrossEntropy, FocalLoss, Objective, SEDLoss
 from simloss.training.building import build_objective
 from simloss.training.constructing import construct
 from simloss.training.contract import Resources
@@ -50,6 +50,17 @@ def test_graph_and_image_networks_take_a_loss_on_logits(make_spec, spec_with, mo
     torchs = replace(ours, loss=spec_with(nn.CrossEntropyLoss, kind="logits").loss)
     dataset = Dataset(samples_for(model), np.arange(40) % 2, "classification", ["a", "b"])
     assert_trained_alike(*(train(spec, dataset, Resources()) for spec in (ours, torchs)))
+
+
+@pytest.mark.parametrize("loss", ["ldam", "center", "supcon"])
+@pytest.mark.parametrize("model", ["gin", "cnn model.channels=[4,4,4]"])
+def test_graph_and_image_networks_take_the_known_losses(make_spec, model, loss):
+    """One with a cosine head and class counts, one with weights, and one on embeddings."""
+    quick = "model.width=8 protocol.splits=1 trainer.epochs=1 trainer.lr=0.01 trainer.batch_size=8"
+    spec = make_spec(f"model={model} loss={loss} {quick} metric=nll")
+    dataset = Dataset(samples_for(model), np.arange(40) % 3 % 2, "classification", ["a", "b"])
+    scores = train(spec, dataset, Resources()).arrays["held_out_scores"]
+    assert np.isfinite(scores).all() and len(np.unique(scores)) == 3
 
 
 @pytest.mark.parametrize("trainer", TRAINERS)
@@ -219,10 +230,11 @@ class Vague(nn.Module):
         (OneNumber, {"kind": "objective"}, r"one number for a stack.*stackable = False"),
         (Mixing, {"kind": "objective"}, "mixes the networks"),
         (Named, {}, "kind: logits"),
+        (FocalLoss, {}, "kind: logits"),
         (nn.CrossEntropyLoss, {}, "kind: logits"),
         (nn.CrossEntropyLoss, {"kind": "objective"}, "kind: logits"),
-        (nn.NLLLoss, {"kind": "logits"}, "log-probabilities"),
-        (nn.BCEWithLogitsLoss, {"kind": "logits"}, r"\(16, 3\) logits.*must be the same"),
+        (nn.NLLLoss, {"kind": "logits"}, "log-probabilities.*CrossEntropyLoss"),
+        (nn.BCEWithLogitsLoss, {"kind": "logits"}, r"\(16, 3\) logits.*one_hot\(labels, 3\)"),
         (nn.SoftMarginLoss, {"kind": "logits"}, r"tasks: \[regression\]"),
         (nn.CrossEntropyLoss, {"kind": "logits", "arguments": {"reduction": "none"}}, "one number"),
         (nn.CrossEntropyLoss, {"kind": "logits", "arguments": {"weight": [1.0]}}, "torch.tensor"),

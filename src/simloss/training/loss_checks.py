@@ -25,12 +25,12 @@ def check_objective(setup: SplitSetup, *, stacks: bool = False) -> list[str]:
     """Refuse a loss that would fail later, or train wrongly without a word; return any doubts."""
     loss, candidates = setup.spec.loss, setup.spec.candidates
     objective = _built(setup, candidates[0])
-    if is_built_in(module := own_module(objective)):
-        return []
-    name = f"loss={loss.name}"
+    name, module = f"loss={loss.name}", own_module(objective)
     unsure = isinstance(objective, Coupled) and not loss.kind_stated
     if unsure and takes_logits(module):
         raise ConfigError(f"{name} looks like a loss on logits, and would get embeddings. {_KINDS}")
+    if is_built_in(module):
+        return []
     if isinstance(objective, OnLogits) and isinstance(module, nn.NLLLoss):
         raise ConfigError(f"{name} takes log-probabilities, not logits: use CrossEntropyLoss.")
     searched = searched_arguments(loss)
@@ -99,8 +99,12 @@ def _failure(name: str, objective: Objective, setup: SplitSetup, error: Exceptio
     given, fix = f"({rows}, {setup.embedding_size}) embeddings", ""
     if isinstance(objective, OnLogits) and setup.classifies:
         given = f"({rows}, {setup.outputs}) logits"
-        if isinstance(error, RuntimeError):  # as for shapes or types that do not match
-            fix = " A loss on numeric targets needs `tasks: [regression]`."
+        if isinstance(error, RuntimeError | ValueError):  # as for shapes or types that differ
+            fix = (
+                " If it wants a target for each class, call it from a module that passes "
+                f"`one_hot(labels, {setup.outputs}).float()`. A loss on numeric targets needs "
+                "`tasks: [regression]`."
+            )
     elif isinstance(objective, OnLogits):
         given = f"({rows},) predictions"
     return f"{name} fails on {given} and {targets}. {cause.rstrip('.: ')}.{fix}"
