@@ -16,6 +16,7 @@ from simloss.leaderboard import page, tables
 from simloss.leaderboard.board import (
     METRICS,
     SHIPPED,
+    board_of,
     loss_settings_of,
     read_board,
     setup_of,
@@ -152,6 +153,15 @@ def test_other_settings_are_not_paired_until_the_printed_command_has_trained_the
     printed = simloss(*sweep)
     assert "of 25 by accuracy" in printed
     assert "Not paired" not in printed
+
+
+def test_a_long_tails_table_gives_the_imbalance_reached(simloss, locations):
+    sweep = ["dataset=pima", "loss=ce", "condition=longtail", "trainer.epochs=1"]
+    simloss("run", *sweep, "protocol.splits=1", "summary=false", *HERE)
+    store = Store(locations.results)
+    (standing,) = standings(board_of(store, store.runs(arrays=False)))
+    # The training half has 250 rows of the larger class, and keeps 12 of the other.
+    assert "has 21 to 21 times" in " ".join(tables.scores_table("tail", standing).notes)
 
 
 def test_shipping_needs_a_whole_field(tmp_path, capsys):

@@ -104,6 +104,12 @@ def test_a_data_set_that_differs_is_left_out_with_the_reason(column, change, rea
     assert "of 25 by accuracy on 19 data sets" in placing.places[0]
 
 
+def test_a_loss_that_saw_other_data_than_the_rerun_of_ce_is_not_paired():
+    mine = runs_of("gce", name="mine")
+    pairing, _ = place(runs_of("ce"), replace(mine, runs=mine.runs.assign(checksum="older")))
+    assert set(pairing.lacking_rivals.values()) == {"the data's checksum differs"}
+
+
 @pytest.mark.parametrize(
     ("moved", "shift", "agrees"), [(0.4, 0, True), (0.9, 0, False), (0.4, -0.05, False)]
 )

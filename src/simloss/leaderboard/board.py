@@ -161,6 +161,7 @@ def _endings(spelt: "pd.Series[str]") -> "pd.Series[str]":
 
 def _facts(store: Store, run: Run) -> dict[str, object]:
     spec, changed = spec_from_dict(run.config), parse_variant(run.cell.variant)
+    reached = [each.get("condition", {}) for each in run.choices]
     return {
         "condition": spec.condition.name,
         "dataset": run.cell.dataset,
@@ -177,7 +178,7 @@ def _facts(store: Store, run: Run) -> dict[str, object]:
         "origin": run.data["origin"],
         "budget": run.cell.budget,
         "test_to_train": np.mean([each["test_rows"] / each["train_rows"] for each in run.choices]),
-        "imbalance": np.mean([each.get("imbalance", np.nan) for each in run.choices]),
+        "imbalance": np.mean([each.get("imbalance", np.nan) for each in reached]),
         "majority": predicts_majority(digest(run)),
         "cost": run.provenance.get("cpu_seconds", run.seconds),
         "hardware": run.provenance["hardware"],

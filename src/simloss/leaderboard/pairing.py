@@ -32,9 +32,12 @@ class Pairing:
 def pair(own: Board, shipped: Board, labels: Mapping[str, str] | None = None) -> Pairing:
     own = _told_from(own, shipped)
     reruns, originals = _baseline_runs(own), _baseline_runs(shipped)
+    checksums_at: dict[Place, set[str]] = defaultdict(set)
+    for condition, dataset, checksum in own.runs[[*PLACE, "checksum"]].to_numpy():
+        checksums_at[condition, dataset].add(checksum)
     reasons = {
-        place: _mismatch(reruns.get(place), originals.get(place))
-        for place in own.runs[PLACE].itertuples(index=False, name=None)
+        place: _mismatch(reruns.get(place), originals.get(place), checksums)
+        for place, checksums in checksums_at.items()
     }
     changes = _changes(own, shipped)
     for condition in own.conditions:
@@ -85,7 +88,7 @@ def _baseline_runs(board: Board) -> dict[Place, Facts]:
     return board.runs[board.runs["loss"] == BASELINE].set_index(PLACE).to_dict("index")
 
 
-def _mismatch(rerun: Facts | None, original: Facts | None) -> str:
+def _mismatch(rerun: Facts | None, original: Facts | None, checksums: set[str]) -> str:
     if original is None:
         return "none are shipped for that"
     if rerun is None:
@@ -94,7 +97,7 @@ def _mismatch(rerun: Facts | None, original: Facts | None) -> str:
         yours, theirs = differences([rerun[kind], original[kind]])
         if yours:
             return f"these runs have {yours}, and the shipped ones {theirs}"
-    if rerun["checksum"] != original["checksum"]:
+    if checksums != {original["checksum"]}:
         return "the data's checksum differs"
     if rerun["test_rows"] != original["test_rows"]:
         return "the splits differ, as they may with another version of scikit-learn or NumPy"
