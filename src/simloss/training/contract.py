@@ -6,9 +6,6 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from simloss.config.spec import RunSpec
-from simloss.data.dataset import Dataset
-from simloss.protocols.split import Split
 from simloss.training.checkpoints import Checkpoints
 
 if TYPE_CHECKING:
@@ -52,10 +49,6 @@ class Outcome:
 
 
 class Trainer(Protocol):
-    def __init__(
-        self, spec: RunSpec, dataset: Dataset, splits: list[Split], resources: Resources
-    ) -> None: ...
-
     def search(self) -> Search:
         """Fit every candidate on every split, reading no label outside the folds."""
 

@@ -57,7 +57,6 @@ def _decide(
     """The draws come layer by layer, and in a layer sample by sample."""
     for layer, width in enumerate(widths):
         decided = np.empty(LANES * width, np.float32)
-        # The last units drawn for may be the next layer's first, which then overwrites them.
         target = mask[first_units[layer] :]
         for start in range(0, samples, LANES):
             few = min(LANES, samples - start)

@@ -8,8 +8,9 @@ import numpy as np
 from torch import Tensor, nn
 
 from simloss.models.network import Network
-from simloss.training.stacked.vectors import LANES, TILE_ROWS, rounded_up
+from simloss.training.stacked.vectors import LANES, rounded_up
 
+_ROWS = 8  # the tallest tile of any processor, so that a checkpoint can go on at another
 _FIELDS = ("inputs", "outputs", "start", "rows", "columns", "first_input", "first_output")
 
 
@@ -28,13 +29,13 @@ class Layout:
         records, self.weights, self.units = [], 0, 0
         for layer in linear_layers(network):
             inputs, outputs = layer.in_features, layer.out_features
-            rows, columns = rounded_up(inputs + 1, TILE_ROWS), row_length(outputs)
+            rows, columns = rounded_up(inputs + 1, _ROWS), row_length(outputs)
             records.append(
                 (inputs, outputs, self.weights, rows, columns, self.units, self.units + rows)
             )
             self.weights += rows * columns
             self.units += rows
-        self.units += rounded_up(outputs + 1, TILE_ROWS)
+        self.units += rounded_up(outputs + 1, _ROWS)
         self.layers = np.array(records, [(name, np.int64) for name in _FIELDS])
         self._records = records
 

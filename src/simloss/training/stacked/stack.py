@@ -129,7 +129,7 @@ class Stack(ABC):
 
     def _train_on(self, rows: Tensor) -> None:
         streams, samples = rows.shape
-        if samples not in self._blocks:
+        if is_new := samples not in self._blocks:
             units = self.layout.units + LANES if self.dropout_rate else 0
             block = Block(
                 self._table.new_empty(streams, samples, self._table.shape[1]),
@@ -137,10 +137,8 @@ class Stack(ABC):
                 self._table.new_zeros(streams, units, rounded_up(samples, LANES) + LANES),
             )
             self._blocks[samples] = block, self.steps_on(block)
-        elif self._memo is not None and not self.dropout_rate:
-            rows = rows[:, :0]  # the block still holds them
         block, take_steps = self._blocks[samples]
-        if rows.numel():
+        if self._memo is None or is_new:  # with a memo, the block still holds these rows
             torch.index_select(self._table, 0, rows.flatten(), out=block.inputs.flatten(0, 1))
             torch.index_select(self._targets, 0, rows.flatten(), out=block.targets.flatten())
         if self.dropout_rate:
