@@ -1,7 +1,9 @@
 """The leaderboard's losses against torch, torchvision, pytorch-metric-learning and plain sums."""
 
 import math
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
@@ -198,16 +200,17 @@ def test_a_setting_out_of_range_is_refused(make, message):
         make()
 
 
-@pytest.mark.parametrize("name", [name for name in FIELD if name[:3] not in ("ce", "ce_", "gl_")])
-def test_each_candidate_trains_in_a_stack_as_it_does_alone(make_spec, make_table, name):
-    """The loop, which trains every other network, takes one candidate at a time."""
-    small = "model.width=8 model.dropout=0 trainer.epochs=2 trainer.batch_size=32 trainer.lr=0.01"
-    specs = (
-        make_spec(f"loss={name} {small} protocol.splits=1 metric=nll model.trainer={trainer}")
-        for trainer in ("stacked", "loop")
+@pytest.mark.parametrize("name", FIELD)
+def test_each_candidate_trains_in_any_stack_as_it_does_alone(make_spec, make_table, name):
+    """The sizes are odd, so that a member's place in a vector changes with the chunks."""
+    small = "model.width=13 model.dropout=0 trainer.epochs=2 trainer.batch_size=31 trainer.lr=0.01"
+    spec = make_spec(f"loss={name} {small} protocol.splits=2 metric=nll")
+    looped = replace(spec, model=replace(spec.model, trainer="loop"))
+    whole, cut, alone = (
+        train(each, make_table(), Resources(memory_mb=memory)).arrays
+        for each, memory in ((spec, 1000), (spec, 0.02), (looped, None))
     )
-    stacked, alone = (
-        train(spec, make_table(), Resources()).arrays["held_out_scores"].ravel() for spec in specs
-    )
-    assert stacked == pytest.approx(alone, rel=1e-3)
-    assert len(set(stacked)) > 1, "the searched setting does nothing"
+    for key in ("held_out_scores", "curve_loss", "probabilities_0", "probabilities_1"):
+        assert np.array_equal(whole[key], cut[key]), key
+    assert whole["held_out_scores"] == pytest.approx(alone["held_out_scores"], rel=1e-3)
+    assert len(np.unique(whole["held_out_scores"][0])) > 1, "the searched setting does nothing"

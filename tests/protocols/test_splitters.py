@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from simloss import api
 from simloss.data.dataset import Dataset
 from simloss.errors import DataError
 from simloss.protocols.schemes import make_splits, split_warnings
@@ -127,3 +129,29 @@ def test_splits_that_are_not_what_they_seem_are_named(make_spec, timed):
     no_parts, unseen = split_warnings(protocol, late_class, make_splits(protocol, late_class, 0))
     assert "this table has no predefined parts" in no_parts
     assert unseen == "In 1 of 1 splits a tested class has no training row: 'c'."
+
+
+@pytest.mark.parametrize(
+    "learner", [{"trainer.epochs": 3}, {"model.C": [0.1, 1], "model.gamma": 1}]
+)
+@pytest.mark.parametrize("column", ["time", "split"])
+def test_the_rows_that_a_column_holds_back_change_no_choice(monkeypatch, column, learner):
+    generator, found = np.random.default_rng(0), []
+    frame = pd.DataFrame(generator.normal(size=(100, 3)), columns=["a", "b", "c"])
+    labels, last = (frame["a"] > 0).to_numpy(), np.arange(100) >= 80
+    frame[column] = np.arange(100) if column == "time" else np.where(last, "Test", "TRAIN")
+    settings = {**learner, "protocol.splits": 1, "protocol.test_fraction": 0.2}
+    model = "svc" if "model.C" in learner else "mlp3"
+
+    def recording(*arguments):
+        found.append(train(*arguments))
+        return found[-1]
+
+    monkeypatch.setattr(api, "train", recording)
+    changed = frame.assign(b=frame["b"] + 50 * last), labels ^ last
+    for X, y in ((frame, labels), changed):
+        api.compare(X, y, ["standard"], model=model, settings=settings, **{column: column})
+    first, second = found
+    assert list(first.arrays["test_rows_0"]) == list(range(80, 100))
+    assert first.choices == second.choices and first.scores != second.scores
+    np.testing.assert_array_equal(first.arrays["held_out_scores"], second.arrays["held_out_scores"])

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
@@ -40,7 +41,11 @@ def test_the_scores_are_scikit_learns_on_the_stored_probabilities(spec_with, mak
     np.testing.assert_array_equal(stored.argmax(-1), arrays["predictions_1"])
     np.testing.assert_array_equal(arrays["test_targets_1"], labels)
     for suffix, p in (("", stored[1]), ("_scaled", scaled(stored[1], arrays["temperatures_1"][1]))):
+        bins = pd.DataFrame({"gap": (p.argmax(1) == labels) - p.max(1)}).groupby(
+            np.ceil(15 * p.max(1))
+        )
         expected = {
+            "ece": bins["gap"].sum().abs().sum() / len(labels),
             "nll": metrics.log_loss(labels, p),
             "brier": np.square(p - np.eye(3)[labels]).sum(1).mean(),
             "auc": metrics.roc_auc_score(labels, p, multi_class="ovr"),

@@ -106,8 +106,7 @@ def test_the_stack_and_the_loop_agree(make_spec, make_table, overrides, task):
     ("overrides", "task"),
     [
         ("loss=ce_psed model.width=64", "classification"),
-        ("loss=ce_inform model.width=13", "classification"),
-        ("loss=gl_g model.width=13", "classification"),
+        ("loss=ce_inform model.width=13 trainer.clip_norm=0.3", "classification"),
         ("loss=gl_m model=mlp_shallow protocol=gl_paper", "regression"),
         ("loss=mse model=mlp_shallow", "regression"),
     ],
