@@ -4,9 +4,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from simloss.cli.main import main
 from simloss.report.ranking import spell_ranking
+from simloss.stats.names import direction
 from simloss.stats.pairwise import wilcoxon_holm
 from simloss.stats.ranks import rank_methods
 from simloss.store.scores import write_scores
@@ -175,11 +177,17 @@ def case(name):
 
 
 def test_an_unsure_direction_is_asked_for(compare, long):
-    either = long.rename(columns={"score": "error_reduction"})
+    either = long.rename(columns={"score": "loss_in_accuracy"})
     assert "--lower-is-better" in compare(either)
     assert compare(either, "--higher-is-better")["ranks"] == pytest.approx(RANKS)
     assert "--lower-is-better" in compare(long.rename(columns={"score": "wobble"}))["notes"][0]
     assert list(compare(case("fit_time"))["ranks"]) == ["quick", "slow"]
+
+
+def test_of_a_cost_and_a_merit_in_one_name_the_last_decides():
+    lower = ["dice_loss", "IoULoss", "AUC rank", "precision_error_mean"]
+    higher = ["error_reduction", "rank correlation", "ms_ssim", "mean reciprocal rank"]
+    assert [*map(direction, lower + higher)] == ["lower"] * 4 + ["higher"] * 4
 
 
 def test_p_values_on_small_tables_are_exact(compare):
@@ -240,9 +248,14 @@ def test_exported_losses_are_compared_within_one_condition(compare):
     assert list(compare(scores, "--where", "condition=noise40")["ranks"]) == ["own", "ce"]
 
 
-@pytest.mark.parametrize(("datasets", "methods", "bound"), [(1500, 2, "1e-300"), (40, 8, "1e-04")])
-def test_a_p_value_too_small_to_compute_is_a_bound_and_never_zero(datasets, methods, bound):
-    noise = np.random.default_rng(0).random((datasets, methods))
-    scores = pd.DataFrame(np.arange(methods) * (0.5 if methods > 2 else 2) + noise)
-    assert f"p < {bound} over" in spell_ranking(rank_methods(scores))
+def test_a_p_value_too_small_to_compute_is_a_bound_and_never_zero():
+    scores = pd.DataFrame(np.array([0, 2]) + np.random.default_rng(0).random((1500, 2)))
+    assert "p < 1e-300 over" in spell_ranking(rank_methods(scores))
     assert all(pair.p_value > 0 for pair in wilcoxon_holm(scores))
+
+
+def test_beyond_the_shuffles_p_is_that_of_chi_squared_or_a_bound():
+    scores = pd.DataFrame(np.arange(8) * 0.5 + np.random.default_rng(0).random((40, 8)))
+    expected = stats.friedmanchisquare(*scores.to_numpy().T).pvalue
+    assert rank_methods(scores).p_value == pytest.approx(expected, rel=1e-6, abs=0)
+    assert "p < 1e-04 over 4 data sets" in spell_ranking(rank_methods(scores[:4]))

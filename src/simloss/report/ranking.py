@@ -11,7 +11,7 @@ from simloss.report.descriptions import Heading
 from simloss.report.grid import Grid
 from simloss.report.names import protocol_notes
 from simloss.stats.estimates import ALPHA
-from simloss.stats.permutation import DRAWS, SMALLEST_P
+from simloss.stats.permutation import LEAST_DRAWN, SMALLEST_P
 from simloss.stats.ranks import Ranking, rank_methods, without_noise
 from simloss.text import counted
 
@@ -66,7 +66,7 @@ def spell_p(p_value: float) -> str:
 
 def state_p(p_value: float) -> str:
     """The smallest p that drawing or a float can give is only a bound."""
-    bounds = {1 / (1 + DRAWS): "p < 1e-04", SMALLEST_P: f"p < {SMALLEST_P:g}"}
+    bounds = {LEAST_DRAWN: "p < 1e-04", SMALLEST_P: f"p < {SMALLEST_P:g}"}
     return bounds.get(p_value, f"p = {spell_p(p_value)}")
 
 

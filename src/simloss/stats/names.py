@@ -15,9 +15,10 @@ _COST = re.compile(
 _MERIT = re.compile(
     r"\b(acc|accuracy|(roc|pr)?auc|auroc|auprc|f1|f ?(measure|score)|precision|recall|m?ap|r2|mcc"
     r"|kappa|m?iou|dice|bleu|rouge|ndcg|mrr|psnr|ssim|reward|return|correlation|sensitivity"
-    r"|specificity|speed ?up|throughput|fps|reciprocal|reduction|saved|savings?|gain|improvement)\b"
+    r"|specificity|speed ?up|throughput|fps|reduction|saved|savings?|gain|improvement)\b"
 )
-_RATE = re.compile(r"\bper (sec(ond)?|s|minute|hour)\b")
+_TURNED = re.compile(r"\b(per (sec(ond)?|s|minute|hour)|reciprocal)\b")
+_PREPOSITION = re.compile(r"\b(at|by|in|of|on|over|per|to|under|vs|with)\b")
 _SUMMARY = re.compile(
     r"((overall|average|avg|mean|median|total|sum|std|sd|wins?|ranks?|of|scores?|acc|accuracy) ?)+"
 )
@@ -35,18 +36,21 @@ _PRINTED = re.compile(
 
 
 def direction(metric: str) -> Literal["higher", "lower", "both", "unknown"]:
-    """Which is better by the name; "both" for one like `accuracy_loss`, which says either."""
+    """Which is better by the name; "both" for one like `loss_in_accuracy`, which says either."""
     if known := MEASURES.get(metric.lower()):
         return "higher" if known.higher_is_better else "lower"
-    words = _words(re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", metric))
-    words += f" {_words(metric)}"  # also unsplit, for names like mAP and sMAPE
+    split = _words(re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", metric))
+    words = f"{split} {_words(metric)}"  # also unsplit, for names like mAP and sMAPE
     if "↑" in metric or "↓" in metric:
         return "higher" if "↑" in metric else "lower"
     if re.search(r"\bneg(ative)? log likelihood", words):
         return "lower"
-    if re.search(r"\bneg\b", words) or _RATE.search(words):  # scikit-learn's are turned already
+    if re.search(r"\bneg\b", words) or _TURNED.search(words):  # scikit-learn's are turned already
         return "higher"
     cost, merit = _COST.search(words), _MERIT.search(words)
+    if cost and merit and not _PREPOSITION.search(words):  # the last decides: dice loss, time saved
+        terms = [word for word in split.split() if _COST.fullmatch(word) or _MERIT.fullmatch(word)]
+        return direction(terms[-1]) if terms else "both"
     return "both" if cost and merit else "lower" if cost else "higher" if merit else "unknown"
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import stats
 
 DRAWS = 19_999
+LEAST_DRAWN = 1 / (1 + DRAWS)  # the p-value if no draw is as extreme
 COUNTED_UP_TO = 300  # data sets; with more, the large-sample distributions are accurate
 SMALLEST_P = 1e-300  # in place of an underflow to zero
 _MOST_METHODS, _MOST_STATES = 6, 300_000  # what can be enumerated in a fraction of a second

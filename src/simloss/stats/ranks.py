@@ -10,7 +10,7 @@ from scipy import stats
 
 from simloss.errors import DataError
 from simloss.stats.estimates import ALPHA, DECIMALS
-from simloss.stats.permutation import friedman_p
+from simloss.stats.permutation import LEAST_DRAWN, SMALLEST_P, friedman_p
 
 _FEW_DATASETS = 12
 
@@ -62,6 +62,8 @@ def rank_methods(
     disagreement = datasets * (methods - 1) - chi2
     f = (datasets - 1) * chi2 / disagreement if disagreement > 1e-9 else math.inf
     p_value = friedman_p(row_ranks.to_numpy())
+    if p_value == LEAST_DRAWN:  # so far out χ² errs on the safe side, and can tell more
+        p_value = float(np.clip(stats.chi2.sf(chi2, methods - 1), SMALLEST_P, p_value))
     if datasets > _FEW_DATASETS and methods > 2:  # the p that papers quote, unless it is too small
         p_value = max(p_value, float(stats.f.sf(f, methods - 1, (methods - 1) * (datasets - 1))))
 
