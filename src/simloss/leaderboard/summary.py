@@ -14,8 +14,8 @@ from simloss.leaderboard.pairing import Pairing, pair, pairing_notes
 from simloss.leaderboard.placing import newcomers, placings
 from simloss.leaderboard.standings import standings
 from simloss.report.figures.style import Picture
+from simloss.report.folders import sweep_output
 from simloss.report.formats import printable, to_terminal
-from simloss.report.output import Output
 from simloss.report.table import Table
 from simloss.store.run import Cell, DamagedRunError, Run
 from simloss.store.store import Store
@@ -23,7 +23,7 @@ from simloss.sweep.job import Job
 from simloss.sweep.staleness import Staleness
 
 
-def summarise(jobs: Sequence[Job], config_folders: Sequence[Path]) -> str:
+def summarise(jobs: Sequence[Job], config_folders: Sequence[Path], tag: str | None = None) -> str:
     """Place the sweep's losses among the shipped ones, or among rivals that were trained here."""
     runs = _stored(jobs[0].store, [job.cell for job in jobs]) if jobs else []
     if not runs:
@@ -55,9 +55,7 @@ def summarise(jobs: Sequence[Job], config_folders: Sequence[Path]) -> str:
             f"To train the rivals here, run this and then your command again:\n  {command}"
         )
 
-    output = Output(store.root / "report")
-    for item in items:
-        output.write(item)
+    output = sweep_output(store.root, [job.cell for job in jobs], items, tag)
     return "\n\n".join(filter(None, [*texts, output.listing()]))
 
 

@@ -1,18 +1,32 @@
 """Where a sweep's tables go, so that they never replace another sweep's."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from simloss.files import safe_name
+from simloss.report.figures.style import Picture
+from simloss.report.output import Output
+from simloss.report.table import Table
 from simloss.store.run import Cell
 
 _OWNERS = ".sweeps"  # for each table or figure, a file that names the sweep that wrote it
 _SMOKE = "smoke-"
 
 
-def claim_folder(
-    report: Path, cells: Collection[Cell], names: Iterable[str], tag: str | None = None
+def sweep_output(
+    results: Path, cells: Collection[Cell], items: Sequence[Table | Picture], tag: str | None
+) -> Output:
+    """With the items written. A folder of its own gives LaTeX labels of its own."""
+    folder = _claim_folder(results / "report", cells, [item.name for item in items], tag)
+    output = Output(folder, study="" if folder == results / "report" else folder.name)
+    for item in items:
+        output.write(item)
+    return output
+
+
+def _claim_folder(
+    report: Path, cells: Collection[Cell], names: Iterable[str], tag: str | None
 ) -> Path:
     """The report's folder or the tag's, unless another set of cells has one of `names` there."""
     slugs = "\n".join(sorted({cell.slug for cell in cells}))

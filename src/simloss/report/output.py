@@ -33,9 +33,8 @@ class Output:
             self.table(item)
         else:
             for extension, spell in (("md", markdown_text), ("tex", latex_paragraph)):
-                self.text(
-                    f"{item.name}.{extension}", "\n\n".join(map(spell, item.paragraphs)) + "\n"
-                )
+                paragraphs = "\n\n".join(map(spell, item.paragraphs))
+                self.text(f"{item.name}.{extension}", f"{paragraphs}\n")
         return None
 
     def text(self, name: str, text: str) -> None:
@@ -66,8 +65,8 @@ class Output:
         self.text(_RECORD, "".join(f"{name}\n" for name in names))
 
     def remove_earlier(self, name: str) -> None:
-        """Delete the views of this name that another sweep wrote and this one did not."""
-        for views in (f"tables/{name}_gains.*", f"tables/{name}_ranks*", f"figures/{name}_c*"):
+        """Delete the gains and CD diagrams of other runs, which would stand beside this table."""
+        for views in (f"tables/{name}_gains.*", f"figures/{name}_cd_*"):
             for path in set(self.folder.glob(views)) - set(self.written):
                 path.unlink(missing_ok=True)
 

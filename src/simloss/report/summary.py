@@ -9,11 +9,10 @@ from simloss.files import safe_name
 from simloss.report.descriptions import Description
 from simloss.report.evidence import Evidence, digest
 from simloss.report.exhibits import exhibit
-from simloss.report.folders import claim_folder
+from simloss.report.folders import sweep_output
 from simloss.report.formats import printable, to_terminal
 from simloss.report.grid import fill, places
 from simloss.report.methods import protocol_sentence
-from simloss.report.output import Output
 from simloss.report.paper import Paper
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Table
@@ -59,17 +58,15 @@ def summarise(
     exhibits += [each for paper in papers for each in paper.exhibits(evidence)]
     trained = own_grids(result for result in evidence.results if not result.facts.study)
     verdicts = sweep_verdicts(trained, f"{grids[0].description.name}_verdicts") if grids else None
-    names = [item.name for each in exhibits for item in each.items]
-    folder = claim_folder(results / "report", [*cells, *failed], names, tag)
-    output = Output(folder, study="" if folder == results / "report" else folder.name)
+    items = [item for each in exhibits for item in each.items]
+    items += [replace(verdicts.table, protocol=protocol_sentence(*trained))] if verdicts else []
+    output = sweep_output(results, [*cells, *failed], items, tag)
     texts: list[str] = []
     said: set[str] = set()  # a note is printed once
     for each in exhibits:
         printed = [
             i for i in each.items if isinstance(i, Table) and i.name != f"{each.name}_metrics"
         ]
-        for item in each.items:
-            output.write(item)
         for table in printed[:1] if brief and each.part != "own" else printed:
             new_notes = [note for note in table.notes if note not in said]
             texts.append(to_terminal(replace(table, notes=new_notes)))
@@ -77,7 +74,6 @@ def summarise(
             said.update(note for note in new_notes if "Friedman" not in note)
 
     if verdicts:
-        output.table(replace(verdicts.table, protocol=protocol_sentence(*trained)))
         texts.append(_spell(verdicts))
     for grid in grids:
         if grid.description.part == "own":

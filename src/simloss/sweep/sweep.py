@@ -175,7 +175,7 @@ def _summarise(
         cells = [point.cell for point in own if point.cell not in failed]
         if summariser := own[0].asked.config["summariser"]:
             jobs = [point.job for point in own if point.job and point.cell not in failed]
-            print(pkgutil.resolve_name(summariser)(jobs, config_folders))
+            print(pkgutil.resolve_name(summariser)(jobs, config_folders, tag or None))
         elif cells:
             text = summarise(
                 locations_of(own[0].asked.config).results,
