@@ -100,6 +100,9 @@ def test_the_page_has_a_diagram_and_a_table_for_each_condition():
         assert len(items[f"leaderboard_{condition}"].rows) == 24
     assert "Renamed" in [row[0].text for row in items["leaderboard"].rows]
     assert "training rows: at most 1,000" in part.lead
+    (headline,) = part.findings
+    assert "cross-entropy is " in headline
+    assert headline.count(". ") == 0
     assert len(items["leaderboard_map"].numbers()) == 23 * len(BOARD.conditions)
     assert render(items["leaderboard_map"])[0].startswith(b"%PDF")
 
@@ -141,6 +144,13 @@ def test_a_copy_of_ce_is_placed_beside_the_shipped_ce(simloss, locations):
     part = page.own_part(store, store.runs(arrays=False), {})
     assert part.exhibits[0].title == "A copy on the leaderboard"
     assert len(part.cells) == 4
+
+    verdicts = locations.results / "report" / "tables" / "leaderboard_copy_verdicts.csv"
+    before = verdicts.read_text()
+    assert "worse" not in before
+    simloss("run", *sweep[:-1], "dataset=pima", *HERE, "--config-dir", "conf")
+    assert verdicts.read_text() == before
+    assert len(list(locations.results.glob(f"report/sweeps/*/tables/{verdicts.name}"))) == 1
 
 
 @pytest.mark.slow

@@ -135,14 +135,24 @@ def test_fewer_splits_count_under_fair_and_are_named_but_not_under_a_papers_prot
     assert "With 5 splits: " in claim["beats"].fair.basis
 
 
-def test_the_six_findings_follow_the_runs(psed_runs, make_run):
-    deep = [
-        make_run("yeast", loss, mean, model="mlp8")
-        for loss, mean in [("ce", 0.6), ("ce_frozen", 0.3)]
-    ]
-    runs = psed_runs(0.05 * SPREAD) + psed_runs([0] * 5, protocol="fair") + deep
-    lines = [line for found in assessments(runs) for line in found.paper.findings(found)]
-    assert len(lines) == 6
-    assert re.search(r"\+0.0500 \S+ \S+ as printed, untested when .* \+0.0000 .* fair", lines[1])
-    assert "from an encoder that is never trained" in lines[2]
-    assert lines[4] == '"GL is convex" is untested.'
+def test_the_findings_follow_the_runs(psed_runs, gl_runs, make_run):
+    def findings(runs):
+        return [line for found in assessments(runs) for line in found.paper.findings(found)]
+
+    def deep(ce, frozen):  # the paper prints about 0.3
+        means = {"ce": ce, "ce_frozen": frozen}
+        return [make_run("yeast", loss, mean, model="mlp8") for loss, mean in means.items()]
+
+    runs = psed_runs(0.05 * SPREAD) + psed_runs([0] * 5, protocol="fair")
+    _, shallow, depth, convexity, gains = findings(runs + deep(0.6, 0.3) + gl_runs([0.03, -0.01]))
+    assert "5.0 points higher as printed, untested with both" in shallow
+    assert "practically the same under our fair protocol" in shallow
+    assert "like untrained hidden layers" in depth
+    assert "convex" not in convexity
+    assert re.search(r"\+1.0 points in F1 .* fairly; none is statistically significant", gains)
+
+    runs = psed_runs(-0.05 * SPREAD) + deep(0.3, 0.6) + gl_runs(0.03 * SPREAD)
+    _, shallow, depth, _, gains = findings(runs)
+    assert "5.0 points lower as printed" in shallow
+    assert "untrained" not in depth
+    assert "only that in F1 when tuned fairly is" in gains

@@ -98,6 +98,25 @@ def test_a_copy_of_ce_is_neither_better_nor_worse(run, datasets):
     assert "copy is equivalent to CE" in sentence
 
 
+def test_a_copy_of_ce_is_not_called_worse_than_a_rival_that_beats_ce(run):
+    found = judge(field(run, {"ce": 0.7, "copy": 0.7, "strong": 0.8, "weak": 0.6}))
+    said = [sentence.split(": ")[1] for sentence in found.sentences]
+    assert said[:2] == [
+        "copy is equivalent to CE",
+        "copy is, like the baseline, behind strong, its best rival",
+    ]
+    assert said[-1] == "weak is worse than strong, its best rival"
+    assert [row[6].text for row in found.table.rows[:2]] == found.outcomes[:2]
+    assert found.outcomes[:2] == ["equivalent", "behind"]
+
+
+def test_a_gain_over_ce_with_other_settings_is_not_credited_to_the_loss(run):
+    runs = [run("a", "ce"), run("a", "own", 0.9, variant="model.width=512")]
+    assert "not the loss's alone: own (model.width=512)." in judge(runs).table.notes[-1]
+    runs.append(run("a", "ce", variant="model.width=512"))
+    assert "alone" not in " ".join(judge(runs).table.notes)
+
+
 def test_without_a_standard_loss_there_is_no_verdict(run):
     assert judge([run("a", "one"), run("a", "other")]) is None
 

@@ -104,8 +104,9 @@ def test_a_verdict_says_which_readings_change_it(folder, runs):
     assert "does not hold under 2; holds under 2 (with baseline: frozen)" in judgement.sentence()
 
 
-def test_the_page_has_the_curve_and_the_check_and_no_own_sweep(folder, runs, locations):
-    for run in runs([0.8, 0.1] * 3):
+def test_the_page_has_the_curve_and_the_check_and_no_own_sweep(folder, runs, make_run, locations):
+    in_full = make_run("pima", "ce_frozen", 0.5, protocol="fair")  # displaces its shorter run
+    for run in [*runs([0.8, 0.1] * 3), in_full]:
         Store(locations.results).put(run)
     arguments = ["--config-dir", str(folder.parents[1])]
     assert main(["report", *arguments]) == 0

@@ -10,6 +10,7 @@ from hydra.core.config_store import ConfigStore
 
 from simloss.cli import run
 from simloss.errors import ConfigError, SimlossError, suggest
+from simloss.files import safe_name
 from simloss.locations import Locations
 from simloss.papers import sweeps
 from simloss.papers.documents import paper_folders
@@ -24,7 +25,8 @@ from simloss.store.store import Store
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("simloss reproduce", description=__doc__)
+    example = "In a checkout, try: simloss reproduce centre --config-dir examples/own_loss"
+    parser = argparse.ArgumentParser("simloss reproduce", description=__doc__, epilog=example)
     parser.add_argument("paper", help="psed, gl, or NAME for paper/NAME/ in the config folder")
     parser.add_argument(
         "--table", action="append", default=[], metavar="N", help="only these: 1, or 1,2"
@@ -48,10 +50,9 @@ class _Runner:
     results: Path
 
     def register(self, name: str, grids: list[sweeps.Sweep]) -> str:
-        ConfigStore.instance().store(
-            f"reproduce_{name}", {"grids": grids}, "experiment", "_global_"
-        )
-        return f"reproduce_{name}"
+        experiment = f"reproduce_{name}"
+        ConfigStore.instance().store(experiment, {"grids": grids}, "experiment", "_global_")
+        return experiment
 
     def run(self, experiments: list[str], *overrides: str) -> bool:
         """False if runs failed, as they may under an unstable reading; the rest still count."""
@@ -94,14 +95,14 @@ def main(arguments: list[str]) -> int:
         succeeded.append(runner.run([*experiments, *(folder.keys.studies if whole else [])]))
     if paper.readings and stages in ("both", "search"):
         grids = sweeps.of_search(folder, paper.readings)
-        name = runner.register(f"{paper.key}_readings", grids)
+        name = runner.register(f"{safe_name(paper.key)}_readings", grids)
         succeeded.append(runner.run([name], "summary=false"))
     if paper.readings and stages in ("both", "check"):
         search = runner.assess().search
         if search and search.closest:
             print(f"The closest reading: {search.closest}.", file=sys.stderr)
             grids = sweeps.of_check(folder, paper.readings, search.closest)
-            name = runner.register(f"{paper.key}_readings_check", grids)
+            name = runner.register(f"{safe_name(paper.key)}_readings_check", grids)
             succeeded.append(runner.run([name], "summary=false"))
         else:
             print("No reading is checked until the search has run at full budget.", file=sys.stderr)
@@ -140,11 +141,9 @@ def _refuse_mistakes(
 def _show_readings(found: Assessment, results: Path) -> None:
     output = Output(results / "report")
     for item in (item for exhibit in readings_exhibit(found) for item in exhibit.items):
+        output.write(item)
         if isinstance(item, Table):
-            output.table(item)
             print(f"\n{to_terminal(item)}")
-        else:
-            output.picture(item)
     if output.written:
         print(f"\n{output.listing()}")
 

@@ -20,13 +20,21 @@ from simloss.text import counted
 NAME = "leaderboard"
 _TITLE = "The leaderboard"
 _COMMAND = "simloss run experiment=leaderboard"
+_CONDITIONS = {
+    "clean": "clean data",
+    "noise20": "20% wrong labels",
+    "noise40": "40% wrong labels",
+    "pair30": "confused classes",
+    "longtail": "rare classes",
+    "few": "few rows",
+}
 
 
 def shipped_part(labels: Mapping[str, str]) -> Part:
     board = read_board().labelled(labels)
     table = standings(board)
     lead = f"{introduction(table)} These are the scores that ship with simloss."
-    return Part(NAME, _TITLE, field_exhibits(table), lead, findings(table), names=_names(board))
+    return Part(NAME, _TITLE, field_exhibits(table), lead, [_headline(table)], names=_names(board))
 
 
 def leaderboard_runs(runs: Iterable[Run]) -> list[Run]:
@@ -105,6 +113,31 @@ def findings(table: Sequence[Standing]) -> list[str]:
         )
     count = all_runs(table)["loss"].nunique()
     return [f"Among the leaderboard's {count} losses on {_tables(table)}, {'; '.join(parts)}."]
+
+
+def _headline(table: Sequence[Standing]) -> str:
+    """For a reader who knows neither the conditions' names nor the losses."""
+    gains, beaten, unbeaten = tables.gains_over_baseline(table), [], []
+    for each in table:
+        words = _CONDITIONS.get(each.condition, each.condition)
+        better = {x: v.gain.mean for x, v in gains[each.condition].items() if v.outcome == "better"}
+        if better:
+            most = each.board.labels[max(better, key=lambda loss: better[loss])]
+            beaten.append(f"{words} (most by {most})")
+        else:
+            unbeaten.append(words)
+    verdict = f"not significantly beaten with {_series(unbeaten, 'or')}" if unbeaten else ""
+    if beaten:
+        verdict = f"significantly beaten with {_series(beaten, 'and')}"
+        verdict += f", but not with {_series(unbeaten, 'or')}" if unbeaten else ""
+    count = all_runs(table)["loss"].nunique()
+    return (
+        f"Among {count} losses with equal tuning on {_tables(table)}, cross-entropy is {verdict}."
+    )
+
+
+def _series(words: Sequence[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def _tables(table: Sequence[Standing]) -> str:

@@ -257,12 +257,7 @@ def _answer(purpose: Purpose, verdict: Verdict) -> str:
 
 
 def _verdict_entries(verdict: Verdict) -> list[Entry]:
-    gain, (low, high), metric = verdict.gain.mean, verdict.interval, verdict.metric.name
     return [
-        Entry(
-            effects.spell_gain(gain, metric),
-            effects.spell_bounds((low, high), metric),
-            fields={"mean": gain, "low": low, "high": high},
-        ),
+        effects.gain_entry(verdict.gain.mean, verdict.interval, verdict.metric.name),
         Entry(verdict.outcome, tone=effects.OUTCOME_TONES[verdict.outcome]),
     ]

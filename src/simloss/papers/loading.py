@@ -212,8 +212,8 @@ class PaperFolder:
 
         rule = (
             f"The gain of {claim.loss} over {claim.beats} in {metric_in_text(claim.metric)}, "
-            "averaged over data sets. It holds if the interval lies above 0, and does not hold if "
-            f"it ends below {measure(claim.metric).margin_in_words}."
+            "averaged over data sets. It does not hold if the interval ends below "
+            f"{measure(claim.metric).margin_in_words}, and otherwise holds if it lies above 0."
         )
         return claims.Claim(claim.text, claim.rule or rule, judge)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from simloss.papers.loading import PaperFolder
 from simloss.report.descriptions import Description
-from simloss.report.evidence import parse_variant, spell_variant
+from simloss.report.evidence import parse_variant
 from simloss.report.readings import Reading, Readings
 from simloss.report.specification import searched_part, under
 from simloss.store.run import Cell
@@ -41,10 +41,7 @@ def _cells(table: Description) -> list[Cell]:
 def _capped(folder: PaperFolder, readings: Readings, cells: Iterable[Cell]) -> Iterator[Cell]:
     """A run that one of the paper's tables needs in full is not made again with fewer splits."""
     in_full = {cell for table in folder.paper.own_tables.values() for cell in _cells(table)}
-    for cell in cells:
-        cap = {"protocol.splits": str(readings.splits)} if readings.splits else {}
-        variant = spell_variant(parse_variant(cell.variant) | cap)
-        yield cell if cell in in_full else replace(cell, variant=variant)
+    return (cell if cell in in_full else readings.shortened(cell) for cell in cells)
 
 
 def _grids(folder: PaperFolder, cells: Iterable[Cell]) -> list[Sweep]:

@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from simloss.files import safe_name
 from simloss.report import effects, methods, overview
 from simloss.report.arrangement import Arrangement
-from simloss.report.claims import Judgement, verdicts_table
+from simloss.report.claims import Judgement, claims_table
 from simloss.report.descriptions import STANDARD_LOSSES
 from simloss.report.evidence import Evidence, Result
 from simloss.report.exhibits import Exhibit, Part, exhibit
@@ -65,7 +66,7 @@ class Report:
         """The agreement and the verdicts, of all papers."""
         papers = [*self.papers, *self.passed_over]
         judgements = [judgement for each in papers for judgement in each.judgements]
-        return [overview.agreement_table(paper_grids(papers)), verdicts_table(judgements)]
+        return [overview.agreement_table(paper_grids(papers)), claims_table(judgements)]
 
 
 def assemble(
@@ -87,8 +88,7 @@ def assemble(
     ran = [is_reference or _was_run(each, evidence) for each in assessments]
     shown = list(itertools.compress(assessments, ran))
     passed_over = [each for each, was_run in zip(assessments, ran, strict=True) if not was_run]
-    covering = [] if study else [grid for each in shown for grid in each.all_grids]
-    own = own_grids(_own_results(evidence.results, covering))
+    own = own_grids(_own_results(evidence.results, [] if study else shown))
     filled = [grid for grid in paper_grids(shown) if grid.filled_rows]
     arrangement.check([*own, *filled], {name for part in extra for name in part.names})
     own = [arrangement.applied(grid) for grid in _fairest_first(own)]
@@ -103,7 +103,7 @@ def assemble(
         found
         for each in shown
         for found in (
-            *(readings_exhibit(each) if wanted(each.paper.key) else ()),
+            *(readings_exhibit(each) if wanted(safe_name(each.paper.key)) else ()),
             *exhibits(each.grids.values(), each.paper),
             *each.paper.exhibits(evidence),
         )
@@ -152,13 +152,12 @@ def _has_new_loss(grid: Grid) -> bool:
     return any(result.cell.loss not in STANDARD_LOSSES for result in grid.results.values())
 
 
-def _own_results(results: list[Result], grids: Iterable[Grid]) -> list[Result]:
+def _own_results(results: list[Result], shown: Iterable[Assessment]) -> list[Result]:
     """The runs that are not the papers', with the runs that they can be compared with."""
     papers = {
-        replace(result.cell, budget="")  # a smaller budget of a paper's run is no new sweep
-        for grid in grids
-        for place, result in grid.results.items()
-        if effects.CHANGED not in grid.objections(*place)
+        replace(cell, budget="")  # a smaller budget of a paper's run is no new sweep
+        for found in shown
+        for cell in found.cells
     }
 
     def set_up(result: Result) -> tuple[str, ...]:

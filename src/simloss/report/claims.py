@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from simloss.metrics import measure
 from simloss.report import effects
+from simloss.report.descriptions import Heading
 from simloss.report.evidence import Evidence, Result, parse_variant
 from simloss.report.grid import Grid
 from simloss.report.names import dataset_title, listed
@@ -28,10 +29,10 @@ class Verdict:
     basis: str = "No runs with the original data, full budget and default settings yet."
     gain: Estimate | None = None  # the mean over data sets, where the claim is about one
 
-    def clause(self, where: str = "", *, brief: bool = False) -> str:
+    def clause(self, where: str = "") -> str:
         if not self.effect:
             return f"is untested{where}"
-        return _verb(self.outcome) + where + ("" if brief else f" ({self.effect})")
+        return f"{_verb(self.outcome)}{where} ({self.effect})"
 
 
 def _verb(outcome: str) -> str:
@@ -62,37 +63,36 @@ class Judgement:
 
     @property
     def across_readings(self) -> str:
-        """Empty if no second reading was tried."""
-        if len(self.by_reading) < 2:
+        """Empty if no second reading was tried, or if none changes a run behind the claim."""
+        verdicts = self.by_reading.values()
+        if len(verdicts) < 2 or all(verdict == self.as_published for verdict in verdicts):
             return ""
         by_outcome: dict[str, list[Reading]] = {}
         for reading, verdict in self.by_reading.items():
             by_outcome.setdefault(verdict.outcome, []).append(reading)
-        tried = f"{len(self.by_reading)} readings tried (some on few runs)"
-        text = f"The verdict is the same under all {tried}."
+        tried = f"the {len(self.by_reading)} readings tried (some on few runs)"
+        text = f"The verdict is the same under {tried}."
         if self.depends_on_reading:
             parts = [
-                f"{_verb(outcome)} under {len(readings)}{in_common(readings)}"
+                f"{_verb(outcome)} under {len(readings)}{_in_common(readings)}"
                 for outcome, readings in by_outcome.items()
             ]
             text = f"This depends on the reading. Of {tried} it {'; '.join(parts)}."
-        verdict = self.by_reading.get(self.closest) if self.closest else None
-        if verdict and verdict.effect != self.as_published.effect:
-            text += f" Under the closest ({self.closest}) it {verdict.clause()}."
+        if self.closest and self.closest.departures and self.closest in self.by_reading:
+            clause = self.by_reading[self.closest].clause()
+            text += f" Under the closest ({self.closest}) it {clause}."
         return text
 
-    def sentence(self, *, brief: bool = False) -> str:
+    def sentence(self) -> str:
         paper, fair = self.as_published, self.fair
-        said = paper.clause(brief=brief)
-        if paper is not fair and said == fair.clause(brief=brief):
-            said = paper.clause(" under both protocols", brief=brief)
-        elif paper is not fair:
-            said = paper.clause(" under the paper's protocol", brief=brief)
-            said += f" and {fair.clause(' under the fair one', brief=brief)}"
+        said = paper.clause()
+        if paper != fair:
+            said = paper.clause(" under the paper's protocol")
+            said += f" and {fair.clause(' under the fair one')}"
         return f'"{self.claim.text}" {said}. {self.across_readings}'.strip()
 
 
-def in_common(readings: list[Reading]) -> str:
+def _in_common(readings: list[Reading]) -> str:
     shared = [
         text for text in readings[0].departures if all(text in r.departures for r in readings)
     ]
@@ -100,7 +100,7 @@ def in_common(readings: list[Reading]) -> str:
 
 
 def judge_gain(over_datasets: Estimate, metric: str) -> str:
-    """A gain holds if it is above zero, and fails if it is certainly smaller than the margin."""
+    """A gain fails if it is certainly smaller than the margin, and else holds if above zero."""
     low, high = over_datasets.interval
     if over_datasets.count < effects.FEWEST_DATASETS:
         return INCONCLUSIVE
@@ -134,6 +134,15 @@ def mean_gain(gains: list[Estimate]) -> float:
     return sum(gain.mean for gain in gains) / len(gains)
 
 
+def gain_over_baseline(
+    grid: Grid, column: Heading, metric: str, rows: Iterable[Heading]
+) -> Estimate | None:
+    """The mean over the rows that count, or the single one's own."""
+    found = (grid.admissible(row, column, grid.baseline) for row in rows)
+    gains = [gain for pair in found if pair and (gain := effects.gain(*pair, metric))]
+    return estimate([gain.mean for gain in gains]) if gains[1:] else next(iter(gains), None)
+
+
 def splits_note(compared: Iterable[tuple[Result, Result]]) -> str:
     """Names the data sets that count with another number of splits than their protocol's."""
     by_count: dict[int, list[str]] = {}
@@ -164,12 +173,13 @@ def beats(found: Pairs, metric: str) -> Verdict:
     )
 
 
-def verdicts_table(judgements: Iterable[Judgement]) -> Table:
+def claims_table(judgements: Iterable[Judgement]) -> Table:
     rows, notes = [], []
     for each in judgements:
         verdicts = (each.as_published, each.fair)
         texts = [text for v in verdicts for text in (v.outcome, v.effect or "untested")]
-        depends = "yes" if each.depends_on_reading else "no" if each.across_readings else "untested"
+        tried = len(each.by_reading) > 1
+        depends = "yes" if each.depends_on_reading else "no" if tried else "untested"
         rows.append([*map(Entry, [each.claim.text, *texts[:2], depends, *texts[2:]])])
         basis = f"{each.as_published.basis} {each.across_readings}".strip()
         bases = f"The paper's protocol: {basis} Fair: {each.fair.basis}"

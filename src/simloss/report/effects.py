@@ -7,6 +7,7 @@ import numpy as np
 from simloss.metrics import digits_or, measure
 from simloss.report.evidence import Result, condition_variant, parse_variant
 from simloss.report.names import metric_in_text
+from simloss.report.table import Entry
 from simloss.stats.estimates import Estimate, estimate
 
 MARGIN = measure("accuracy").margin
@@ -71,10 +72,6 @@ def spell_gain(value: float, metric: str) -> str:
     return f"{value:+z.1%}" if measure(metric).relative else f"{value:+z.{digits_or(4)}f}"
 
 
-def spell_interval(effect: Estimate, metric: str) -> str:
-    return spell_bounds(effect.interval, metric)
-
-
 def spell_bounds(interval: tuple[float, float], metric: str) -> str:
     low, high = interval
     if math.isnan(low):
@@ -83,12 +80,17 @@ def spell_bounds(interval: tuple[float, float], metric: str) -> str:
 
 
 def spell_effect(effect: Estimate, metric: str) -> str:
-    return f"{spell_gain(effect.mean, metric)} {spell_interval(effect, metric)}"
+    return f"{spell_gain(effect.mean, metric)} {spell_bounds(effect.interval, metric)}"
 
 
 def spell_effect_in(effect: Estimate, metric: str) -> str:
     """With its metric; "MSE +2%" would read as a rise."""
     return f"{metric_in_text(metric)} gain {spell_effect(effect, metric)}"
+
+
+def gain_entry(mean: float, interval: tuple[float, float], metric: str) -> Entry:
+    fields: dict[str, float | str] = {"mean": mean, "low": interval[0], "high": interval[1]}
+    return Entry(spell_gain(mean, metric), spell_bounds(interval, metric), fields=fields)
 
 
 def _split_identity(result: Result) -> tuple[str, ...]:

@@ -1,9 +1,9 @@
 """A paper as the report sees it, and how it fares against the evidence."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from simloss.report import agreement
+from simloss.report import agreement, effects
 from simloss.report.claims import Claim, Grids, Judgement
 from simloss.report.descriptions import Description
 from simloss.report.evidence import Evidence
@@ -11,6 +11,7 @@ from simloss.report.exhibits import Exhibit, View
 from simloss.report.grid import Grid, fill
 from simloss.report.readings import Readings
 from simloss.report.specification import GridsUnder, Search, search
+from simloss.store.run import Cell
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,16 @@ class Assessment:
         others = [grid.alternative for grid in self.grids.values() if grid.alternative]
         return [*self.grids.values(), *others, *(trial.grid for trial in trials)]
 
+    @property
+    def cells(self) -> Iterator[Cell]:
+        """Its runs, and those that a reading has with fewer splits where a full one is shown."""
+        for grid in self.all_grids:
+            for place, result in grid.results.items():
+                if effects.CHANGED not in grid.objections(*place):
+                    yield result.cell
+                    if self.search and grid.description.reading:
+                        yield self.search.readings.shortened(result.cell)
+
 
 def assess(paper: Paper, evidence: Evidence) -> Assessment:
     """Each claim is judged on the paper's tables: as printed, under `fair`, and by each reading."""
@@ -72,14 +83,22 @@ def assess(paper: Paper, evidence: Evidence) -> Assessment:
 
 
 def reproduction(found: Assessment) -> str:
-    compared = agreement.compared(grid for grid in found.grids.values() if grid.description.number)
-    if not compared:
-        return f"{found.paper.name} paper: no published score has a comparable run yet."
-    text = f"{found.paper.name} paper: {agreement.share(compared)} comparable published scores"
+    cells = agreement.compared(grid for grid in found.grids.values() if grid.description.number)
+    return f"{found.paper.name} paper: {spell_reproduced(found, cells, {})}."
+
+
+def spell_reproduced(
+    found: Assessment, cells: Sequence[agreement.Agreement], wordings: Mapping[str, str]
+) -> str:
+    """`wordings` put a reading's departures into plain words."""
+    if not cells:
+        return "no published score has a comparable run yet"
+    text = f"{agreement.share(cells)} comparable published scores reproduce"
     if not (found.search and (closest := found.search.closest) and closest.departures):
-        return f"{text} reproduce."
-    more = sum(each.status == agreement.UNDER_READING for each in compared)
-    return f"{text} reproduce as printed, and {more} more under the reading we infer ({closest})."
+        return text
+    more = sum(each.status == agreement.UNDER_READING for each in cells)
+    reading = closest.in_words(wordings)
+    return f"{text} as printed, and {more} more with {reading} (a reading that we infer)"
 
 
 def usual_findings(found: Assessment) -> list[str]:

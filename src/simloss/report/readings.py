@@ -2,7 +2,10 @@
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+from simloss.report.evidence import parse_variant, spell_variant
+from simloss.store.run import Cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,10 @@ class Reading:
             for key, value in point.options[name].items()
         }
 
+    def in_words(self, wordings: Mapping[str, str]) -> str:
+        """Its departures, for a reader who does not know the points."""
+        return " and ".join(wordings.get(each, each) for each in self.departures)
+
     def __str__(self) -> str:
         return ", ".join(self.departures) or "as printed"
 
@@ -56,6 +63,11 @@ class Readings:
     crossed: bool  # every combination of options, or one departure at a time
     tie: float  # readings this near to the closest are as close, and the fewest departures win
     splits: int | None  # a cap, for the search and the check
+
+    def shortened(self, cell: Cell) -> Cell:
+        """As it is run for a reading alone."""
+        cap = {"protocol.splits": str(self.splits)} if self.splits else {}
+        return replace(cell, variant=spell_variant(parse_variant(cell.variant) | cap))
 
     def all(self) -> list[Reading]:
         """The default first."""

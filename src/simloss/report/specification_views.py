@@ -7,8 +7,10 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
+from simloss.files import safe_name
 from simloss.metrics import measure
 from simloss.report import agreement, effects
+from simloss.report.claims import gain_over_baseline
 from simloss.report.descriptions import Heading
 from simloss.report.exhibits import Exhibit
 from simloss.report.figures import style
@@ -16,7 +18,7 @@ from simloss.report.names import dataset_title, listed, metric_in_text
 from simloss.report.paper import Assessment
 from simloss.report.specification import Search, Trial
 from simloss.report.table import MISSING, Column, Entry, Table, number
-from simloss.stats.estimates import Estimate, estimate
+from simloss.stats.estimates import Estimate
 from simloss.text import counted
 
 _INFERENCE = (
@@ -29,7 +31,7 @@ def readings_exhibit(found: Assessment) -> Iterator[Exhibit]:
     paper, search = found.paper, found.search
     if search is None:
         return
-    name, title = f"{paper.key}_readings", f"{paper.name} under other readings"
+    name, title = safe_name(f"{paper.key}_readings"), f"{paper.name} under other readings"
     items: list[Table | style.Picture] = []
     if search.closest is not None:
         items += [_trials_table(search, name, title), _curve(search, name, title)]
@@ -40,13 +42,9 @@ def readings_exhibit(found: Assessment) -> Iterator[Exhibit]:
     yield Exhibit(name, title, paper.part, paper.protocol, "original", command, items, progress)
 
 
-def gain(trial: Trial, column: Heading) -> Estimate | None:
-    """Over the baseline: the mean over data sets, or the single one's own."""
+def _gain(trial: Trial, column: Heading) -> Estimate | None:
     grid = trial.grid
-    pairs = (grid.admissible(row, column, grid.baseline) for row in grid.rows)
-    metric = grid.description.metrics[0]
-    gains = [each for pair in pairs if pair and (each := effects.gain(*pair, metric))]
-    return estimate([each.mean for each in gains]) if gains[1:] else next(iter(gains), None)
+    return gain_over_baseline(grid, column, grid.description.metrics[0], grid.rows)
 
 
 def _rivals(trial: Trial) -> list[Heading]:
@@ -65,14 +63,14 @@ def _trials_table(search: Search, name: str, title: str) -> Table:
     metric, rows = first.grid.description.metrics[0], []
     for trial in search.trials:
         closest = trial.reading == search.closest
-        gains = (gain(trial, column) for column in _rivals(first))
+        gains = (_gain(trial, column) for column in _rivals(first))
         rows.append(
             [
                 Entry("closest" * closest, tone="good" * closest),
                 *(Entry(option) for _, option in trial.reading.choices),
                 *(number(trial.distance(column)) for column in [None, *first.grid.columns]),
                 Entry(agreement.share(list(trial.cells.values()))),
-                *(_gain_entry(each, metric) if each else MISSING for each in gains),
+                *(effects.gain_entry(g.mean, g.interval, metric) if g else MISSING for g in gains),
             ]
         )
     columns = [
@@ -101,12 +99,6 @@ def _trials_table(search: Search, name: str, title: str) -> Table:
         notes.append(f"Left out for a run that is missing or diverged, {count}: {lacking}.")
     title = f"{title}: the search"
     return Table(name, title, columns, rows, notes=notes, side_by_side=True)
-
-
-def _gain_entry(found: Estimate, metric: str) -> Entry:
-    low, high = found.interval
-    text, detail = effects.spell_gain(found.mean, metric), effects.spell_interval(found, metric)
-    return Entry(text, detail, fields={"mean": found.mean, "low": low, "high": high})
 
 
 def _check_table(found: Assessment, search: Search, name: str, title: str) -> Table:
@@ -170,7 +162,7 @@ def _curve(search: Search, name: str, title: str) -> style.Picture:
             (str(trial.reading), column.label, trial.distance(column), *spread)
             for trial in trials
             for column in grid.columns
-            for found in [gain(trial, column) if column in _rivals(trial) else None]
+            for found in [_gain(trial, column) if column in _rivals(trial) else None]
             for spread in [(found.mean, *found.interval) if found else [np.nan] * 3]
         ]
         return pd.DataFrame(lines, columns=["reading", "method", "distance", "gain", "low", "high"])
@@ -187,7 +179,7 @@ def _curve(search: Search, name: str, title: str) -> style.Picture:
         for index, column in enumerate(rivals):
             shifted, colour = x + 0.6 * ((index + 0.5) / len(rivals) - 0.5), colours[column.label]
             for place, trial in zip(shifted, trials, strict=True):
-                if found := gain(trial, column):
+                if found := _gain(trial, column):
                     middle.plot([place] * 2, found.interval, c=colour, lw=1)
                     middle.plot(place, found.mean, "o", c=colour, ms=3)
         middle.axhline(0, color=style.GREY, lw=0.8)

@@ -17,9 +17,11 @@ from simloss.stats.verdicts import MOST_MORE, Verdict, verdicts
 from simloss.text import counted
 
 MOST_SENTENCES = 24  # more verdicts are easier to read as a table
+_BEHIND = "behind"
 _RELATIONS = {
     "better": "is better than",
     "worse": "is worse than",
+    _BEHIND: "is, like the baseline, behind",
     "equivalent": "is equivalent to",
     "inconclusive": "is inconclusive against",
 }
@@ -58,22 +60,32 @@ def sweep_verdicts(grids: Sequence[Grid], name: str) -> SweepVerdicts | None:
     for contest in contests:
         found[_scope(contest, grids)] += _judge(contest, ALPHA * len(contest.methods) / judged)
     shown = list({id(contest.grid): contest.grid for contest in contests}.values())
-    notes = dict.fromkeys(
-        note for grid in shown for note in (*grid.interval_notes(), *grid.fairness_notes())
-    )
+    notes = [note for grid in shown for note in (*grid.interval_notes(), *grid.fairness_notes())]
+    if unmatched := [
+        column.label
+        for contest in contests
+        for column in contest.methods
+        if column.against is None and column.loss not in STANDARD_LOSSES
+    ]:
+        notes.append(
+            "The standard loss was not run with this model and these settings, so the gain is not "
+            f"the loss's alone: {listed(unmatched)}."
+        )
     warnings = "".join(dict.fromkeys(grid.warning for grid in shown))
     sentences = [
         f"{scope}: {spell_verdict(verdict)}" for scope, each in found.items() for verdict in each
     ]
-    table = verdicts_table(name, f"Verdicts{warnings}", found, list(notes))
-    return SweepVerdicts(sentences, table, [v.outcome for each in found.values() for v in each])
+    table = verdicts_table(name, f"Verdicts{warnings}", found, list(dict.fromkeys(notes)))
+    return SweepVerdicts(sentences, table, [_outcome(v) for each in found.values() for v in each])
 
 
 def spell_verdict(verdict: Verdict) -> str:
     role = ", its best rival" * verdict.is_best_rival
+    metric = verdict.metric.name
     sentence = (
-        f"{verdict.method} {_RELATIONS[verdict.outcome]} {verdict.against}{role}: "
-        f"{metric_in_text(verdict.metric.name)} gain {_gain(verdict)} {_interval(verdict)} "
+        f"{verdict.method} {_RELATIONS[_outcome(verdict)]} {verdict.against}{role}: "
+        f"{metric_in_text(metric)} gain {effects.spell_gain(verdict.gain.mean, metric)} "
+        f"{effects.spell_bounds(verdict.interval, metric)} "
         f"over {counted(verdict.gain.count, verdict.unit)}."
     )
     return f"{sentence} {_to_decide(verdict)}".strip()
@@ -98,6 +110,8 @@ def verdicts_table(
         f"Intervals hold together at {1 - ALPHA:.0%}: they are corrected for the number of "
         f"comparisons (Bonferroni). Margin: {margins}."
     )
+    if any(_outcome(each) == _BEHIND for found in by_scope.values() for each in found):
+        method += " Behind: the rival leads a method that is not told apart from the baseline."
     return Table(name, title, columns, rows, notes=[method, *notes])
 
 
@@ -165,25 +179,20 @@ def _scope(contest: _Contest, grids: Sequence[Grid]) -> str:
 
 
 def _entries(verdict: Verdict) -> list[Entry]:
-    low, high = verdict.interval
-    numbers: dict[str, float | str] = {"mean": verdict.gain.mean, "low": low, "high": high}
     return [
         Entry(verdict.method),
         Entry(verdict.against, "(best rival)" * verdict.is_best_rival),
         Entry(metric_label(verdict.metric.name)),
-        Entry(_gain(verdict), _interval(verdict), fields=numbers),
+        effects.gain_entry(verdict.gain.mean, verdict.interval, verdict.metric.name),
         Entry(counted(verdict.gain.count, verdict.unit)),
-        Entry(verdict.outcome, tone=effects.OUTCOME_TONES[verdict.outcome]),
+        Entry(_outcome(verdict), tone=effects.OUTCOME_TONES.get(_outcome(verdict), "")),
         Entry(_to_decide(verdict)),
     ]
 
 
-def _gain(verdict: Verdict) -> str:
-    return effects.spell_gain(verdict.gain.mean, verdict.metric.name)
-
-
-def _interval(verdict: Verdict) -> str:
-    return effects.spell_bounds(verdict.interval, verdict.metric.name)
+def _outcome(verdict: Verdict) -> str:
+    """That a rival beats the baseline, and so any copy of it, is no fault of the copy's."""
+    return _BEHIND if verdict.like_baseline and verdict.outcome == "worse" else verdict.outcome
 
 
 def _to_decide(verdict: Verdict) -> str:

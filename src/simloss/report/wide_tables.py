@@ -181,7 +181,7 @@ def _gain_entry(gain: Estimate, metric: str, marks: str = "") -> Entry:
     outcome, (low, high) = gain.outcome(measure(metric).margin), gain.interval
     return Entry(
         effects.spell_gain(gain.mean, metric),
-        detail=effects.spell_interval(gain, metric),
+        detail=effects.spell_bounds(gain.interval, metric),
         marks={"better": "↑", "worse": "↓", "equivalent": "="}.get(outcome, "?") + marks,
         tone=effects.OUTCOME_TONES[outcome],
         fields={"gain": gain.mean, "low": low, "high": high, "outcome": outcome},

@@ -25,6 +25,7 @@ class Verdict:
     unit: str  # "data set", "split" or "repeat"
     alpha: float  # this comparison's share of the level
     test_to_train: float
+    like_baseline: bool = False  # against another rival: the method is not told from the baseline
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -97,10 +98,14 @@ def verdicts(
         rivals = [baseline, *(name for name in complete if name not in (method, baseline))]
         best = rivals[int(np.argmax([gains(name, baseline, rows).mean() for name in rivals]))]
         share = alpha / (families * len(methods) * (2 if len(columns) > 2 else 1))
+        alike = False
         for against in dict.fromkeys([baseline, best]):
             sample = gains(method, against, rows)
             gain = replace(estimate(sample, test_to_train=test_to_train), step=tie_step(sample))
             roles = against == baseline, against == best and len(rivals) > 1
             level = share if against == baseline else share / (len(rivals) - 1)
-            found.append(Verdict(method, against, *roles, record, gain, unit, level, test_to_train))
+            found.append(
+                Verdict(method, against, *roles, record, gain, unit, level, test_to_train, alike)
+            )
+            alike = found[-1].outcome in ("equivalent", "inconclusive")
     return found

@@ -13,13 +13,11 @@ from simloss.report.claims import (
     INCONCLUSIVE,
     NOT_RUN,
     Grids,
-    Judgement,
     Verdict,
     splits_note,
 )
 from simloss.report.evidence import Evidence, Result
-from simloss.report.names import dataset_title, listed
-from simloss.report.paper import Assessment, reproduction
+from simloss.report.names import listed
 from simloss.stats.estimates import ALPHA, Estimate, estimate
 from simloss.stats.pairwise import holm
 from simloss.text import counted
@@ -37,35 +35,6 @@ class Comparison:
 
     def __str__(self) -> str:
         return effects.spell_effect_in(self.gain, self.metric)
-
-
-def findings(found: Assessment) -> list[str]:
-    convex, _, f1, mse = found.judgements
-    said = f'"{convex.claim.text}" {convex.as_published.clause()}'
-    return [_reproduction(found), f"{said}.", _mean_gains(f1, mse)]
-
-
-def _reproduction(found: Assessment) -> str:
-    search = found.search
-    if not (search and search.closest and search.closest.departures):
-        return reproduction(found)
-    datasets = listed(map(dataset_title, search.readings.datasets))
-    return f"{reproduction(found).removesuffix('.')}, which was chosen on {datasets}."
-
-
-def _mean_gains(f1: Judgement, mse: Judgement) -> str:
-    def both(*verdicts: Verdict) -> str:
-        gains = [
-            effects.spell_effect(verdict.gain, metric) if verdict.gain else "untested"
-            for verdict, metric in zip(verdicts, ("f1", "mse"), strict=True)
-        ]
-        return f"{gains[0]} in F1 and {gains[1]} in MSE"
-
-    return (
-        f"GL's mean gain over the standard loss is {both(f1.as_published, mse.as_published)} when "
-        "settings are chosen on the test data, as we read the paper and with our solver, and "
-        f"{both(f1.fair, mse.fair)} under the fair protocol."
-    )
 
 
 def gains_in_f1(grids: Grids, _: Evidence) -> Verdict:

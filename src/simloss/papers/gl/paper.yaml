@@ -6,7 +6,7 @@ year: 2026
 protocol: gl_paper
 studies: [psed_properties]
 exhibits: simloss.papers.gl.convexity.exhibits
-findings: simloss.papers.gl.claims.findings
+findings: simloss.papers.gl.findings.findings
 views:
   listing: simloss.papers.gl.listing.listing_table
 

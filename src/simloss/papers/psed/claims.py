@@ -29,7 +29,7 @@ def prevents_collapse(grids: Grids, _: Evidence) -> Verdict:
     basis = (
         f"On {counted(len(names), 'data set')}. At 8 layers CE-PSED's lead is "
         f"{effects.spell_effect(lead, 'f_measure')}, and {psed:.0%} of its splits are no better "
-        f"than the majority class, against {ce:.0%} of CE's."
+        f"than the majority class, against {ce:.0%} of CE's.{claims.splits_note(runs)}"
     )
     return Verdict(outcome, f"F-measure saved {effects.spell_effect(saved, 'f_measure')}", basis)
 

@@ -161,8 +161,8 @@ claims:
     loss: ce_psed
     beats: ce
     metric: accuracy
-    rule: CE-PSED's accuracy minus CE's at 3 layers, averaged over data sets. It holds if the
-      interval lies above 0, and does not hold if it ends below 0.01. CE is ordinary end-to-end
+    rule: CE-PSED's accuracy minus CE's at 3 layers, averaged over data sets. It does not hold if
+      the interval ends below 0.01, and otherwise holds if it lies above 0. CE is ordinary end-to-end
       training under both protocols. Under fair, only the cosine kernel was tried.
   - text: PSED prevents collapse at depth
     judge: simloss.papers.psed.claims.prevents_collapse

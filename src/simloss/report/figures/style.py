@@ -104,14 +104,14 @@ def blank(natural_width: float, height: float) -> Figure:
 
 
 def panels(
-    rows: int, columns: int, natural_width: float, height: float, *, reflow: bool = True
+    rows: int, columns: int, natural_width: float, height: float
 ) -> tuple[Figure, list[Axes]]:
     """A figure of this size in inches, and its axes row by row.
 
     At a smaller width that was asked for, panels shrink and then move into more rows.
     """
     count, scale = rows * columns, width(natural_width) / natural_width
-    across = min(columns, max(1, int(columns * scale / _SQUEEZE))) if reflow else columns
+    across = min(columns, max(1, int(columns * scale / _SQUEEZE)))
     down = math.ceil(count / across)
     if scale < 1:
         shrunk = min(1.0, max(_SQUEEZE, scale * columns / across))

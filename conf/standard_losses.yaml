@@ -1,0 +1,4 @@
+# What the report measures other losses from.
+classification: ce
+regression: mse
+estimator: standard
