@@ -101,8 +101,10 @@ def test_the_page_has_a_diagram_and_a_table_for_each_condition():
     assert "Renamed" in [row[0].text for row in items["leaderboard"].rows]
     assert "training rows: at most 1,000" in part.lead
     (headline,) = part.findings
-    assert "cross-entropy is " in headline
-    assert headline.count(". ") == 0
+    gains = tables.gains_over_baseline(standings(BOARD)).values()
+    beaten = sum(any(verdict.outcome == "better" for verdict in each.values()) for each in gains)
+    assert headline.count("most by") == beaten
+    assert ("not " in headline) == (beaten < len(gains))
     assert len(items["leaderboard_map"].numbers()) == 23 * len(BOARD.conditions)
     assert render(items["leaderboard_map"])[0].startswith(b"%PDF")
 
