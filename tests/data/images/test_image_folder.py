@@ -126,12 +126,18 @@ def test_the_set_is_never_whole_in_memory(folder, pets, locations):
     assert peak < images.nbytes / 5
 
 
-def test_a_damaged_cache_file_is_named(folder, locations):
-    load(folder, IMAGES, locations)
-    (file,) = locations.data.rglob("*.npy")
-    file.write_bytes(file.read_bytes()[:-9])
-    with pytest.raises(DataError, match=file.name):
-        load(folder, IMAGES, locations)
+def test_a_damaged_cache_file_is_made_again(folder, locations):
+    first = load(folder, IMAGES, locations)
+    pixels = np.array(first.inputs)
+    (array,), (labels,) = locations.data.rglob("*.npy"), locations.data.rglob("*.json")
+    whole = array.read_bytes()
+    array.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
+    labels.write_text(labels.read_text().replace('"targets": [0', '"targets": [1'))
+    again = load(folder, IMAGES, locations)
+    assert (again.inputs == pixels).all() and (again.targets == first.targets).all()
+    array.with_suffix(".npy.sha256").unlink()
+    array.write_bytes(whole[:-9])
+    assert (load(folder, IMAGES, locations).inputs == pixels).all()
 
 
 @pytest.mark.parametrize(
