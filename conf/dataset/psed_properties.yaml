@@ -1,7 +1,7 @@
 # No data: the losses evaluated on constructed matrices, for `experiment=psed_properties`.
 name: psed_properties
 title: Constructed similarity matrices
-provider: simloss.papers.psed.properties
+provider: simloss.studies.properties
 inputs: [table]
 credit: Constructed by simloss.
-arrays: simloss.papers.psed.properties.arrays
+arrays: simloss.studies.properties.arrays

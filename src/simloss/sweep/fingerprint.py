@@ -26,6 +26,7 @@ _OWN_CODE = (
     "simloss.svm.",
     "simloss.similarity",
     "simloss.papers.",
+    "simloss.studies.",
 )
 _NO_SETTINGS = ("label", "title", "credit", "grids", "suites")  # YAML keys that change no run
 _DYNAMIC_IMPORT = re.compile(r"sys\.path|from sys import|addsitedir|importlib|__import__|runpy")
@@ -40,8 +41,8 @@ def digest(value: Any) -> str:
 def yaml_digest(path: str) -> str:
     try:
         content = yaml.safe_load(Path(path).read_bytes())
-    except (OSError, yaml.YAMLError):
-        return ""
+    except yaml.YAMLError:
+        return "malformed"
     if isinstance(content, dict):
         content = {key: value for key, value in content.items() if key not in _NO_SETTINGS}
     return digest(repr(content))
@@ -183,10 +184,13 @@ def _module_of(name: str, paths: tuple[str, ...]) -> str | None:
 @cache
 def _file_of(module: str, paths: tuple[str, ...]) -> Path | None:
     folders, origin = list(paths), None
-    for part in module.split("."):
+    for depth, part in enumerate(module.split(".")):
         if not part:
             return None
-        spec = PathFinder.find_spec(part, folders)
+        # `pip install -e` may put a finder of its own in the place of a folder on the path.
+        editable = [f for f in sys.meta_path if depth == 0 and "editable" in f.__module__]
+        found = (finder.find_spec(part, None) for finder in editable)
+        spec = PathFinder.find_spec(part, folders) or next(filter(None, found), None)
         if spec is None:
             return None
         folders, origin = list(spec.submodule_search_locations or []), spec.origin

@@ -1,0 +1,1 @@
+"""The names by which configs, and so stored variants, know the papers' studies."""

@@ -1,0 +1,3 @@
+from simloss.papers.psed.bound import measure
+
+__all__ = ["measure"]
