@@ -87,3 +87,10 @@ def test_the_test_rows_are_the_latest_or_the_given_ones(role, splits):
     scores = simloss.compare(feature, labels, "ce", settings=settings, **{role: column})
     assert scores["accuracy"].max() < 0.05
     assert set(scores["split"]) == {0} and list(scores["repeat"]) == list(range(splits))
+
+
+def test_settings_without_effect_are_pointed_out(make_table):
+    table, unused = make_table(), {"trainer.momentum": 0.5, "workers": 2}
+    with pytest.warns(UserWarning, match="has no effect") as warned:
+        simloss.compare(table.inputs, table.targets, ["ce"], settings=SHORT | unused)
+    assert [str(warning.message).split()[0] for warning in warned] == list(unused)

@@ -4,7 +4,7 @@ import json
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,10 +13,12 @@ import pandas as pd
 from torch import nn
 
 from simloss.config.composing import Composed, Composer, define
+from simloss.config.options import LOCATION_KEYS, Options
 from simloss.config.overrides import explicit_keys, fit_settings
 from simloss.config.runs import STANDARD_LOSS, build_spec, check_fit, is_estimator
 from simloss.config.settings import flatten
 from simloss.config.spec import RunSpec, Task
+from simloss.config.unused import without_effect
 from simloss.data.dataset import Dataset
 from simloss.data.schema import as_frame
 from simloss.data.table import from_frame
@@ -28,6 +30,7 @@ from simloss.training.runner import Findings, train
 
 Part = str | nn.Module | Callable[..., nn.Module] | Mapping[str, object]
 
+_OF_SWEEPS = {*(field.name for field in fields(Options)), *LOCATION_KEYS, "keep_model"}
 # A spec names its classes by text, and a notebook's or a function's own have no such name.
 _factories = SimpleNamespace()
 
@@ -59,6 +62,7 @@ def compare(
     """
     settings = flatten(dict(settings or {}))
     kind, condition = settings.pop("loss.kind", kind), settings.pop("condition", condition)
+    device, memory_mb = settings.pop("device", device), settings.pop("memory_mb", None)
     columns = {"group": group, "time": time, "split": split}
     table = {name: given for name, given in columns.items() if given is not None}
     for key in [key for key in settings if key.startswith("dataset.")]:
@@ -74,9 +78,11 @@ def compare(
         values = [f"{key}={json.dumps(np.asarray(v).tolist())}" for key, v in settings.items()]
         shared = [f"protocol={protocol}", f"budget={budget}", f"condition={condition}", *values]
         specs = _specs(network, options, shared, dataset.task, reading)
+        for key in [*without_effect(values, specs), *sorted(_OF_SWEEPS.intersection(settings))]:
+            warnings.warn(f"{key} has no effect on this comparison.", stacklevel=2)
         scores = []
         for name, spec in zip(named, specs, strict=True):
-            findings = train(spec, dataset, Resources(device))
+            findings = train(spec, dataset, Resources(device, memory_mb))
             for warning in findings.warnings:
                 warnings.warn(f"{name}: {warning}", stacklevel=2)
             scores.append(_frame(name, findings))

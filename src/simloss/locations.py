@@ -1,6 +1,7 @@
 """Where configs, data and results are."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,3 +35,13 @@ def import_paths(config_folders: list[Path]) -> list[str]:
         f for root in config_folders for f in (root, root / "loss", root / "model", root.parent)
     ]
     return [str(folder.absolute()) for folder in dict.fromkeys([*near, Path.cwd()])]
+
+
+def make_importable(paths: list[str]) -> None:
+    """After the installed packages, which a user's file must not shadow."""
+    sys.path += [path for path in paths if path not in sys.path]
+
+
+def project_folder(results: Path) -> Path:
+    """The folder that holds the results. A path inside it keeps its meaning when it is moved."""
+    return results.resolve().parent

@@ -180,3 +180,8 @@ def test_thousands_and_millions_are_no_units(read, form):
 @pytest.mark.parametrize("cell", ["5 K", "5m", "5 M", "5kg", "5 km", "$5"])
 def test_a_unit_that_resembles_them_is_one(read, cell):
     assert read(f"a,b\n{cell},x\n{cell},y\n").a.tolist() == [5, 5]
+
+
+def test_an_option_for_another_format_is_pointed_out(read):
+    (note,) = read("a,b\n1,2\n", sheet="First").attrs["notes"]
+    assert "sheet=First has no effect" in note

@@ -20,7 +20,10 @@ import torch
 
 import simloss
 from simloss.cli.main import main
+from simloss.config.composing import Composer
 from simloss.store.store import Store
+from simloss.sweep.planning import Planner
+from simloss.sweep.staleness import Staleness
 
 HERE = Path(__file__).parent
 TABLE = "dataset=table dataset.path=patients.csv dataset.target=outcome"
@@ -203,3 +206,31 @@ def test_make_targets_exist():
     make = ["make", "--dry-run", *TARGETS.split(), "budget=smoke", "ARGS=seed=1"]
     printed = subprocess.check_output(make, cwd=HERE.parents[1], text=True)
     assert "'budget=smoke' seed=1" in printed
+
+
+def test_a_users_experiment_has_the_suites_and_the_studies(command):
+    Path("experiment/bounded.yaml").write_text(
+        """# @package _global_
+study: simloss.studies.bound.measure
+keep_model: true
+grids: [{loss: "${suites.psed_losses}", loss.kernel: rbf}]"""
+    )
+    ours = f"--config-dir . experiment=bounded {TABLE} {HERE_AND_SHORT} results_dir=new"
+    assert command(f"run {ours} dry_run=true").count("would run") == 4
+    command(f"run {ours} loss=ce_psed trainer.epochs=1")
+    assert ",psed_bound," in command("export --results new")
+
+
+def test_the_studies_keep_their_cells(command):
+    then = pd.read_csv(HERE / "reference" / "runs.csv", na_filter=False)
+    for experiment, dataset in (("psed_bound", "yeast"), ("psed_properties", "psed_properties")):
+        (point,) = Planner(Composer()).plan([f"experiment={experiment}", f"dataset={dataset}"])
+        assert len(then.merge(pd.DataFrame([vars(point.cell)]))) == 1
+
+
+def test_stored_runs_are_stale_only_for_the_numerics_version(command, monkeypatch):
+    store = Store("results")
+    reasons = {Staleness(store).reason(run) for run in store.runs()}
+    assert len(reasons) == 1 and "numerics version 1" in reasons.pop()
+    monkeypatch.setattr("simloss.sweep.staleness.NUMERICS_VERSION", 1)
+    assert not any(map(Staleness(store).reason, store.runs()))

@@ -9,6 +9,7 @@ import pytest
 from omegaconf import OmegaConf
 
 from simloss.config.composing import Composer
+from simloss.config.unused import without_effect
 from simloss.locations import CONF
 from simloss.sweep.fingerprint import code_digest
 from simloss.sweep.planning import Planner
@@ -47,6 +48,7 @@ def jobs(*arguments):
         (["condition=noise41"], "Did you mean 'noise40'?"),
         (["condition=pair30", "condition.noise=0.6"], "inverts the task"),
         (["tag=1.10"], "tag must be a name"),
+        (["offline=no"], "offline must be true or false"),
         (["seed=-1"], "seed must be at least 0"),
         (["workers=0"], "workers must be above 0"),
         (["device=gpu"], "device must be auto, cpu, cuda or cuda:N"),
@@ -167,11 +169,28 @@ def test_quick_commands_import_nothing_heavy(command):
     assert not {"torch", "pandas", "sklearn", "matplotlib", "hydra"} & set(printed.stdout.split())
 
 
-def test_a_setting_without_effect_is_pointed_out(project):
-    assert (
-        "loss.weight has no effect" in project.run("loss=ce", "loss.weight=5", "dry_run=true").err
-    )
-    assert "no effect" not in project.run("loss=ce,ce_sed", "loss.weight=5", "dry_run=true").err
+@pytest.mark.parametrize(
+    ("setting", "unused_by", "used_by"),
+    [
+        ("loss.weight=5", "loss=ce", "loss=ce,ce_sed"),
+        ("loss.gamma=5", "loss=ce_sed", "loss=ce_sed,focal"),
+        ("trainer.momentum=0.5", "loss=ce", "trainer.optimizer=sgd"),
+        ("trainer.batch_size=4", "model=l2r", "loss=ce"),
+        ("+trainer.augment.flip=1", "loss=ce", None),
+        ("protocol.validation_fraction=0.1", "protocol.select_on=test", "loss=ce"),
+    ],
+)
+def test_a_setting_without_effect_is_pointed_out(setting, unused_by, used_by):
+    def unused(cell):
+        specs = [job.spec for job in jobs("dataset=yeast", setting, cell)]
+        return without_effect([setting], specs)
+
+    assert len(unused(unused_by)) == 1 and not (used_by and unused(used_by))
+
+
+def test_a_sweep_warns_of_what_was_typed_and_not_of_its_experiments_settings(project):
+    ended = project.run("experiment=psed_table1", "loss=ce", "loss.weight=5", "dry_run=true")
+    assert "loss.weight has no effect" in ended.err and "loss.coupling" not in ended.err
 
 
 def test_a_removed_argument_makes_a_variant():
@@ -232,15 +251,3 @@ def test_a_condition_shows_in_the_variant_and_is_skipped_where_it_cannot_apply(p
 def test_a_budget_keeps_the_warm_ups_share():
     (job,) = jobs("dataset=yeast", "budget=cpu", "trainer.warmup_epochs=6")
     assert (job.spec.trainer.epochs, job.spec.trainer.warmup_epochs) == (20, 2)
-
-
-def test_a_provider_in_the_users_folder_is_found(project):
-    Path("conf/dataset").mkdir()
-    Path("conf/dataset/own.yaml").write_text("provider: own_provider\ninputs: [table]\n")
-    command = ["run", "--config-dir", "conf", "dataset=own", "model=l2r", "dry_run=true"]
-    assert "no module for own_provider" in project.call(*command).err
-    Path("conf/own_provider.py").write_text(
-        "from simloss.data.dataset import Source\n"
-        "def locate(*_): return Source('abc', 'classification')"
-    )
-    assert "would run: own l2r" in project.call(*command).out

@@ -5,12 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from simloss.sweep import ledger
+from simloss.cli.status import STATES
 
 
 def counts(project):
     line = re.search(r"other runs(.*)", project.call("status").out)[1]
-    return {state: int(n) for state, n in zip(ledger.STATES, line.split(), strict=True) if int(n)}
+    return {state: int(n) for state, n in zip(STATES, line.split(), strict=True) if int(n)}
 
 
 def test_a_repeat_trains_only_what_is_missing(project):

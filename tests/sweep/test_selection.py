@@ -2,6 +2,10 @@
 
 import pytest
 
+from simloss.store.run import Cell
+from simloss.store.selection import Selection
+from simloss.store.store import Store
+
 
 def test_tags_and_clauses_select_runs(project):
     project.run("loss=ce,ce_sed", "tag=main")
@@ -38,3 +42,10 @@ def test_tensorboard_logs_a_run_and_is_no_part_of_its_key(project):
     (events,) = (project.store.root / "tensorboard" / run.cell.slug).iterdir()
     assert b"held_out_accuracy" in events.read_bytes()
     assert "1 already done" in project.run("loss=ce").err
+
+
+def test_a_condition_made_of_settings_is_not_clean(tmp_path):
+    variants = ("", "condition.noise=0.3", "condition=noise40")
+    cells = [Cell("yeast", "mlp3", "ce", "fair", "full", variant) for variant in variants]
+    for name, cell in zip(("clean", "custom", "noise40"), cells, strict=True):
+        assert Selection(where=(f"condition={name}",)).cells(Store(tmp_path), cells) == {cell}

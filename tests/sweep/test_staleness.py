@@ -1,5 +1,6 @@
 """A stored run is current, or says that it is not."""
 
+import importlib.util
 import shutil
 import sys
 from pathlib import Path
@@ -20,6 +21,7 @@ def test_edits_make_runs_stale_until_they_are_undone(project):
     edits = [
         (code, "pass", "embeddings = 2 * embeddings", 1),
         (Path("conf/loss/own.yaml"), "\n", "\nweight: 5\n", 1),
+        (Path("conf/loss/own.yaml"), "\n", "\nweight: [5\n", 1),
         (Path("mine.csv"), "aa", "bb", 2),
         (Path("mine.csv"), "kind", "sort", 2),
     ]
@@ -36,6 +38,10 @@ def test_edits_make_runs_stale_until_they_are_undone(project):
     assert "1 already done" in project.run("loss=own").err
     assert [run.config["loss"]["label"] for run in project.store.runs()] == ["CE", "Mine"]
     shutil.rmtree(project.store.root / "sweeps")
+    code.write_text(code.read_text().replace("square", "abs"))
+    assert "1 stale run" in project.call("export").err
+    code.unlink()  # as for a run that was copied in
+    assert project.call("export").err == ""
     pd.read_csv("mine.csv").iloc[1:].to_csv("mine.csv", index=False)
     assert "2 stale runs" in project.call("export").err
 
@@ -105,3 +111,88 @@ def test_two_files_of_one_name_are_two_data_sets(project, monkeypatch):
 def test_a_copy_of_a_file_is_pointed_out(project):
     shutil.copy("mine.csv", "copy.csv")
     assert "hold the same data" in project.run("dataset.path=mine.csv,copy.csv", "dry_run=true").err
+
+
+def test_a_copied_project_is_checked_against_its_own_files(project, tmp_path_factory):
+    code, system_paths = project.add_loss("own"), list(sys.path)
+    project.run("loss=ce,own")
+    sys.path[:] = system_paths  # as for a new command
+    copy = Path(shutil.copytree(".", tmp_path_factory.mktemp("copy"), dirs_exist_ok=True))
+    export = ["export", "--results", str(copy / "results")]
+    assert project.call(*export).err == ""
+    (copy / code.name).write_text(code.read_text().replace("square", "abs"))
+    assert "1 stale run" in project.call(*export).err
+    pd.read_csv("mine.csv").iloc[1:].to_csv(copy / "mine.csv", index=False)
+    assert "2 stale runs" in project.call(*export).err and project.call("export").err == ""
+
+
+PROVIDER = """
+import pathlib
+import numpy as np
+from simloss.data.dataset import Dataset, Source
+
+def locate(*_):
+    return Source(pathlib.Path("edition").read_text(), "classification")
+
+def load(*_):
+    return Dataset(np.arange(40.0)[:, None], np.arange(40) % 2, "classification", ["a", "b"])
+"""
+
+
+def test_a_users_provider_is_found_and_its_edits_and_data_are_noticed(project):
+    Path("conf/dataset").mkdir()
+    Path("conf/dataset/own.yaml").write_text("provider: own_provider\ninputs: [table]\n")
+    Path("edition").write_text("1")
+    quick = ["budget=smoke", "isolation=thread", "summary=false"]
+    command = ["run", "--config-dir", "conf", "dataset=own", *quick]
+    code, system_paths = Path("conf/own_provider.py"), list(sys.path)
+    assert "No module named 'own_provider'" in project.call(*command).err
+    code.write_text("import absent_library")
+    assert "No module named 'absent_library'" in project.call(*command).err
+    code.write_text(PROVIDER)
+    assert project.call(*command).code == 0
+    sys.path[:] = system_paths  # as for a new command
+    del sys.modules["own_provider"]
+    assert project.call("export").err == ""
+    Path("edition").write_text("2")
+    assert "its data has changed" in project.call("export").err
+    code.write_text(PROVIDER.replace("40", "50"))
+    assert "the code of own_provider has changed" in project.call("export").err
+
+
+def test_a_cell_that_its_job_skips_is_not_missing(project):
+    assert "Skipped" in project.run("loss=ce", "condition.rows=20,1000").err
+    lines = project.call("status").out.splitlines()
+    assert "other runs 1 0 0 0 0" in [" ".join(line.split()) for line in lines]
+    assert lines[-1].startswith("skipped: mine mlp3 ce") and "rows=1000" in lines[-1]
+
+
+def test_a_package_behind_an_editable_installs_finder_is_read(tmp_path, monkeypatch):
+    (tmp_path / "__init__.py").touch()
+    (tmp_path / "loss.py").write_text("SCALE = 1")
+
+    class Finder:
+        __module__ = "__editable___lab_0_1_finder"
+
+        def find_spec(self, name, path=None, target=None):
+            file = tmp_path / "__init__.py"
+            return importlib.util.spec_from_file_location(name, file) if name == "lab" else None
+
+    monkeypatch.setattr(sys, "meta_path", [*sys.meta_path, Finder()])
+    before = code_digest("lab.loss.Loss")
+    (tmp_path / "loss.py").write_text("SCALE = 2")
+    forget()
+    assert code_digest("lab.loss.Loss") != before
+
+
+def test_a_sweep_that_fails_fast_does_not_sum_up_stale_runs(project, monkeypatch):
+    summed = []
+    monkeypatch.setattr(
+        "simloss.report.summary.summarise", lambda _, cells, *a, **k: summed.extend(cells)
+    )
+    project.add_loss("broken", "raise ValueError")
+    code = project.add_loss("own")
+    project.run("loss=own,ce")
+    code.write_text(code.read_text().replace("square", "abs"))
+    assert project.run("loss=broken,own,ce", "fail_fast=true", "summary=true").code == 1
+    assert [cell.loss for cell in summed] == ["ce"]

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from simloss.cli.reading_flags import add_reading_flags, reading_options
-from simloss.locations import import_paths
+from simloss.locations import import_paths, make_importable
 from simloss.text import spreadsheet_safe
 
 _CELL = ("dataset", "model", "loss", "protocol", "budget")
@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> int:
 
     cell = {name: getattr(options, name) for name in _CELL if getattr(options, name)}
     model = load_model(options.run, results=options.results, **cell)
-    sys.path += import_paths(options.config_dir)
+    make_importable(import_paths(options.config_dir))
     predictions = model.predict(options.file, **reading_options(options))
     rows = ([spreadsheet_safe(str(value))] for value in predictions)
     csv.writer(sys.stdout, lineterminator="\n").writerows([["prediction"], *rows])

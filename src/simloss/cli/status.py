@@ -11,11 +11,14 @@ from omegaconf import OmegaConf
 from simloss.config.resolvers import flattened, register_resolvers
 from simloss.errors import ConfigError
 from simloss.locations import CONF, Locations
+from simloss.store.run import DamagedRunError
 from simloss.store.selection import Selection
 from simloss.store.store import Store
 from simloss.sweep import ledger
+from simloss.sweep.staleness import Staleness
 
-_LISTED = 5  # stale or missing runs of one experiment, without --all
+STATES = ("done", "running", "failed", "stale", "missing")
+_LISTED = 5  # stale, missing or skipped runs of one experiment, without --all
 
 
 def main(arguments: list[str]) -> int:
@@ -37,15 +40,15 @@ def main(arguments: list[str]) -> int:
             return 0
     sweeps |= {name: [] for name in expected if name not in sweeps}
     width = max(map(len, sweeps)) + 2
-    print("experiment".ljust(width) + "".join(f"{state:>9}" for state in ledger.STATES))
-    details = []
+    print("experiment".ljust(width) + "".join(f"{state:>9}" for state in STATES))
+    details, staleness = [], Staleness(store)
     for name, entries in sorted(sweeps.items()):
-        states = [(entry, *entry.state(store)) for entry in entries]
+        states = [(entry, *_state(entry, store, staleness)) for entry in entries]
         counts = Counter(state for _, state, _ in states)
         started = {tuple(entry.asked) for entry in entries}
         counts["missing"] += sum(asked not in started for asked in expected.get(name, []))
-        print(name.ljust(width) + "".join(f"{counts[state]:>9}" for state in ledger.STATES))
-        for wanted in ledger.STATES[1:]:
+        print(name.ljust(width) + "".join(f"{counts[state]:>9}" for state in STATES))
+        for wanted in (*STATES[1:], "skipped"):
             lines = [
                 f"{wanted}: {e.cell}" + f": {why}" * bool(why)
                 for e, state, why in states
@@ -58,6 +61,26 @@ def main(arguments: list[str]) -> int:
     if details:
         print("", *dict.fromkeys(details), sep="\n")
     return 0
+
+
+def _state(entry: ledger.Entry, store: Store, staleness: Staleness) -> tuple[str, str]:
+    """One of STATES or "skipped", and the reason."""
+    if entry.problem:
+        state = "skipped" if entry.skipped else "failed" if entry.corrupt else "missing"
+        return state, entry.problem
+    if store.is_running(entry.cell):
+        return "running", ""
+    failure = store.failure(entry.cell)
+    if failure and failure["key"] == entry.key:
+        return "failed", failure["cause"]
+    try:
+        run = store.get(entry.cell, arrays=False)
+    except DamagedRunError as error:
+        return "failed", str(error)
+    if run is None:
+        return "missing", ""
+    change = staleness.reason(run, entry)
+    return ("stale", change) if change else ("done", "")
 
 
 def _built_in_experiments() -> dict[str, list[tuple[object, ...]]]:

@@ -69,5 +69,7 @@ def locations_of(config: Mapping[str, Any]) -> Locations:
         for name, key in paths.items()
         if config[key]
     }
+    if config["offline"] not in (None, True, False):
+        raise ConfigError(f"offline must be true or false, not {config['offline']!r}.")
     offline = usual.offline if config["offline"] is None else bool(config["offline"])
     return replace(usual, offline=offline, **given)

@@ -7,18 +7,12 @@ from omegaconf import OmegaConf
 
 from simloss.config.composing import GROUPS, Composed, Composer
 from simloss.config.interpolation import lookup
-from simloss.config.settings import all_settings, flatten, spell
-from simloss.config.spec import RunSpec
+from simloss.config.settings import flatten, spell
 from simloss.config.validation import unknown_key
 from simloss.errors import ConfigError
 
 # Their keys are a constructor's or a feed's own, so `+` may add to them.
 _OPEN_SECTIONS = ("model.", "loss.", "trainer.augment.")
-_NOT_ALWAYS_READ = (
-    *("loss.gamma", "loss.weight", "loss.coupling"),
-    *("trainer.epochs", "trainer.lr", "trainer.weight_decay"),
-    *("trainer.schedule", "trainer.warmup_epochs", "trainer.clip_norm"),
-)
 MAX_POINTS = 10_000  # of one sweep
 
 
@@ -72,16 +66,6 @@ def fit_settings(composer: Composer, cells: list[list[str]]) -> list[list[str]]:
                 }
                 raise unknown_key(composer.parse(text).key_or_group, [*keys, *GROUPS])
     return [list(cell.values()) for cell in fitted]
-
-
-def without_effect(overrides: set[str], specs: list[RunSpec]) -> list[str]:
-    """Settings that exist but that no run reads, such as a weight for `loss=ce`."""
-    given = {text.lstrip("+").partition("=")[0] for text in overrides if not text.endswith("=null")}
-    read = {key for spec in specs for key, value in all_settings(spec).items() if value is not None}
-    with_gamma = [spec.loss for spec in specs if "gamma" in spec.loss.arguments]
-    if all(loss.arguments.get("kernel") in ("cosine", "linear") for loss in with_gamma):
-        read.discard("loss.gamma")
-    return [key for key in _NOT_ALWAYS_READ if key in given - read]
 
 
 def _grids(experiment: Composed) -> list[list[str]]:

@@ -6,13 +6,14 @@ A data set's YAML names its `provider`, a module with two functions:
     load(config, view, locations) -> Dataset
 """
 
-import importlib
+import pkgutil
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 
 from simloss.config.spec import InputKind, Task
+from simloss.errors import ConfigError
 from simloss.locations import Locations
 
 Config = dict[str, Any]  # a data set's YAML, of which each provider checks the keys that it reads
@@ -73,8 +74,18 @@ class Dataset:
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:
-    return importlib.import_module(config["provider"]).locate(config, view, locations)
+    return _provider(config, "locate")(config, view, locations)
 
 
 def load(config: Config, view: View, locations: Locations) -> Dataset:
-    return importlib.import_module(config["provider"]).load(config, view, locations)
+    return _provider(config, "load")(config, view, locations)
+
+
+def _provider(config: Config, function: str) -> Any:
+    try:
+        return pkgutil.resolve_name(f"{config['provider']}:{function}")
+    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+        raise ConfigError(
+            f"The provider {config['provider']} cannot be used: {error}. It must be a module with "
+            "`locate` and `load`, in the --config-dir folder or the working folder, or installed."
+        ) from error

@@ -35,9 +35,7 @@ class File(OpenSettings):
     sha256: str | None = None  # of the file at `path`, unpacked and repaired
     md5: str | None = None  # of images whose publisher gives no SHA-256
     sources: list[Address] = Field(default=[])  # tried in order
-    edition: str | None = Field(
-        default=None, alias="copy"
-    )  # files of one edition are used together
+    edition: str | None = Field(default=None, alias="copy")  # its files are used together
 
 
 def fetch(file: File, locations: Locations) -> Path:

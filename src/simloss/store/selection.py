@@ -90,7 +90,8 @@ def _plain(text: str) -> str | float:
 
 def _cell_facts(cell: Cell) -> dict[str, str]:
     changed = dict(setting.partition("=")[::2] for setting in cell.variant.split(";") if setting)
-    return {"condition": "clean", **changed, **vars(cell)}
+    condition = "custom" if any(key.startswith("condition.") for key in changed) else "clean"
+    return {"condition": condition, **changed, **vars(cell)}
 
 
 def _run_facts(run: Run, wanted: set[str]) -> dict[str, str]:

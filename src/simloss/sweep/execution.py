@@ -5,7 +5,6 @@ import errno
 import importlib
 import os
 import pkgutil
-import sys
 import traceback
 from collections import deque
 from collections.abc import Callable
@@ -18,6 +17,7 @@ from filelock import Timeout
 
 from simloss.data.dataset import Dataset, load, locate
 from simloss.errors import IncompatibleError, SimlossError
+from simloss.locations import make_importable
 from simloss.store.run import Run
 from simloss.sweep.fingerprint import code_digest, forget
 from simloss.sweep.job import Job
@@ -41,7 +41,7 @@ class Ending:
 def execute(
     job: Job, progress: Callable[[float], None] = lambda _: None, *, wait: bool = True
 ) -> Ending:
-    sys.path += [path for path in job.import_paths if path not in sys.path]
+    make_importable(job.import_paths)
     try:
         lock = job.store.lock(job.cell).acquire(blocking=wait)
     except Timeout:
@@ -103,6 +103,7 @@ def _train_and_store(job: Job, progress: Callable[[float], None]) -> None:
                 findings = train(spec, dataset, resources)
     stored = vars(findings).copy()
     made_by = provenance(stored.pop("device"), checkpoints.cpu_seconds)
+    made_by |= {"code": job.code, "import_paths": job.import_paths}
     store.put(
         Run(
             job.cell,

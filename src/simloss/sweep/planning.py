@@ -22,7 +22,7 @@ from simloss.config.settings import settings, variant
 from simloss.config.spec import RunSpec, Task
 from simloss.data.dataset import Source, View, locate
 from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
-from simloss.locations import Locations, import_paths
+from simloss.locations import Locations, import_paths, make_importable, project_folder
 from simloss.protocols.conditions import check_condition
 from simloss.store.run import Cell
 from simloss.sweep.fingerprint import code_digest, digest, forget, hidden_helpers, own_code
@@ -46,8 +46,9 @@ class Point:
 def _code_targets(spec: RunSpec) -> list[str]:
     coupling = "" if spec.loss.kind == "objective" else "simloss.losses.coupling"
     studies = (spec.study, spec.dataset.get("arrays"))
+    provider = "" if spec.dataset["provider"].startswith("simloss.") else spec.dataset["provider"]
     nested = _nested_targets([spec.model.arguments, spec.loss.arguments])
-    names = (spec.model.target, spec.loss.target, coupling, *studies, *nested)
+    names = (spec.model.target, spec.loss.target, coupling, *studies, *nested, provider)
     return [name for name in names if name]
 
 
@@ -137,8 +138,7 @@ class Planner:
         identity = json.dumps([dataset, view.kind, view.image_size, repr(locations)])
         if identity not in self._sources:
             if not dataset["provider"].startswith("simloss."):  # a user's own module
-                sys.path += [path for path in self.import_paths if path not in sys.path]
-                code_digest(dataset["provider"])  # says if there is no such module
+                make_importable(self.import_paths)
             try:
                 self._sources[identity] = locate(dataset, view, locations)
             except (DataError, DataUnavailableError) as problem:
@@ -166,7 +166,7 @@ class Planner:
             groups = [f"{group}={composed.choices[group]}" for group in _CELL_GROUPS]
             usual = self._spec(groups, self._compose(groups), source.task, frozenset())
         locations, options = self._locations(composed), options_of(composed.config)
-        cell = replace(cell, variant=variant(spec, usual, locations.results.resolve().parent))
+        cell = replace(cell, variant=variant(spec, usual, project_folder(locations.results)))
         paths, targets = tuple(self.import_paths), _code_targets(spec)
         targets += [file for name in targets for file in hidden_helpers(name, paths)]
         code = {name: code_digest(name, paths) for name in targets}

@@ -1,6 +1,7 @@
 """What a sweep writes beside its runs before it trains: its ledger, tags and labels."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import Timeout
@@ -16,7 +17,8 @@ from simloss.sweep.job import Job
 from simloss.sweep.planning import Point
 
 
-def record_plan(points: list[Point]) -> None:
+def record_plan(points: list[Point], skipped: dict[Cell, str] | None = None) -> None:
+    """`skipped` has the reasons, where these are points whose jobs were skipped."""
     sweeps: dict[tuple[Path, str], dict[Cell, ledger.Entry]] = {}
     for point in points:
         if not isinstance(point.problem, IncompatibleError):
@@ -25,7 +27,10 @@ def record_plan(points: list[Point]) -> None:
                 locations_of(point.asked.config).results,
                 name + f" ({budget})" * (budget != "full"),
             )
-            sweeps.setdefault(place, {})[point.cell] = _entry(point)
+            entry = (
+                replace(_entry(point), problem=skipped[point.cell]) if skipped else _entry(point)
+            )
+            sweeps.setdefault(place, {})[point.cell] = entry
     for (results, name), entries in sweeps.items():
         ledger.record(results, name, list(entries.values()))
 
@@ -48,7 +53,7 @@ def _entry(point: Point) -> ledger.Entry:
         asked,
         job.key,
         code=job.code,
-        files={file: yaml_digest(file) for file in point.files},
+        files={file: yaml_digest(file) for file in point.files if Path(file).is_file()},
         import_paths=job.import_paths,
         own_data={} if built_in else {name: str(path) for name, path in places.items() if path},
     )

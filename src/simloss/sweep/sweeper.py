@@ -9,6 +9,7 @@ from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
 
 from simloss.config.composing import Composer
+from simloss.config.overrides import explicit_keys
 from simloss.sweep.launching import launch
 from simloss.sweep.planning import Planner
 from simloss.sweep.sweep import sweep
@@ -24,4 +25,4 @@ def run_sweep(
         print(f"note: your {file} is used in place of the built-in {built_in}.", file=sys.stderr)
     make_launcher = partial(Plugins.instance().instantiate_launcher, context, task, config)
     launching = partial(launch, config=config, make_launcher=make_launcher)
-    sweep(points, launching, composer.user_folders)
+    sweep(points, launching, composer.user_folders, explicit_keys(composer, arguments))

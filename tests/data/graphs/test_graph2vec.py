@@ -43,6 +43,7 @@ def test_a_graphs_nearest_neighbour_is_of_its_own_family(two_families, locations
     assert np.mean((nearest < 20) == (np.arange(40) < 20)) >= 0.9
 
 
+@pytest.mark.slow
 def test_another_process_with_other_labels_fits_the_same_vectors(two_families, locations, tmp_path):
     first = vectors(two_families, locations)
     Path(two_families["path"], "TOY_graph_labels.txt").write_text("0\n1\n" * 20)

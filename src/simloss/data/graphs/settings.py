@@ -30,8 +30,6 @@ class GraphSettings(WithoutSplitColumns):
     node_features: Literal["auto", "labels", "attributes", "both", "degree", "constant"] = "auto"
     task: Task | None = None
     target: int | None = None
-    parts: dict[str, tuple[int, int]] = Field(
-        default={}
-    )  # the first graph, and the one beyond the last
+    parts: dict[str, tuple[int, int]] = Field(default={})  # each one's start and stop
     graph2vec: Graph2VecSettings = Graph2VecSettings()
     files: Files = Files()

@@ -16,13 +16,18 @@ def read_cells(path: Path, options: ReadOptions, expect: Collection[str]) -> pd.
     check_file(path)
     kind, content = containers.identify(path.read_bytes(), path.name)
     if kind == "Parquet":
-        return formats.parquet(content, path.name)
+        frame = formats.parquet(content, path.name)
+        frame.attrs["notes"] = _unused(
+            options, path, "separator", "encoding", "sheet", "header_row"
+        )
+        return frame
     if kind == ".npz":
         _refuse_layout_options(options, path.name, kind)
         return formats.npz(content, path.name, expect)
     notes: list[str] = []
     separator = None
     if kind == "workbook":
+        notes += _unused(options, path, "separator", "encoding")
         rows = workbooks.table_rows(path, content, options, expect, notes)
     else:
         decoded = text.decode(path, content, options, notes)
@@ -34,10 +39,19 @@ def read_cells(path: Path, options: ReadOptions, expect: Collection[str]) -> pd.
                 frame = formats.libsvm(decoded, path.name, expect)
             frame.attrs["notes"] = notes
             return frame
+        notes += _unused(options, path, "sheet")
         rows, separator = text.delimited(path, decoded, options)
     frame = layout.find_table(rows, path.name, options, expect, notes)
     frame.attrs |= {"notes": notes, "separator": separator}
     return frame
+
+
+def _unused(options: ReadOptions, path: Path, *names: str) -> list[str]:
+    return [
+        f"Warning: {options.spell(name, value)} has no effect on {path.name}."
+        for name in names
+        if (value := getattr(options, name)) is not None
+    ]
 
 
 def _refuse_layout_options(options: ReadOptions, file: str, kind: str) -> None:
