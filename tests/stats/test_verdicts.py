@@ -38,7 +38,7 @@ def test_the_interval_is_scipys_at_the_shared_level():
 def test_a_copy_of_the_baseline_is_equivalent_even_beside_a_weak_rival(datasets):
     scores = table(datasets, ce=0.7, weak=0.5)
     (verdict,) = verdicts(scores.assign(mine=scores.ce), ["mine"], "ce", "accuracy")
-    assert (verdict.outcome, verdict.is_baseline, verdict.is_best_rival) == ("equivalent", 1, 1)
+    assert (verdict.outcome, verdict.against, verdict.is_best_rival) == ("equivalent", "ce", True)
 
 
 def test_a_few_equal_gains_prove_nothing():

@@ -18,8 +18,7 @@ MOST_MORE = 1000  # a larger number would be neither affordable nor a usable for
 class Verdict:
     method: str
     against: str
-    is_baseline: bool  # what `against` is; the baseline may be the best rival too
-    is_best_rival: bool
+    is_best_rival: bool  # of `against`, which may be the baseline
     metric: Measure
     gain: Estimate  # positive is better; its `count` is of `unit`s
     unit: str  # "data set", "split" or "repeat"
@@ -102,10 +101,10 @@ def verdicts(
         for against in dict.fromkeys([baseline, best]):
             sample = gains(method, against, rows)
             gain = replace(estimate(sample, test_to_train=test_to_train), step=tie_step(sample))
-            roles = against == baseline, against == best and len(rivals) > 1
+            is_best = against == best and len(rivals) > 1
             level = share if against == baseline else share / (len(rivals) - 1)
             found.append(
-                Verdict(method, against, *roles, record, gain, unit, level, test_to_train, alike)
+                Verdict(method, against, is_best, record, gain, unit, level, test_to_train, alike)
             )
             alike = found[-1].outcome in ("equivalent", "inconclusive")
     return found
