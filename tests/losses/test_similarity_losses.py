@@ -100,6 +100,7 @@ def test_modules_equal_the_functions_on_scikit_learns_kernels(kernel, matrix, ro
         torch.testing.assert_close(module(kernel, gamma=0.3)(torch.tensor(points), labels), value)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory in Linux's unit")
 def test_100_000_embeddings_take_under_a_gigabyte():
     script = """
