@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from torch import nn
 
 from simloss.data.dataset import Dataset
@@ -202,6 +203,25 @@ def test_a_loss_that_fails_on_one_row_is_left_out_of_that_batch(spec_with, make_
     assert plain.choices[0]["train_rows"] == 75
     assert_trained_alike(plain, safe)
     assert np.isfinite(own.arrays["curve_loss"]).all()
+
+
+class Jittered(Objective):
+    def forward(self, batch):
+        noisy = batch.embeddings + torch.randn_like(batch.embeddings)
+        return CrossEntropy()(replace(batch, embeddings=noisy))
+
+
+class JitteredScaled(Scaled):
+    def forward(self, embeddings, labels):
+        return super().forward(embeddings + torch.randn_like(embeddings), labels)
+
+
+@pytest.mark.parametrize("loss", [Jittered, JitteredScaled])
+def test_a_stackable_loss_that_draws_at_random_repeats_itself(spec_with, make_table, loss):
+    whole, cut = (
+        train(spec_with(loss), make_table(), Resources(memory_mb=m)) for m in (1000, 0.02)
+    )
+    assert whole.scores == cut.scores
 
 
 class OneNumber(Objective):

@@ -9,7 +9,10 @@ from simloss.losses import Batch, Coupled, Objective, OnLogits
 
 def own_module(objective: Objective) -> nn.Module:
     """The module that the loss's YAML names."""
-    return objective.loss if isinstance(objective, Coupled | OnLogits) else objective
+    module = objective.loss if isinstance(objective, Coupled | OnLogits) else objective
+    if isinstance(module, _SkippingLoss):
+        return module.loss
+    return module.objective if isinstance(module, _SkippingObjective) else module
 
 
 def is_built_in(module: nn.Module) -> bool:

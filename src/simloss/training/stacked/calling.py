@@ -15,6 +15,7 @@ from simloss.losses.coupling import one_number
 from simloss.losses.gradients import WrittenGradient
 from simloss.losses.kernels import LARGEST_DENSE
 from simloss.training.building import seeded
+from simloss.training.guards import is_built_in, own_module
 from simloss.training.setup import SplitSetup
 from simloss.training.stacked.objectives import Calling, Mapped, stack_state
 from simloss.training.stacked.written import agrees, close, written_gradient
@@ -64,7 +65,7 @@ class _Itself:
 def choose_calling(setup: SplitSetup, candidate: Candidate, *, alike: bool) -> Calling | None:
     """None where only the plain loop will do. `alike`: the splits' modules have equal settings."""
     objective = setup.objective(0, candidate)
-    if objective.stackable:
+    if objective.stackable and not _draws_at_random(objective, setup):
         written = written_gradient(objective, setup.classifies)
         usable = written and not (written.of_gram and setup.batch_size > LARGEST_DENSE)
         if written and usable and setup.device.type == "cpu" and _holds(written, objective, setup):
@@ -75,6 +76,24 @@ def choose_calling(setup: SplitSetup, candidate: Candidate, *, alike: bool) -> C
     if alike and _maps(setup, candidate):
         return Calling("vmap")
     return None if objective.state_dict() else Calling("one by one")
+
+
+def _draws_at_random(objective: Objective, setup: SplitSetup) -> bool:
+    """One call for a whole stack cannot give each network its own random stream."""
+    if is_built_in(own_module(objective)):
+        return False
+
+    def states() -> list[Tensor]:
+        on_card = setup.device.type == "cuda"
+        return [
+            torch.get_rng_state(),
+            *([torch.cuda.get_rng_state(setup.device)] if on_card else []),
+        ]
+
+    with seeded(0, setup.device):
+        batch, before = setup.trial_batch(setup.batch_size), states()
+        objective(batch)
+        return not all(map(torch.equal, before, states()))
 
 
 def _holds(written: WrittenGradient, objective: Objective, setup: SplitSetup) -> bool:
