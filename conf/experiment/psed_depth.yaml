@@ -13,7 +13,9 @@ grids:
     model: [mlp5, mlp8]
     loss: ce_psed
     loss.coupling: joint
+    extra: true
   - dataset: ${suites.psed_images}
     model: [mlp5, mlp8]
     loss: ce_psed
     loss.coupling: joint
+    extra: true

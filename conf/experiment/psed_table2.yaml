@@ -10,3 +10,4 @@ grids:
     model: mlp3
     loss: ce_psed
     loss.coupling: joint
+    extra: true

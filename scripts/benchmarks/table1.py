@@ -12,7 +12,9 @@ import psutil
 
 CHECKOUT = Path(__file__).parents[2]
 RELEASE = "bd1f94c"
-SWEEP = ["run", "experiment=psed_table1", "loss=ce,ce_sed,ce_inform,ce_psed", "summary=false"]
+# The release's `experiment=psed_table1`; today's has the 20 joint cells too.
+SWEEP = ["run", "experiment=benchmark", "protocol=psed_paper", "summary=false"]
+LOSSES = "loss=ce,ce_sed,ce_inform,ce_psed"
 
 
 def sweep(tree: Path, results: Path, *overrides: str) -> tuple[float, float]:
@@ -38,10 +40,9 @@ def measure() -> list[tuple[str, float, float]]:
         subprocess.run(["git", "-C", old, "checkout", "--quiet", RELEASE], check=True)
         measured = []
         for name, tree in (("now", CHECKOUT), ("then", old)):
-            sweep(
-                tree, Path(scratch, f"warm-{name}"), "budget=smoke"
-            )  # compiles, and reads the data
-            measured.append(sweep(tree, Path(scratch, name)))
+            # A short sweep first compiles, and fills the cache of tables.
+            sweep(tree, Path(scratch, f"warm-{name}"), "budget=smoke", "loss=ce_psed")
+            measured.append(sweep(tree, Path(scratch, name), LOSSES))
     seconds, memory = zip(*measured, strict=True)
     return [
         (f"Table 1 in wall seconds, against {RELEASE}", *seconds),

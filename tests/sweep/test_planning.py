@@ -251,3 +251,12 @@ def test_a_condition_shows_in_the_variant_and_is_skipped_where_it_cannot_apply(p
 def test_a_budget_keeps_the_warm_ups_share():
     (job,) = jobs("dataset=yeast", "budget=cpu", "trainer.warmup_epochs=6")
     assert (job.spec.trainer.epochs, job.spec.trainer.warmup_epochs) == (20, 2)
+
+
+def test_naming_the_losses_leaves_out_table1s_joint_column():
+    def cells(*losses):
+        found = jobs("experiment=psed_table1", "dataset=abalone", *losses)
+        return [(job.cell.loss, job.cell.variant) for job in found]
+
+    assert ("ce_psed", "loss.coupling=joint") in cells()
+    assert cells("loss=ce,ce_sed") == [("ce", ""), ("ce_sed", "")]

@@ -29,7 +29,8 @@ def combinations(composer: Composer, arguments: list[str]) -> list[list[str]]:
         endings = [rest]
         if (baseline := composed.config["baseline"]) and "loss" in keys.values():
             endings.append([*for_any_loss, f"loss={baseline}"])
-        sweeps += [[*experiment, *grid, *ending] for ending in endings for grid in _grids(composed)]
+        grids = _grids(composed, extras="loss" not in keys.values())
+        sweeps += [[*experiment, *grid, *ending] for ending in endings for grid in grids]
     _refuse_too_many(sum(map(composer.count, sweeps)))
     return [combination for sweep in sweeps for combination in composer.expand(sweep)]
 
@@ -68,7 +69,7 @@ def fit_settings(composer: Composer, cells: list[list[str]]) -> list[list[str]]:
     return [list(cell.values()) for cell in fitted]
 
 
-def _grids(experiment: Composed) -> list[list[str]]:
+def _grids(experiment: Composed, *, extras: bool) -> list[list[str]]:
     """An experiment's grids in Hydra's sweep syntax; without an experiment, one empty grid."""
     config = OmegaConf.create({key: experiment.config[key] for key in ("suites", "grids")})
     grids: Any = OmegaConf.to_container(config.grids, resolve=True)
@@ -76,8 +77,10 @@ def _grids(experiment: Composed) -> list[list[str]]:
         [
             f"{k}={','.join(map(spell, v)) if isinstance(v, list) else spell(v)}"
             for k, v in grid.items()
+            if k != "extra"
         ]
         for grid in grids
+        if extras or not grid.get("extra")
     ]
 
 
