@@ -15,14 +15,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     known = f"{', '.join(PARTS)} (the default), or table1 (15 minutes of wall time on all cores)"
     parser.add_argument("parts", nargs="*", help=f"some of {known}")
-    parts = parser.parse_args().parts or PARTS
+    parser.add_argument("--table1-epochs", type=int, default=60, help="fewer for a quicker look")
+    arguments = parser.parse_args()
+    overrides = {"table1": [f"trainer.epochs={arguments.table1_epochs}"]}
     print(f"CPU seconds on {processor()}\n")
     print("| Work | Seconds | Compared with | Ratio | Inverse |\n|---|---:|---:|---:|---:|")
-    for part in parts:
+    for part in arguments.parts or PARTS:
         benchmark = importlib.import_module(f"benchmarks.{part}")
         try:
             with threadpool_limits(1):
-                rows = benchmark.measure()
+                rows = benchmark.measure(*overrides.get(part, []))
         except DataUnavailableError as error:
             print(f"| {part}: not run. {error} | | | | |")
             continue

@@ -33,7 +33,7 @@ def sweep(tree: Path, results: Path, *overrides: str) -> tuple[float, float]:
     return time.monotonic() - started, peak / 1e9
 
 
-def measure() -> list[tuple[str, float, float]]:
+def measure(*overrides: str) -> list[tuple[str, float, float]]:
     with tempfile.TemporaryDirectory() as scratch:
         old = Path(scratch, "release")
         subprocess.run(["git", "clone", "--quiet", "--no-checkout", CHECKOUT, old], check=True)
@@ -42,9 +42,9 @@ def measure() -> list[tuple[str, float, float]]:
         for name, tree in (("now", CHECKOUT), ("then", old)):
             # A short sweep first compiles, and fills the cache of tables.
             sweep(tree, Path(scratch, f"warm-{name}"), "budget=smoke", "loss=ce_psed")
-            measured.append(sweep(tree, Path(scratch, name), LOSSES))
+            measured.append(sweep(tree, Path(scratch, name), LOSSES, *overrides))
     seconds, memory = zip(*measured, strict=True)
     return [
-        (f"Table 1 in wall seconds, against {RELEASE}", *seconds),
+        (" ".join([f"Table 1 in wall seconds, against {RELEASE}", *overrides]), *seconds),
         ("The same, in GB at the peak", *memory),
     ]
