@@ -47,10 +47,10 @@ install: $(FULL)  ## make .venv with every extra (minutes, 6 GB)
 install-karateclub: $(FULL)  ## add karateclub's Graph2Vec, without its stale pins (seconds)
 	$(BIN)/python -m pip install --quiet --no-deps karateclub==1.3.3 python-louvain pygsp six
 
-test: $(FULL)  ## the tests (2 min)
+test: $(FULL)  ## the tests (3 min)
 	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not slow"
 
-test-slow: $(FULL)  ## whole sweeps, the wheel, the notebooks and the manual's commands (4 min)
+test-slow: $(FULL)  ## whole sweeps, the wheel, the notebooks and the manual's commands (8 min)
 	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 -m slow
 
 lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
@@ -62,7 +62,7 @@ lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
 bench: $(FULL)  ## the speed ratios of docs/speed.md; wants an idle machine (3 min)
 	$(BIN)/python scripts/bench.py $(ARGS)
 
-reproduce-table1: $(CORE)  ## PSED Table 1, as printed and joint, and its CD diagrams (15 min)
+reproduce-table1: $(CORE)  ## PSED Table 1, as printed and joint, and its CD diagrams (5 min)
 	$(RUN) experiment=psed_table1 $(OVERRIDES)
 
 tune-psed: $(FULL)  ## choose psed_paper's widths and rates on validation data, into conf/ (20 min)

@@ -13,7 +13,7 @@ PARTS = ("mlp", "svm", "graphs", "images")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    known = f"{', '.join(PARTS)} (the default), or table1 (15 minutes of wall time on all cores)"
+    known = f"{', '.join(PARTS)} (the default), or table1 (20 minutes of wall time on two cores)"
     parser.add_argument("parts", nargs="*", help=f"some of {known}")
     parser.add_argument("--table1-epochs", type=int, default=60, help="fewer for a quicker look")
     arguments = parser.parse_args()
