@@ -1,16 +1,18 @@
 """The compiled forward and backward passes of one MLP, with Adam inside the backward pass.
 
 Activations and their gradients are (units, samples), so that a vector holds sixteen samples.
+After ReLU many units are zero for a whole batch. Products leave them out, which changes no sum.
 """
 
 import math
 from typing import Any, NamedTuple
 
-from numpy import float32, ndarray
+from numpy import empty, float32, intp, ndarray
 
 from simloss.training.stacked.vectors import (
     LANES,
     TILE_ROWS,
+    any_nonzero,
     compiled,
     inlined,
     load,
@@ -94,6 +96,21 @@ def _matrix(buffer: ndarray, member: int, layer: Any) -> ndarray:
 
 
 @compiled
+def _active_first(values: ndarray, units: int, n: int) -> tuple[ndarray, int]:
+    """The units, with those first and in order that are not zero on all n samples; their count."""
+    order, active = empty(units, intp), 0
+    for unit in range(units):
+        is_active = False
+        for sample in range(0, n, LANES):
+            is_active = any_nonzero(load(values, unit, sample))
+            if is_active:
+                break
+        order[active if is_active else units - 1 - (unit - active)] = unit
+        active += is_active
+    return order, active
+
+
+@compiled
 def forward(
     members: Members,
     member: int,
@@ -114,8 +131,11 @@ def forward(
         )
         for sample in range(0, n, LANES):
             store(inputs, layer.inputs, sample, spread(float32(1)))
+        order, count = _active_first(inputs, layer.inputs + 1, n)
+        active = order[:count]
+        for sample in range(0, n, LANES):
             for unit in range(0, layer.outputs, TILE_ROWS):
-                tile = product_tile(weights, unit, inputs, sample, layer.inputs + 1)
+                tile = product_tile(weights, unit, inputs, sample, active)
                 for offset in range(TILE_ROWS):
                     row = layer.first_output + unit + offset
                     values = relu(tile[offset]) if hidden else tile[offset]
@@ -149,14 +169,22 @@ def learn(
     transpose(upstream, layer.outputs, n, by_sample, 0)
     weights = _matrix(members.weights, member, layer)
     mean, variance = _matrix(members.mean, member, layer), _matrix(members.variance, member, layer)
+    order, count = _active_first(upstream, layer.outputs, n)
+    active_outputs = order[:count]
+    order, count = _active_first(inputs, layer.rows, n)
     # A strip of weights is used for the gradient below and updated while it is in the cache.
-    for row in range(0, layer.rows, TILE_ROWS):
-        if number > 0 and row < layer.inputs:
+    for first in range(0, count, TILE_ROWS):
+        rows = order[first:]
+        if number > 0:
             for sample in range(0, n, LANES):
-                tile = product_tile(weights, row, upstream, sample, layer.outputs)
+                tile = product_tile(weights, rows, upstream, sample, active_outputs)
                 for offset in range(TILE_ROWS):
-                    store(downstream, row + offset, sample, tile[offset])
+                    store(downstream, rows[offset], sample, tile[offset])
         for column in range(0, layer.outputs, LANES):
-            tile = product_tile(inputs, row, by_sample, column, n)
+            tile = product_tile(inputs, rows, by_sample, column, n)
             for offset in range(TILE_ROWS):
-                update(weights, mean, variance, row + offset, column, tile[offset], adam)
+                update(weights, mean, variance, rows[offset], column, tile[offset], adam)
+    # The other inputs' weights have no gradient, but their momentum still moves them.
+    for place in range(layer.rows - 1, count + -count % TILE_ROWS - 1, -1):
+        for column in range(0, layer.outputs, LANES):
+            update(weights, mean, variance, order[place], column, spread(float32(0)), adam)

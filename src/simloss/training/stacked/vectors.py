@@ -42,8 +42,7 @@ class _Code:
         self.context, self.builder, self._kinds = context, builder, kinds
 
     def pointer(self, matrix: Any, row: Any, column: Any, to: ir.Type = _FLOATS) -> Any:
-        kind = self._kinds[id(matrix)]
-        array = self.context.make_array(kind)(self.context, self.builder, matrix)
+        kind, array = self._kinds[id(matrix)], self.array(matrix)
         item = cgutils.get_item_pointer(self.context, self.builder, kind, array, [row, column])
         return self.builder.bitcast(item, to.as_pointer())
 
@@ -52,6 +51,15 @@ class _Code:
 
     def plus(self, index: Any, offset: int) -> Any:
         return self.builder.add(index, index.type(offset))
+
+    def is_list(self, indices: Any) -> bool:
+        return isinstance(self._kinds[id(indices)], types.Array)
+
+    def array(self, value: Any) -> Any:
+        return self.context.make_array(self._kinds[id(value)])(self.context, self.builder, value)
+
+    def item(self, indices: Any, place: Any) -> Any:
+        return self.builder.load(self.builder.gep(self.array(indices).data, [place]))
 
     def shuffle(self, first: Any, second: Any, places: list[int]) -> Any:
         order = ir.Constant(ir.VectorType(ir.IntType(32), len(places)), places)
@@ -124,17 +132,34 @@ def where_positive(code: _Code, condition: Any, vector: Any) -> Any:
     return code.builder.select(code.builder.fcmp_ordered(">", condition, _ZERO), vector, _ZERO)
 
 
+@_operation(types.boolean)
+def any_nonzero(code: _Code, vector: Any) -> Any:
+    """NaN is not zero."""
+    lanes = code.builder.fcmp_unordered("!=", vector, _ZERO)
+    bits = code.builder.bitcast(lanes, ir.IntType(LANES))
+    return code.builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
 @_operation(types.UniTuple(_VECTOR, TILE_ROWS))
-def product_tile(code: _Code, A: Any, row: Any, B: Any, column: Any, depth: Any) -> Any:
-    """The rows of A[row : row + TILE_ROWS, :depth] @ B[:depth, column : column + LANES]."""
+def product_tile(code: _Code, A: Any, rows: Any, B: Any, column: Any, inner: Any) -> Any:
+    """TILE_ROWS rows of A[rows, inner] @ B[inner, column : column + LANES].
+
+    `rows` is a list or the first of a run, and `inner` a list or the length of a run from 0.
+    """
     builder = code.builder
     sums = [cgutils.alloca_once(builder, _FLOATS) for _ in range(TILE_ROWS)]
     for total in sums:
         builder.store(_ZERO, total)
-    with cgutils.for_range(builder, depth) as loop:
-        vector = code.load(B, loop.index, column)
-        for offset, total in enumerate(sums):
-            factor = code.spread(code.load(A, code.plus(row, offset), loop.index, ir.FloatType()))
+    row_numbers = [
+        code.item(rows, column.type(offset)) if code.is_list(rows) else code.plus(rows, offset)
+        for offset in range(TILE_ROWS)
+    ]
+    listed = code.is_list(inner)
+    with cgutils.for_range(builder, code.array(inner).nitems if listed else inner) as loop:
+        index = code.item(inner, loop.index) if listed else loop.index
+        vector = code.load(B, index, column)
+        for row, total in zip(row_numbers, sums, strict=True):
+            factor = code.spread(code.load(A, row, index, ir.FloatType()))
             builder.store(code.call("fmuladd", factor, vector, builder.load(total)), total)
     return cgutils.pack_array(builder, [builder.load(total) for total in sums])
 
