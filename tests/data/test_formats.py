@@ -196,3 +196,26 @@ def test_a_stray_cell_is_refused_and_stray_formatting_is_not(tmp_path):
     with pytest.raises(DataError, match="'Other' reaches to row 1,048,576 and column XFD"):
         read_table(path)
     assert read_table(path, sheet="Sheet").to_dict("list") == {"a": [1, 3], "b": [2, 4]}
+
+
+def test_a_stray_cell_in_an_ods_file_is_refused_before_loading(tmp_path):
+    value = '<table:table-cell office:value-type="float" office:value="1"/>'
+    blank = '<table:table-cell table:number-columns-repeated="16383"/>'
+    top = f"<table:table-row>{value * 2}{blank}</table:table-row>" * 2
+    top += f'<table:table-row table:number-rows-repeated="1048573">{blank}</table:table-row>'
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+
+    def read(rows):
+        content = (
+            f'<office:spreadsheet xmlns:office="{urn}:office:1.0" xmlns:table="{urn}:table:1.0">'
+            f'<table:table table:name="Data">{rows}</table:table></office:spreadsheet>'
+        )
+        with zipfile.ZipFile(path := tmp_path / "book.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest/>")
+            archive.writestr("content.xml", content)
+        return read_table(path, header_row=0)
+
+    assert read(top).to_numpy().tolist() == [[1, 1], [1, 1]]
+    with pytest.raises(DataError, match="'Data' reaches to row 1,048,576 and column XFD"):
+        read(f"{top}<table:table-row>{blank}{value}</table:table-row>")

@@ -1,14 +1,14 @@
 """The rows of a workbook's sheets."""
 
 import io
+import itertools
 import re
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
 from simloss.data import limits
-from simloss.data.limits import check_cells
 from simloss.data.reading import layout
 from simloss.data.reading.containers import DAMAGE
 from simloss.data.reading.layout import Rows
@@ -19,6 +19,10 @@ from simloss.errors import DataError, suggest
 from simloss.text import listing
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\b[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>\s*<[^/]""")
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+
+Extent = tuple[str, int, int]  # a sheet's name, and the row and column that its values reach
 
 
 def sheet_rows(content: bytes, wanted: str | None, file: str) -> dict[str, Rows]:
@@ -31,9 +35,9 @@ def sheet_rows(content: bytes, wanted: str | None, file: str) -> dict[str, Rows]
             _check_extents(zipfile.ZipFile(io.BytesIO(content)), wanted, file)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in workbook.sheet_names:
-            if wanted is None or key(name) == key(wanted):
+            if _is_wanted(name, wanted):
                 sheet = workbook.get_sheet_by_name(name)
-                check_cells(sheet.total_height * sheet.total_width, f"Sheet '{name}'")
+                limits.check_cells(sheet.total_height * sheet.total_width, f"Sheet '{name}'")
                 cells = ([*map(as_cell, row)] for row in sheet.to_python(skip_empty_area=False))
                 sheets[name] = layout.filled_rows(enumerate(cells, 1))
     except (CalamineError, ElementTree.ParseError, KeyError, *DAMAGE) as error:
@@ -65,13 +69,23 @@ def table_rows(
 
 def _check_extents(archive: zipfile.ZipFile, wanted: str | None, file: str) -> None:
     """calamine allocates the whole rectangle around a sheet's cells, and aborts if it cannot."""
-    if "xl/workbook.xml" not in archive.namelist():
-        return
+    readers = {"xl/workbook.xml": _xlsx_extents, "content.xml": _ods_extents}
+    for part in readers.keys() & archive.namelist():
+        for name, rows, columns in readers[part](archive, wanted):
+            if rows * columns > limits.MAX_CELLS:
+                raise DataError(
+                    f"{file}: sheet '{name}' reaches to row {rows:,} and column "
+                    f"{_letters(columns)}, which is {rows * columns:,} cells, and the limit is "
+                    f"{limits.MAX_CELLS:,}. Delete any stray cell far from the table, or use a "
+                    "sample of its rows."
+                )
+
+
+def _xlsx_extents(archive: zipfile.ZipFile, wanted: str | None) -> Iterator[Extent]:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     parts = {link.get("Id"): link.get("Target", "") for link in links}
     for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
-        name = sheet.get("name")
-        if wanted is not None and key(name) != key(wanted):
+        if not _is_wanted(name := sheet.get("name", ""), wanted):
             continue
         (link,) = (value for label, value in sheet.items() if label.endswith("}id"))
         part = "xl/" + parts[link].removeprefix("/").removeprefix("xl/")
@@ -83,9 +97,31 @@ def _check_extents(archive: zipfile.ZipFile, wanted: str | None, file: str) -> N
                 letters = max({letters, *(c for c, _ in cells)}, key=lambda c: (len(c), c))
                 rest = chunk[-200:]
         columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
-        if rows * columns > limits.MAX_CELLS:
-            raise DataError(
-                f"{file}: sheet '{name}' reaches to row {rows:,} and column {letters.decode()}, "
-                f"which is {rows * columns:,} cells, and the limit is {limits.MAX_CELLS:,}. Delete "
-                "any stray cell far from the table, or use a sample of its rows."
-            )
+        yield name, rows, columns
+
+
+def _ods_extents(archive: zipfile.ZipFile, wanted: str | None) -> Iterator[Extent]:
+    def repeats(node: ElementTree.Element, what: str) -> int:
+        count = node.get(f"{_ODS}number-{what}-repeated", "")
+        return int(count) if count.isdecimal() else 1
+
+    row = rows = columns = 0
+    for _, node in ElementTree.iterparse(archive.open("content.xml")):
+        if node.tag == f"{_ODS}table-row":
+            row += repeats(node, "rows")
+            ends = itertools.accumulate(repeats(cell, "columns") for cell in node)
+            if filled := [end for end, cell in zip(ends, node, strict=True) if cell.get(_ODS_TYPE)]:
+                rows, columns = row, max(columns, filled[-1])
+            node.clear()
+        elif node.tag == f"{_ODS}table":
+            if _is_wanted(name := node.get(f"{_ODS}name", ""), wanted):
+                yield name, rows, columns
+            row = rows = columns = 0
+
+
+def _is_wanted(sheet: str, wanted: str | None) -> bool:
+    return wanted is None or key(sheet) == key(wanted)
+
+
+def _letters(column: int) -> str:
+    return _letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column else ""
