@@ -37,6 +37,7 @@ def tuned(table: Mapping[str, Mapping[str, float]], dataset: str, name: str, usu
 
 def suite(paper: str, name: str) -> ListConfig:
     """One of the lists under `suites` in a built-in paper's paper.yaml."""
+    # The safe loader in C, since every `status` and every sweep waits for this.
     keys = yaml.load((PAPERS / paper / "paper.yaml").read_bytes(), yaml.CSafeLoader)
     return ListConfig(flattened(keys["suites"][name]))
 

@@ -83,6 +83,7 @@ def find(file: File, locations: Locations) -> Path | None:
 
 def unpack(archive: Path, locations: Locations) -> Path:
     """The cache folder that holds the whole content of a zip or tar file."""
+    # pooch's Unzip and Untar write in place, so a killed or a second process sees half a folder.
     folder = locations.data / "unpacked" / checksum(archive, locations)[:24]
     if folder.is_dir():
         return folder

@@ -1,4 +1,7 @@
-"""Recognising a spreadsheet's final rows of sums or means by their numbers."""
+"""Recognising a spreadsheet's final rows of sums or means by their numbers.
+
+A row that says Total is gone by now: `reading/layout` drops it before the word spoils a column.
+"""
 
 import math
 

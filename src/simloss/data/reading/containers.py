@@ -1,4 +1,7 @@
-"""Unpacking a compressed file, and telling a file's format by its first bytes."""
+"""Unpacking a compressed file, and telling a file's format by its first bytes.
+
+pandas goes by a file's name and unpacks without a limit, and libmagic is no part of Python.
+"""
 
 import bz2
 import gzip

@@ -1,4 +1,4 @@
-"""Recognising a column of dates."""
+"""Recognising a column of dates, by listed formats: pandas would guess between day and month."""
 
 import re
 
