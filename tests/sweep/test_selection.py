@@ -35,6 +35,15 @@ def test_tags_and_clauses_select_runs(project):
         assert ended.code == 1 and message in ended.err
 
 
+def test_a_list_is_one_value_and_an_unknown_default_is_pointed_out(tmp_path, capsys):
+    variants = ("loss.weight=[0.1,1.0,10.0]", "loss.weight=1.0", "loss.weight=5.0", "")
+    cells = [Cell("yeast", "mlp3", "ce_sed", "fair", "full", variant) for variant in variants]
+    for values, wanted in (("[0.1,1,10]", cells[:1]), ("[0.1,1,10],5", cells[:3:2])):
+        chosen = Selection(where=(f"loss.weight={values}",)).cells(Store(tmp_path), cells)
+        assert chosen == set(wanted)
+        assert "loss.weight as null for 1 run," in capsys.readouterr().err
+
+
 def test_tensorboard_logs_a_run_and_is_no_part_of_its_key(project):
     pytest.importorskip("tensorboard")
     assert project.run("loss=ce", "tensorboard=true").code == 0

@@ -1,6 +1,9 @@
 """Choosing stored runs by tag and by setting."""
 
 import argparse
+import json
+import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +11,7 @@ from dataclasses import dataclass
 from simloss.errors import ConfigError, suggest
 from simloss.store.run import Cell, Run
 from simloss.store.store import Store
+from simloss.text import counted
 
 
 @dataclass(frozen=True)
@@ -44,14 +48,20 @@ class Selection:
 
     def cells(self, store: Store, planned: Iterable[Cell] = ()) -> set[Cell]:
         """The chosen ones of the store's cells, and of planned ones that have no run yet."""
-        facts = {cell: _cell_facts(cell) for cell in planned}
         keys = {key for key, _, _ in map(_parse, self.where)}
-        facts |= {run.cell: _run_facts(run, keys) for run in store.runs(arrays=False)}
+        stored = {run.cell: _run_facts(run, keys) for run in store.runs(arrays=False)}
+        facts = {cell: _cell_facts(cell) for cell in planned} | stored
         chosen = _tagged(store, self.tags) if self.tags else set(facts)
         known = {key for each in facts.values() for key in each}
         for key, wanted, values in map(_parse, self.where):
             if facts and key not in known:
                 raise ConfigError(f"--where: no run has '{key}'. {suggest(key, known)}")
+            if unsure := [c for c in chosen & facts.keys() - stored.keys() if key not in facts[c]]:
+                print(
+                    f"warning: --where takes {key} as null for {counted(len(unsure), 'run')}, "
+                    "since only a file under runs/ has a run's default settings.",
+                    file=sys.stderr,
+                )
             having = {cell for cell, own in facts.items() if _plain(own.get(key, "null")) in values}
             chosen = chosen & having if wanted else chosen - having
         return chosen & set(facts)
@@ -73,18 +83,19 @@ def _tagged(store: Store, names: tuple[str, ...]) -> set[Cell]:
     return {cell for name in names for cell in tags[name]}
 
 
-def _parse(clause: str) -> tuple[str, bool, list[str | float]]:
+def _parse(clause: str) -> tuple[str, bool, list[object]]:
     key, equals, text = clause.partition("=")
     if not equals or not key.rstrip("! "):
         raise ConfigError(f"Cannot read --where {clause}. Write KEY=VALUE, as in loss=ce,gce.")
-    # The whole text counts too, since a list or a variant has commas of its own.
-    values = [_plain(value) for value in (text, *text.split(","))]
+    # A comma in brackets is a list's. The whole text counts too, since a name may have commas.
+    values = [_plain(value) for value in (text, *re.split(r",(?![^\[]*\])", text))]
     return key.rstrip("! ").strip(), not key.endswith("!"), values
 
 
-def _plain(text: str) -> str | float:
+def _plain(text: str) -> object:
     with suppress(ValueError):
-        return float(text)  # so that 1e-3 is 0.001
+        # So that 1e-3 is 0.001, and [1,2] is [1.0,2.0].
+        return json.loads(text) if text.startswith("[") else float(text)
     return text.strip()
 
 
