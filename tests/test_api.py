@@ -94,3 +94,9 @@ def test_settings_without_effect_are_pointed_out(make_table):
     with pytest.warns(UserWarning, match="has no effect") as warned:
         simloss.compare(table.inputs, table.targets, ["ce"], settings=SHORT | unused)
     assert [str(warning.message).split()[0] for warning in warned] == list(unused)
+
+
+def test_a_setting_cannot_replace_the_named_losses(make_table):
+    table = make_table()
+    with pytest.raises(ConfigError, match="cannot choose the loss"):
+        simloss.compare(table.inputs, table.targets, ["ce"], settings={"loss": "focal"})

@@ -4,7 +4,7 @@ import json
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,7 +13,7 @@ import pandas as pd
 from torch import nn
 
 from simloss.config.composing import Composed, Composer, define
-from simloss.config.options import LOCATION_KEYS, Options
+from simloss.config.options import NOT_IN_KEY
 from simloss.config.overrides import explicit_keys, fit_settings
 from simloss.config.runs import STANDARD_LOSS, build_spec, check_fit, is_estimator
 from simloss.config.settings import flatten
@@ -30,7 +30,6 @@ from simloss.training.runner import Findings, train
 
 Part = str | nn.Module | Callable[..., nn.Module] | Mapping[str, object]
 
-_OF_SWEEPS = {*(field.name for field in fields(Options)), *LOCATION_KEYS, "keep_model"}
 # A spec names its classes by text, and a notebook's or a function's own have no such name.
 _factories = SimpleNamespace()
 
@@ -61,6 +60,8 @@ def compare(
     `{"trainer.epochs": 20}`. Nothing is stored.
     """
     settings = flatten(dict(settings or {}))
+    if "loss" in settings or "dataset" in settings:
+        raise ConfigError("settings cannot choose the loss or the data: pass them as arguments.")
     kind, condition = settings.pop("loss.kind", kind), settings.pop("condition", condition)
     device, memory_mb = settings.pop("device", device), settings.pop("memory_mb", None)
     columns = {"group": group, "time": time, "split": split}
@@ -78,7 +79,7 @@ def compare(
         values = [f"{key}={json.dumps(np.asarray(v).tolist())}" for key, v in settings.items()]
         shared = [f"protocol={protocol}", f"budget={budget}", f"condition={condition}", *values]
         specs = _specs(network, options, shared, dataset.task, reading)
-        for key in [*without_effect(values, specs), *sorted(_OF_SWEEPS.intersection(settings))]:
+        for key in [*without_effect(values, specs), *sorted(NOT_IN_KEY.intersection(settings))]:
             warnings.warn(f"{key} has no effect on this comparison.", stacklevel=2)
         scores = []
         for name, spec in zip(named, specs, strict=True):

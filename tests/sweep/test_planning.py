@@ -110,6 +110,17 @@ def test_a_corrupt_data_file_is_named(project, locations):
     corrupt.write_text("not yeast")
     ended = project.call("run", "dataset=yeast")
     assert ended.code == 1 and str(corrupt) in ended.err
+    ended = project.call("run", "dataset=yeast,wdbc", "model=l2r", "dry_run=true")
+    assert ended.code == 1 and str(corrupt) in ended.err and "would run: wdbc" in ended.out
+
+
+def test_what_a_sweep_cannot_obey_is_pointed_out(project):
+    planned = ["model=l2r", "dry_run=true"]
+    ended = project.call("run", "dataset=wdbc", *planned, "results_dir=a,b", "tag=a,b")
+    assert ended.err.count("makes no new run") == 1 and "results_dir=a,b" in ended.err
+    Path("conf/mine.yaml").write_text("defaults: [config, _self_]\nseed: 3\n")
+    ended = project.call("run", "--config-dir", "conf", "-cn", "mine", "dataset=wdbc", *planned)
+    assert ended.code == 1 and "cannot start from --config-name mine" in ended.err
 
 
 def test_precedence_and_variants():

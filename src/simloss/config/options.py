@@ -14,7 +14,7 @@ from simloss.errors import ConfigError
 from simloss.locations import Locations
 
 CUDA_STREAMS = 32  # torch hands out this many for a card, and then the same ones again
-LOCATION_KEYS = ("results_dir", "data_dir", "mirror", "offline")
+_LOCATION_KEYS = ("results_dir", "data_dir", "mirror", "offline")
 _DEVICE = re.compile(r"auto|cpu|cuda|(cuda:)?\d+")
 _TAG = "a name without a comma, or a list of them (quote a name such as 1.10)"
 
@@ -47,6 +47,10 @@ class Options:
     def tags(self) -> list[str]:
         given = self.tag if isinstance(self.tag, list) else [self.tag]
         return [str(name) for name in given if name is not None]
+
+
+# These change no score, so a sweep over one of them has the same runs again.
+NOT_IN_KEY = {*(field.name for field in fields(Options)), *_LOCATION_KEYS, "keep_model"}
 
 
 def options_of(config: Mapping[str, Any]) -> Options:

@@ -6,7 +6,7 @@ import sys
 from dataclasses import astuple, dataclass, field, replace
 
 from simloss.config.composing import Composed, Composer
-from simloss.config.options import LOCATION_KEYS, locations_of, options_of
+from simloss.config.options import locations_of, options_of
 from simloss.config.overrides import combinations, explicit_keys, fit_settings
 from simloss.config.runs import (
     STANDARD_LOSS,
@@ -22,7 +22,7 @@ from simloss.config.settings import settings, variant
 from simloss.config.spec import RunSpec, Task
 from simloss.data.dataset import Source, View, locate
 from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
-from simloss.locations import Locations, import_paths, make_importable, project_folder
+from simloss.locations import import_paths, make_importable, project_folder
 from simloss.protocols.conditions import check_condition
 from simloss.store.run import Cell
 from simloss.sweep.fingerprint import code_digest, digest, forget, hidden_helpers, own_code
@@ -69,7 +69,6 @@ class Planner:
         self._sources: dict[str, Source | DataError | DataUnavailableError] = {}
         self._explicit: frozenset[str] = frozenset()  # the keys on the command line
         self._composed: dict[tuple[str, ...], Composed] = {}
-        self._places: dict[str, Locations] = {}
         self._specs: dict[tuple[object, ...], RunSpec] = {}
 
     def plan(self, arguments: list[str]) -> list[Point]:
@@ -120,12 +119,6 @@ class Planner:
         uses_it = "weight" in composed.loss_keys or re.search(r"(?<!self)\.knob\b", code)
         return ["loss.knob=weight"] if uses_it else []
 
-    def _locations(self, composed: Composed) -> Locations:
-        keys = str([composed.config[key] for key in LOCATION_KEYS])
-        if keys not in self._places:
-            self._places[keys] = locations_of(composed.config)
-        return self._places[keys]
-
     def _locate(self, composed: Composed, view: View) -> Source:
         dataset = dataset_config(composed)
         if view.kind not in dataset["inputs"]:
@@ -134,7 +127,7 @@ class Planner:
                 f"dataset={composed.choices['dataset']} has {' or '.join(dataset['inputs'])}s. "
                 "Choose another model or data set."
             )
-        locations = self._locations(composed)
+        locations = locations_of(composed.config)
         identity = json.dumps([dataset, view.kind, view.image_size, repr(locations)])
         if identity not in self._sources:
             if not dataset["provider"].startswith("simloss."):  # a user's own module
@@ -165,7 +158,7 @@ class Planner:
         if not composed.plain:
             groups = [f"{group}={composed.choices[group]}" for group in _CELL_GROUPS]
             usual = self._spec(groups, self._compose(groups), source.task, frozenset())
-        locations, options = self._locations(composed), options_of(composed.config)
+        locations, options = locations_of(composed.config), options_of(composed.config)
         cell = replace(cell, variant=variant(spec, usual, project_folder(locations.results)))
         paths, targets = tuple(self.import_paths), _code_targets(spec)
         targets += [file for name in targets for file in hidden_helpers(name, paths)]

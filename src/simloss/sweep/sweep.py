@@ -43,6 +43,8 @@ def sweep(
     if options.dry_run:
         _build_losses(pending)
         print("\n".join(f"would run: {job.cell}" for job in pending) or "Nothing would run.")
+        if failures:
+            raise SimlossError(f"Some data cannot be read.\n{by_reason(failures)}")
         return
     record_plan(points)
     record_tags(points)
@@ -62,20 +64,18 @@ def sweep(
     points = _without_skipped(points, endings)
     failures |= {cell: ending.cause for cell, ending in endings.items() if ending.state == "failed"}
     for job in pending:
-        run = (
-            job.store.get(job.cell, arrays=False)
-            if endings.get(job.cell) == Ending("done")
-            else None
-        )
-        say(f"warning: {job.cell}: {warning}" for warning in (run.warnings if run else []))
+        done = endings.get(job.cell) == Ending("done")
+        if done and (run := job.store.get(job.cell, arrays=False)):
+            say(f"warning: {job.cell}: {warning}" for warning in run.warnings)
     if options.summary:
         reasons_by_dataset = {cell.dataset: why for cell, why in unavailable.items()}
         # What fail_fast left untrained may still hold a run of older code.
         reached = [p for p in points if p.cell in endings or p.cell not in to_train]
         _summarise(reached, reasons_by_dataset, set(failures), config_folders)
     if failures:
+        tried = {point.cell for point in points if point.job or point.cell in failures}
         raise SimlossError(
-            f"{len(failures)} of {len(points)} runs failed. Mend the causes and run it again.\n"
+            f"{len(failures)} of {len(tried)} runs failed. Mend the causes and run it again.\n"
             + by_reason(failures, most=len(failures))
         )
 
