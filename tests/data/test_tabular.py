@@ -132,7 +132,7 @@ def test_a_recipe_applies_its_steps():
         "categories": ["c"],
         "distinct": True,
     }
-    recipe = Recipe.from_config(steps | {"classes": [{"high": [2, 3]}, {"low": [1]}]})
+    recipe = Recipe.of(steps | {"classes": [{"high": [2, 3]}, {"low": [1]}]})
     dataset = recipe.apply(b"id;c;x;y\nr1;b;?;1.\nr2;a;5;3\nr3;z;6;9\n\nr4;b;?;1\nr5;b;7;2\n")
     np.testing.assert_array_equal(dataset.inputs, [[1, np.nan], [0, 5], [1, 7]])
     assert (dataset.targets.tolist(), dataset.classes) == ([1, 0, 0], ["high", "low"])
@@ -140,7 +140,7 @@ def test_a_recipe_applies_its_steps():
 
 def test_a_mistyped_step_is_named():
     with pytest.raises(ConfigError, match="Did you mean 'header'"):
-        Recipe.from_config({"heder": True})
+        Recipe.of({"heder": True}, "dataset.recipe.")
 
 
 def test_a_built_in_schema_encodes_new_rows(built_in, locations):

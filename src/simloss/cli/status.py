@@ -46,7 +46,7 @@ def main(arguments: list[str]) -> int:
         states = [(entry, *_state(entry, store, staleness)) for entry in entries]
         counts = Counter(state for _, state, _ in states)
         started = {tuple(entry.asked) for entry in entries}
-        counts["missing"] += sum(asked not in started for asked in expected.get(name, []))
+        counts["missing"] += sum(tuple(asked) not in started for asked in expected.get(name, []))
         print(name.ljust(width) + "".join(f"{counts[state]:>9}" for state in STATES))
         for wanted in (*STATES[1:], "skipped"):
             lines = [
@@ -83,21 +83,16 @@ def _state(entry: ledger.Entry, store: Store, staleness: Staleness) -> tuple[str
     return ("stale", change) if change else ("done", "")
 
 
-def _built_in_experiments() -> dict[str, list[tuple[object, ...]]]:
-    """Each experiment's runs as a ledger's entries name them, read without starting Hydra."""
+def _built_in_experiments() -> dict[str, list[list[str]]]:
+    """What each would ask for. A sweep has Hydra expand its grids, which is slow to start."""
     register_resolvers()
     suites = OmegaConf.load(CONF / "suites.yaml")
-    experiments: dict[str, list[tuple[object, ...]]] = {}
+    experiments = {}
     for file in (CONF / "experiment").glob("*.yaml"):
         grids: Any = OmegaConf.to_object(OmegaConf.merge(suites, OmegaConf.load(file)).grids)
-        for grid in grids:
-            points = [
-                dict(zip(grid, values, strict=True))
-                for values in itertools.product(*map(flattened, grid.values()))
-            ]
-            asked = [
-                (p["dataset"], p["model"], p["loss"], *{p.get("condition", "clean")} - {"clean"})
-                for p in points
-            ]
-            experiments.setdefault(file.stem, []).extend(asked)
+        experiments[file.stem] = [
+            ledger.asked_for(dict(zip(grid, values, strict=True)))
+            for grid in grids
+            for values in itertools.product(*map(flattened, grid.values()))
+        ]
     return experiments

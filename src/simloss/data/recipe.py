@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from simloss.config.spec import Task
-from simloss.data.dataset import Column, Config, Dataset
+from simloss.data.dataset import Column, Dataset
 from simloss.data.settings import Settings, Word
 from simloss.errors import ConfigError, DataError, suggest
 
@@ -33,10 +33,6 @@ class Recipe(Settings):
     distinct: bool = False  # keep only the first of equal rows
     shuffle: int | None = None  # a seed
     cut: int | None = None  # keep so many rows
-
-    @classmethod
-    def from_config(cls, steps: Config) -> "Recipe":
-        return cls.of(steps, "dataset.recipe.")
 
     @property
     def task(self) -> Task:

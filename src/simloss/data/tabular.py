@@ -61,13 +61,13 @@ def _find(config: Config, locations: Locations) -> _Found:
         # A stand-in is never cached as the original, so the next call looks for that again.
         if hashlib.sha256(content).hexdigest() != file.sha256:
             steps = settings.recipe | stand_in.recipe
-            recipe = Recipe.from_config(steps)
+            recipe = Recipe.of(steps, "dataset.recipe.")
             digest = hashlib.sha256(json.dumps(steps, sort_keys=True).encode() + content)
             source = Source(digest.hexdigest(), recipe.task, "stand-in", stand_in.note)
             expect = settings.expect if stand_in.expect is None else stand_in.expect
             return _Found(source, content, recipe, expect)
         with atomic_write(locations.data / file.path) as scratch:
             scratch.write_bytes(content)
-    recipe = Recipe.from_config(settings.recipe)
+    recipe = Recipe.of(settings.recipe, "dataset.recipe.")
     source = Source(hashlib.sha256(content).hexdigest(), recipe.task)
     return _Found(source, content, recipe, settings.expect)

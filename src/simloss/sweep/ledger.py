@@ -1,9 +1,10 @@
 """What sweeps have asked for, kept beside the results so that `simloss status` need not plan."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -16,7 +17,7 @@ from simloss.training.numerics import NUMERICS_VERSION
 @dataclass(frozen=True)
 class Entry:
     cell: Cell
-    asked: list[str]  # the dataset, model, loss and any condition, as the sweep named them
+    asked: list[str]  # see `asked_for`
     key: str = ""
     problem: str = ""  # why no job could be planned; beside a key, why the job was skipped
     corrupt: bool = False
@@ -46,6 +47,12 @@ class Entry:
             import_paths=[*dict.fromkeys([*map(place, self.import_paths), *self.import_paths])],
             own_data={name: place(path) for name, path in self.own_data.items()},
         )
+
+
+def asked_for(choices: Mapping[str, Any]) -> list[str]:
+    """The data set, model, loss and any condition, as a sweep or a grid names them."""
+    names = [choices[group] for group in ("dataset", "model", "loss")]
+    return [*names, *{choices.get("condition", "clean")} - {"clean"}]
 
 
 def record(results: Path, name: str, entries: list[Entry]) -> None:

@@ -57,9 +57,7 @@ class Forecast:
             self.advance(cell, 1.0)
             seconds = self._clock() - self._running[cell].started
             steady = self._running[cell].whole_seconds() or seconds
-            if (
-                not steady / 1.3 < seconds < steady * 1.3
-            ):  # it compiled, or went on from a checkpoint
+            if not steady / 1.3 < seconds < steady * 1.3:  # it compiled, or was resumed
                 seconds = steady
             for kind in _kinds(cell):
                 self._paces[kind].append(seconds / self._guesses[cell])

@@ -27,17 +27,16 @@ def record_plan(points: list[Point], skipped: dict[Cell, str] | None = None) -> 
                 locations_of(point.asked.config).results,
                 name + f" ({budget})" * (budget != "full"),
             )
-            entry = (
-                replace(_entry(point), problem=skipped[point.cell]) if skipped else _entry(point)
-            )
+            entry = _entry(point)
+            if skipped:
+                entry = replace(entry, problem=skipped[point.cell])
             sweeps.setdefault(place, {})[point.cell] = entry
     for (results, name), entries in sweeps.items():
         ledger.record(results, name, list(entries.values()))
 
 
 def _entry(point: Point) -> ledger.Entry:
-    asked = [point.asked.choices[group] for group in ("dataset", "model", "loss")]
-    asked += {point.asked.choices["condition"]} - {"clean"}
+    asked = ledger.asked_for(point.asked.choices)
     if point.job is None:
         corrupt = isinstance(point.problem, DataError)
         return ledger.Entry(point.cell, asked, problem=str(point.problem), corrupt=corrupt)

@@ -40,11 +40,11 @@ class Worker:
             print(json.dumps([job.to_json(), wait]), file=process.stdin, flush=True)
         limit, overdue = job.options.time_limit, threading.Event()
 
-        def strike() -> None:
+        def stop_overdue() -> None:
             overdue.set()
             _kill(process)
 
-        timer = threading.Timer(limit or 0, strike)
+        timer = threading.Timer(limit or 0, stop_overdue)
         timer.daemon = True
         try:
             for line in process.stdout:
@@ -59,7 +59,7 @@ class Worker:
         finally:
             timer.cancel()
             if timer.ident is not None:
-                timer.join()  # so that it cannot strike the next job
+                timer.join()  # so that it cannot stop the next job
         code = process.wait()
         if self._stopped:
             return Ending("elsewhere")
