@@ -81,6 +81,11 @@ def test_what_was_skipped_is_noted(read):
     assert "row 1, 2" in read(SAVED_AS["titles"]).attrs["notes"][0]
 
 
+def test_a_category_called_total_keeps_its_last_row(read):
+    table = read("replacement,age\ntotal,71\npartial,58\npartial,64\ntotal,69\n")
+    assert table["age"].tolist() == [71, 58, 64, 69]
+
+
 def test_row_names_need_no_header(read):
     for content in (",a,b\nx,1,2\ny,3,4\n", "a,b\nx,1,2\ny,3,4\n"):
         assert read(content).to_dict("list") == {"column_1": ["x", "y"], "a": [1, 3], "b": [2, 4]}

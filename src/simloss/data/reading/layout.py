@@ -117,7 +117,7 @@ def _not_data(body: Rows, header: Sequence[Cell]) -> set[int]:
         row = body[number]
         first = next(cell for cell in row if cell != "")
         remark = _filled(row) == 1 and not is_number(first) and first == row[0]
-        totals = key(first) in _TOTALS or _names_a_total(number, body)
+        totals = _names_a_total(number, body)
         if not (totals or (remark and (len(row) == 1 < len(header) or len(header) > 2))):
             break
         found.add(number)
