@@ -122,6 +122,28 @@ def test_a_table_too_large_for_a_page_is_continued_and_loses_no_number():
     assert text.count("Once.") == 1
 
 
+def side_by_side():
+    labels = ("Mean F1", "Deviation", "Row sum", "Gamma", "Time")
+    groups = [Column(label, group) for group in ("Ours", "Published") for label in labels]
+    columns = [Column("Method", left=True), *groups, Column("Gap"), Column("Status", left=True)]
+    row = [Entry("L1R"), *[Entry("0.5101"), *[Entry("0.123456789")] * 4] * 2]
+    rows = [[*row, Entry("+0.0055"), Entry("reproduced")]]
+    return Table("t", "T", columns, rows, side_by_side=True)
+
+
+def test_ours_stays_beside_the_published_number_in_a_column():
+    text = to_latex(side_by_side(), width=3.25)
+    assert "{table*}" not in text
+    assert r"L1R & 0.5101 & 0.5101 & +0.0055 & reproduced \\" in text
+    assert text.count("0.123456789") == 8
+
+
+def test_rows_that_start_with_a_blank_are_continued_too():
+    rows = [[Entry(""), Entry(str(number))] for number in range(90)]
+    text = to_latex(Table("t", "T", [Column("Taken", left=True), Column("Score")], rows))
+    assert text.count("\\begin{table}") == 3
+
+
 @pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdftotext")),
     reason="needs pdflatex and pdftotext",
@@ -133,6 +155,7 @@ def test_it_compiles_into_an_article_and_stays_legible(grid, tmp_path, layout):
         grid([f"loss {n}" for n in range(12)], map(str, range(30))),
     )
     tables = [to_latex(scores(each), study=study) for study, each in (("a", small), ("b", large))]
+    tables += [to_latex(side_by_side(), width=width, study=str(width)) for width in (None, 3.25)]
     body = f"{latex_paragraph(methods.paragraph(small))}\n{''.join(tables)}"
     (tmp_path / "t.tex").write_text(
         f"\\documentclass[{layout}]{{article}}\\usepackage{{booktabs,graphicx}}\n"

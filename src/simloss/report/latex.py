@@ -1,9 +1,11 @@
 """Tables as LaTeX floats that fit a page of one column or two. Text always stays text."""
 
+import itertools
 import math
 import re
 import textwrap
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -104,7 +106,7 @@ def to_latex(
     floats = []
     for index, (group, part) in enumerate([("", table)] if together else _by_metric(table)):
         own_label = f"{label}_{safe_name(group.lower()).strip('_')}" if index else label
-        floats += _floats(part, own_label, width, whole=together)
+        floats += _floats(part, own_label, width, whole=together and not table.side_by_side)
     template = TEMPLATES.get_template("table.tex")
     return template.render(floats=floats, spans=spans, text=latex_text, cell=_cell, head=_head)
 
@@ -169,17 +171,34 @@ def _narrowed(table: Table, room: float, *, whole: bool) -> tuple[list[Table], i
     first = next((index for index, column in enumerate(columns) if column.left), 0)
     keys = next((i for i in range(first + 1, len(columns)) if not columns[i].left), len(columns))
     rest = range(keys, len(columns))
-    if whole or table.side_by_side or not rest or any(columns[index].left for index in rest):
+    has_words = any(columns[index].left for index in rest) and not table.side_by_side
+    if whole or has_words or not rest:
         return [stacked], wrap
-    for count in range(1, len(rest) + 1):
-        size = math.ceil(len(rest) / count)
-        parts = [
-            shapes[-1].with_columns([*range(keys), *rest[start : start + size]])
-            for start in range(0, len(rest), size)
-        ]
-        if all(_width(part, wrap) <= room for part in parts):
-            break
-    return parts, wrap
+
+    def part(units: list[list[int]]) -> Table:
+        chosen = table.with_columns(sorted(itertools.chain(range(keys), *units)))
+        return details_below(chosen) if shapes[-1] is stacked else chosen
+
+    units = _read_together(columns, rest) if table.side_by_side else [[index] for index in rest]
+    packed = [units[:1]]
+    for unit in units[1:]:
+        if _width(part([*packed[-1], unit]), wrap) > room:
+            packed.append([])
+        packed[-1].append(unit)
+    size = math.ceil(len(units) / len(packed))
+    even = [part(units[start : start + size]) for start in range(0, len(units), size)]
+    return even if all(_width(p, wrap) <= room for p in even) else [*map(part, packed)], wrap
+
+
+def _read_together(columns: list[Column], indices: range) -> list[list[int]]:
+    """The columns of one label, such as our mean and the published one, stay in one float.
+
+    Those outside the groups, such as the difference, are about the first of them.
+    """
+    units = defaultdict(list)
+    for index in indices:
+        units[columns[index if columns[index].group else indices[0]].label].append(index)
+    return list(units.values())
 
 
 def _paged(table: Table, wrap: int, lines: float) -> Iterator[Table]:
@@ -187,7 +206,8 @@ def _paged(table: Table, wrap: int, lines: float) -> Iterator[Table]:
     used = len(table.footer)
     for row in table.rows:
         height = max(len(_lines(e.text, c, wrap)) for c, e in zip(table.columns, row, strict=True))
-        if used + height > max(lines, _PAGE_LINES / 4) and row[0].text:  # not before its details
+        only_details = not any(entry.text for entry in row)  # they stay under their numbers
+        if used + height > max(lines, _PAGE_LINES / 4) and not only_details:
             pages.append([])
             used = len(table.footer)
         pages[-1].append(row)

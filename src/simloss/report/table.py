@@ -32,7 +32,7 @@ class Table:
     rows: list[list[Entry]]
     footer: list[list[Entry]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    side_by_side: bool = False  # its groups are read against each other, so it is never cut
+    side_by_side: bool = False  # its groups are read against each other, so they stay together
     protocol: str = ""  # how its numbers were obtained, for a caption that stands without the page
 
     def with_columns(self, indices: Sequence[int]) -> "Table":
