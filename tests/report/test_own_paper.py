@@ -9,7 +9,8 @@ from simloss.errors import ConfigError
 from simloss.papers.loading import load_papers, open_folder
 from simloss.report import agreement
 from simloss.report.evidence import Evidence, digest
-from simloss.report.paper import assess
+from simloss.report.paper import assess, reproduction
+from simloss.report.wide_tables import scores_table
 
 PAPER = """\
 title: A new loss
@@ -135,6 +136,39 @@ def test_a_setting_that_is_the_default_still_finds_its_run(write, make_run):
     ]
     grid = assess(paper, Evidence([*map(digest, runs)])).grids["1"]
     assert [found.status for *_, found in agreement.agreements(grid)] == ["reproduced", "differs"]
+
+
+@pytest.fixture
+def two_depths(make_run):
+    """Mine gains 0.05 at either depth, and the deeper networks lie 0.2 lower."""
+    runs = [
+        make_run(dataset, loss, level + gain, model=model, protocol="fair")
+        for dataset in ("pima", "yeast", "blood")
+        for model, level in (("mlp3", 0.75), ("mlp8", 0.55))
+        for loss, gain in (("ce", 0), ("mine", 0.05))
+    ]
+    return Evidence([*map(digest, runs)])
+
+
+def test_a_claim_meets_the_rival_of_the_same_model(write, two_depths):
+    columns = [f"{{loss: {x}, model: {m}}}" for m in ("mlp3", "mlp8") for x in ("ce", "mine")]
+    folder = write(PAPER.replace("ce, mine", ", ".join(columns)), NUMBERS.splitlines()[0])
+    (judgement,) = assess(open_folder(folder).paper, two_depths).judgements
+    assert judgement.as_published.gain.mean == pytest.approx(0.05)
+
+
+def test_each_block_has_its_own_baseline_and_ranks(write, two_depths):
+    paper = PAPER.replace("model: mlp3", "blocks: {mlp3: shallow, mlp8: deep}")
+    grid = assess(open_folder(write(paper, NUMBERS.splitlines()[0])).paper, two_depths).grids["1"]
+    assert [gain.mean for gain in grid.gains("accuracy").values()] == pytest.approx([0.05] * 6)
+    (table,) = scores_table(grid, two_depths)
+    assert [entry.text for entry in table.footer[-1][1:]] == ["2.00", "1.00", "4.00", "3.00"]
+
+
+def test_a_table_without_a_number_counts_its_published_cells(write, two_depths):
+    paper = PAPER.replace("  1:", "  main:").replace("table: 1", "table: main")
+    found = assess(open_folder(write(paper, NUMBERS.replace("\n1,", "\nmain,"))).paper, two_depths)
+    assert "1 of 2 comparable" in reproduction(found)
 
 
 def test_a_claim_of_its_own_is_python_in_its_folder(write):

@@ -73,7 +73,7 @@ def direct(grid: Grid, row: Heading, column: Heading, metric: str) -> Agreement 
         why = tuple(filter(None, reasons))
         return Agreement(printed, result.mean(metric), math.nan, INCOMPARABLE, why)
     found = _compare(result, printed, metric)
-    if not column.baseline and (pair := grid.admissible(row, column, grid.baseline)):
+    if not column.baseline and (pair := grid.admissible(row, column, grid.baseline_of(column))):
         matches = _compare(pair[1], printed, metric).status == REPRODUCED
         return replace(found, baseline_matches=matches)
     return found
@@ -119,15 +119,25 @@ def spell_tally(counts: Counter[str]) -> str:
     return ", ".join(f"{status} {counts[status]:,}" for status in STATUSES if counts[status])
 
 
-def compared(grids: Iterable[Grid], *losses: str) -> list[Agreement]:
-    """The comparable cells in each table's first metric, of these losses or of all."""
+def published_grids(grids: Iterable[Grid]) -> list[Grid]:
+    """Without the tables that only repeat another's numbers."""
+    return [
+        grid
+        for grid in grids
+        if any(
+            each.details["table"] == (grid.description.number or grid.description.name)
+            for each in grid.description.published.values()
+        )
+    ]
+
+
+def compared(grids: Iterable[Grid]) -> list[Agreement]:
+    """The comparable cells in each table's first metric."""
     return [
         found
-        for grid in grids
-        for _, column, metric, found in agreements(grid)
-        if found.comparable
-        and metric == grid.description.metrics[0]
-        and (not losses or column.loss in losses)
+        for grid in published_grids(grids)
+        for *_, metric, found in agreements(grid)
+        if found.comparable and metric == grid.description.metrics[0]
     ]
 
 

@@ -61,7 +61,7 @@ class Arrangement:
             old: replace(each, against=new.get(old.against)) if old.against else each
             for old, each in new.items()
         }
-        _refuse_twins(grid, new)
+        _refuse_equal_labels(grid, new)
         rows, columns = (
             [new[h] for h in self._ordered(grid, part)] for part in (grid.rows, grid.columns)
         )
@@ -136,7 +136,7 @@ def _metrics(grid: Grid) -> set[str]:
     return {name for name in stored if not name.startswith("majority_")}
 
 
-def _refuse_twins(grid: Grid, new: Mapping[Heading, Heading]) -> None:
+def _refuse_equal_labels(grid: Grid, new: Mapping[Heading, Heading]) -> None:
     """Ranks and colours go by label, so two with one label would be taken for one."""
     seen: dict[tuple[bool, str, str], str] = {}
     for old, heading in new.items():

@@ -19,7 +19,7 @@ HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"
 AT_BEST = "holds only in its best case"  # of a claim to gain "up to" so much
 
 Grids = Mapping[str, Grid]  # by the table's key in paper.yaml
-Pairs = dict[tuple[str, str], tuple[Result, Result]]  # by a row's data set and label
+Pairs = dict[tuple[str, str], tuple[Result, Result]]  # by the data set and the rest of the run
 
 
 @dataclass(frozen=True)
@@ -112,13 +112,23 @@ def judge_gain(over_datasets: Estimate, metric: str) -> str:
 def pairs(grids: Iterable[Grid], loss: str, rival: str) -> Pairs:
     """The two losses' runs in each row where both may count towards a verdict."""
     return {
-        (row.dataset, f"{pair[0].cell.model} {row.variant}"): pair
+        (row.dataset, str(grid.description.cell(row, ours))): pair
         for grid in grids
         for row in grid.rows
         for ours in grid.columns_of(loss)
-        for theirs in grid.columns_of(rival)
-        if ours.group == theirs.group and (pair := grid.admissible(row, ours, theirs))
+        if (pair := grid.admissible(row, ours, _most_like(ours, grid.columns_of(rival))))
     }
+
+
+def _most_like(column: Heading, rivals: list[Heading]) -> Heading | None:
+    """Like meets like, or a deeper network's gain would count as the loss's."""
+    settings = parse_variant(column.variant).items()
+
+    def differences(rival: Heading) -> tuple[bool, bool, int]:
+        unshared = settings ^ parse_variant(rival.variant).items()
+        return rival.model != column.model, rival.protocol != column.protocol, len(unshared)
+
+    return min(rivals, key=differences, default=None)
 
 
 def gains_by_dataset(found: Pairs, metric: str) -> dict[str, list[Estimate]]:
@@ -138,7 +148,7 @@ def gain_over_baseline(
     grid: Grid, column: Heading, metric: str, rows: Iterable[Heading]
 ) -> Estimate | None:
     """The mean over the rows that count, or the single one's own."""
-    found = (grid.admissible(row, column, grid.baseline) for row in rows)
+    found = (grid.admissible(row, column, grid.baseline_of(column)) for row in rows)
     gains = [gain for pair in found if pair and (gain := effects.gain(*pair, metric))]
     return estimate([gain.mean for gain in gains]) if gains[1:] else next(iter(gains), None)
 

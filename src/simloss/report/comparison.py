@@ -81,7 +81,7 @@ class Comparison:
                 Entry(method),
                 number(rank, ".3f"),
                 number(float(np.mean(self.scores[method])), "#.4g"),
-                Entry(" ".join(str(n) for n, g in enumerate(ranking.groups, 1) if method in g)),
+                Entry(ranking.groups_of(method)),
             ]
             for method, rank in ranking.ranks.items()
         ]

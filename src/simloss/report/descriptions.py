@@ -31,6 +31,11 @@ class Heading:
     misnamed: str = ""  # the paper's name for the row, where we infer that it is other data
     title: str = ""  # the user's own name for it
 
+    @property
+    def full_label(self) -> str:
+        """Tells a column from its like in another block."""
+        return f"{self.label} ({self.group})" if self.group else self.label
+
 
 @dataclass(frozen=True)
 class Published:

@@ -4,6 +4,7 @@ import itertools
 import re
 import shutil
 import textwrap
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +31,11 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
 
 
+def wrapped_lines(sentences: Iterable[str], width: int = 100) -> list[str]:
+    """For the terminal, with a hanging indent."""
+    return [textwrap.fill(printable(each), width, subsequent_indent="  ") for each in sentences]
+
+
 def to_terminal(table: Table) -> str:
     """Too wide for the screen, it is printed one group of columns after the other."""
     screen = max(shutil.get_terminal_size((120, 0)).columns, 80)
@@ -41,7 +47,7 @@ def to_terminal(table: Table) -> str:
     blocks = [_terminal_block(part if fits(part) else details_below(part)) for part in parts]
     starred = any(entry.bold for row in table.rows for entry in row)
     notes = [*(["* The best in its row or block."] if starred else []), *table.notes]
-    wrapped = [textwrap.fill(printable(n), min(screen, 100), subsequent_indent="  ") for n in notes]
+    wrapped = wrapped_lines(notes, min(screen, 100))
     body = "\n\n".join("\n".join(block) for block in blocks)
     return "\n".join([printable(table.title), "", body, *([""] if notes else []), *wrapped])
 
@@ -95,7 +101,6 @@ def to_markdown(table: Table) -> str:
 
 def to_csv(table: Table) -> str:
     """The body alone, with numbers in columns of their own."""
-
     parts = []
     for index, column in enumerate(table.columns):
         part = pd.DataFrame([_record(row[index]) for row in table.rows], dtype=object)

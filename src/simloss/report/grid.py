@@ -103,7 +103,8 @@ class Grid:
         return (row, column) in self.results and not self.objections(row, column)
 
     def baseline_of(self, column: Heading) -> Heading | None:
-        return column.against or self.baseline
+        in_block = (c for c in self.columns if c.baseline and c.group == column.group)
+        return column.against or next(in_block, None)
 
     def gains(self, metric: str) -> dict[tuple[Heading, Heading], Estimate]:
         """Each contender's gain over its baseline, wherever the two share their splits."""

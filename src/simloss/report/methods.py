@@ -9,7 +9,7 @@ from simloss.report import effects, ranking
 from simloss.report.descriptions import STANDARD_LOSSES
 from simloss.report.evidence import PACKAGES, Result, parse_variant
 from simloss.report.grid import Grid
-from simloss.report.names import dataset_title, listed, metric_in_text, protocol_notes
+from simloss.report.names import dataset_title, listed, metric_in_text, protocol_notes, series
 from simloss.stats.estimates import ALPHA
 from simloss.text import counted
 
@@ -40,7 +40,7 @@ def paragraph(grid: Grid) -> str:
     rows = [*map(grid.row_title, grid.independent_rows)]
     condition, training = _by_dataset(grid, _condition), _by_dataset(grid, _training)
     sentences = [
-        f"We ran {_and(methods, 30)} with {_and(run.cell.model for run in runs)} on "
+        f"We ran {series(methods, most=30)} with {series(run.cell.model for run in runs)} on "
         f"{counted(len(rows), 'data set')} ({listed(rows, 8)}).",
         f"Under the {grid.description.protocol} protocol, each method had "
         f"{_by_dataset(grid, _splits)}.",
@@ -160,7 +160,9 @@ def _choice(result: Result, candidates: str) -> str:
         part = f"{setup['inner_folds']}-fold inner cross-validation"
     scope = {"split": " in each split", "run": " over all splits"}.get(setup.get("select_per", ""))
     verb = "were" if len(chosen) > 1 else "was"
-    return f"{_and(chosen)} {verb} chosen by {part} {metric_in_text(facts.chosen_by)}{scope or ''}"
+    return (
+        f"{series(chosen)} {verb} chosen by {part} {metric_in_text(facts.chosen_by)}{scope or ''}"
+    )
 
 
 def _searched(grid: Grid) -> str:
@@ -171,7 +173,7 @@ def _searched(grid: Grid) -> str:
                 methods[f"{name} in {{{values}}}"][column.label] = None
     everyone = {column.label for _, column in grid.results if not column.control}
     spelt = [
-        text + f" for {_and(labels)}" * (set(labels) != everyone)
+        text + f" for {series(labels)}" * (set(labels) != everyone)
         for text, labels in sorted(methods.items(), key=lambda item: -len(item[1]))
     ]
     return f"The candidates were the combinations of {'; '.join(spelt)}." if spelt else ""
@@ -180,7 +182,7 @@ def _searched(grid: Grid) -> str:
 def _tests(grid: Grid) -> Iterable[str]:
     description = grid.description
     metric, level = description.metrics[0], f"{1 - ALPHA:.0%}"
-    yield f"We report test {_and(map(metric_in_text, description.metrics))}."
+    yield f"We report test {series(map(metric_in_text, description.metrics))}."
     if description.champion:
         corrected = "corrected " * protocol_notes(description.protocol).corrected_test
         yield f"Wins are marked by a one-sided {corrected}paired t-test at {ALPHA:g}."
@@ -225,16 +227,9 @@ def _software(runs: list[Result]) -> str:
         for package in PACKAGES
         if package in versions
     ]
-    hardware = _and(run.facts.hardware or "unknown hardware" for run in runs)
-    return f"{_and(spelt) or 'software whose versions were not recorded'} on {hardware}"
+    hardware = series(run.facts.hardware or "unknown hardware" for run in runs)
+    return f"{series(spelt) or 'software whose versions were not recorded'} on {hardware}"
 
 
 def _sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}." if clause else ""
-
-
-def _and(words: Iterable[str], most: int = 6) -> str:
-    distinct = list(dict.fromkeys(words))
-    if not 1 < len(distinct) <= most:
-        return listed(distinct, most)
-    return f"{', '.join(distinct[:-1])} and {distinct[-1]}"

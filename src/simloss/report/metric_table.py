@@ -30,15 +30,15 @@ def metrics_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     rows = [
         [
             Entry(grid.row_title(row), marks=grid.row_marks(row)),
-            Entry(column.label, marks=grid.own_marks(row, column)),
+            Entry(column.full_label, marks=grid.own_marks(row, column)),
             *(entry(row, column, metric) for metric in metrics),
         ]
         for row, column in places
     ]
     ranks = [ranking.average_ranks(grid, metric.name) for metric in metrics]
     footer = [
-        [Entry("Average rank"), Entry(c.label), *(number(r.get(c.label), ".2f") for r in ranks)]
-        for c in grid.contenders
+        [Entry("Average rank"), Entry(label), *(number(r.get(label), ".2f") for r in ranks)]
+        for label in (column.full_label for column in grid.contenders)
         if any(ranks)
     ]
     columns = [

@@ -75,3 +75,11 @@ def metric_in_text(metric: str) -> str:
 
 def listed(names: Iterable[str], most: int = 6) -> str:
     return listing(dict.fromkeys(names), most)
+
+
+def series(words: Iterable[str], conjunction: str = "and", most: int = 6) -> str:
+    """As in "a, b and c"."""
+    distinct = list(dict.fromkeys(words))
+    if not 1 < len(distinct) <= most:
+        return listed(distinct, most)
+    return f"{', '.join(distinct[:-1])} {conjunction} {distinct[-1]}"

@@ -11,18 +11,6 @@ from simloss.report.names import metric_label
 from simloss.report.table import Column, Entry, Table, number
 
 
-def _published_grids(grids: Iterable[Grid]) -> list[Grid]:
-    """Without the tables that only repeat another's numbers."""
-    return [
-        grid
-        for grid in grids
-        if any(
-            each.details["table"] == grid.description.number
-            for each in grid.description.published.values()
-        )
-    ]
-
-
 def agreement_table(grids: Iterable[Grid]) -> Table:
     def counts(tally: Counter[str]) -> list[Entry]:
         return [
@@ -34,7 +22,7 @@ def agreement_table(grids: Iterable[Grid]) -> Table:
         return Entry(f"{matched} of {of}" if of else "")
 
     rows, total, matches, readings = [], Counter[str](), np.zeros(2, int), {}
-    for grid in _published_grids(grids):
+    for grid in agreement.published_grids(grids):
         tally, matched = agreement.tally(grid), agreement.matched_by_baseline(grid)
         total += tally
         matches += matched
@@ -67,7 +55,7 @@ def cells_table(grids: Iterable[Grid]) -> Table:
     rows = [
         [
             Entry(grid.description.paper),
-            Entry(grid.description.number),
+            Entry(grid.description.number or grid.description.name),
             *map(Entry, (grid.row_title(row), column.label, metric_label(metric))),
             *map(number, (found.ours, found.published.value, found.difference, found.tolerance)),
             *map(Entry, (found.status, ", ".join(found.reasons))),
@@ -76,7 +64,7 @@ def cells_table(grids: Iterable[Grid]) -> Table:
             Entry(read.status if read else ""),
             Entry("yes" if found.baseline_matches else ""),
         ]
-        for grid in _published_grids(grids)
+        for grid in agreement.published_grids(grids)
         for row, column, metric, found in agreement.agreements(grid)
         for read in [found.under_reading]
     ]

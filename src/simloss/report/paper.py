@@ -10,7 +10,7 @@ from simloss.report.evidence import Evidence
 from simloss.report.exhibits import Exhibit, View
 from simloss.report.grid import Grid, fill
 from simloss.report.readings import Readings
-from simloss.report.specification import GridsUnder, Search, search
+from simloss.report.specification import Search, grids_under, search
 from simloss.store.run import Cell
 
 
@@ -69,7 +69,7 @@ def assess(paper: Paper, evidence: Evidence) -> Assessment:
     closest = found.closest if found else None
     own = [result for result in results if result.cell.protocol == paper.protocol]
     tried = [trial.reading for trial in found.trials] if found and closest else []
-    by_reading = {reading: GridsUnder(tables, reading, own) for reading in tried}
+    by_reading = {reading: grids_under(tables, reading, own) for reading in tried}
     if closest and closest.departures:
         grids |= {key: replace(grids[key], alternative=by_reading[closest][key]) for key in tables}
     judgements = []
@@ -83,7 +83,7 @@ def assess(paper: Paper, evidence: Evidence) -> Assessment:
 
 
 def reproduction(found: Assessment) -> str:
-    cells = agreement.compared(grid for grid in found.grids.values() if grid.description.number)
+    cells = agreement.compared(found.grids.values())
     return f"{found.paper.name} paper: {spell_reproduced(found, cells, {})}."
 
 

@@ -12,7 +12,7 @@ from simloss.report.grid import Grid
 from simloss.report.names import protocol_notes
 from simloss.stats.estimates import ALPHA
 from simloss.stats.permutation import LEAST_DRAWN, SMALLEST_P
-from simloss.stats.ranks import Ranking, rank_methods, without_noise
+from simloss.stats.ranks import Ranking, rank_methods, ranks_by_row
 from simloss.text import counted
 
 
@@ -20,26 +20,29 @@ def complete_scores(grid: Grid, metric: str) -> pd.DataFrame:
     """Mean scores of the methods that were run, on the rows that have them all."""
     rows = grid.independent_rows
     scores = pd.DataFrame(
-        {c.label: [grid.mean(row, c, metric) for row in rows] for c in grid.contenders},
+        {c.full_label: [grid.mean(row, c, metric) for row in rows] for c in grid.contenders},
         index=[grid.row_title(row) for row in rows],
     )
     return scores.dropna(axis="columns", how="all").dropna()
 
 
-def rank_grid(grid: Grid, metric: str) -> Ranking | None:
-    scores = complete_scores(grid, metric)
-    if min(scores.shape) < 2:
+def rank_scores(scores: pd.DataFrame, metric: str) -> Ranking | None:
+    """None for too few data sets or methods, and where neither more nor less is better."""
+    if min(scores.shape) < 2 or not measure(metric).ranked:
         return None
     return rank_methods(scores, higher_is_better=measure(metric).higher_is_better)
 
 
+def rank_grid(grid: Grid, metric: str) -> Ranking | None:
+    return rank_scores(complete_scores(grid, metric), metric)
+
+
 def average_ranks(grid: Grid, metric: str) -> dict[str, float]:
     """Those of `rank_grid`, without its tests."""
-    scores = complete_scores(grid, metric)
-    if min(scores.shape) < 2:
+    scores, record = complete_scores(grid, metric), measure(metric)
+    if min(scores.shape) < 2 or not record.ranked:
         return {}
-    ranks = without_noise(scores).rank(axis=1, ascending=not measure(metric).higher_is_better)
-    return {str(label): rank for label, rank in ranks.mean().items()}
+    return ranks_by_row(scores, higher_is_better=record.higher_is_better).mean().to_dict()
 
 
 def beats(grid: Grid, row: Heading, winner: Heading, loser: Heading, metric: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from simloss.errors import DataError, SimlossError
 from simloss.files import atomic_write
 from simloss.report.descriptions import Description
 from simloss.report.evidence import Evidence, Facts, Result, digest, score_arrays
-from simloss.report.sources import embedding_maps
+from simloss.report.sources import embedding_maps, warn_of_stale
 from simloss.store.run import Cell, Run
 from simloss.store.scores import read_scores, scores_frame, write_scores
 from simloss.store.store import Store
@@ -39,24 +39,32 @@ def read_reference(folder: Path) -> Evidence:
 
 
 def merge_into_reference(
-    store: Store, tables: Sequence[Description], folder: Path, cache: Path, runs: Iterable[Run]
+    store: Store,
+    tables: Sequence[Description],
+    folder: Path,
+    cache: Path,
+    runs: Iterable[Run],
+    stale: Callable[[Run], str] = lambda _: "",
 ) -> tuple[int, int]:
     """Put the runs in place of their cells' old ones, and count those added and left out."""
     exists = (folder / "runs.csv").is_file()
     old = read_reference(folder) if exists else Evidence([])
     results = {result.cell: result for result in old.results}
     scores = _by_cell(read_scores(folder / "scores.csv")) if exists else {}
-    added = passed_over = 0
+    reasons, passed_over = [], 0
     for run in runs:
         if _stays_out(run):
             passed_over += 1
             continue
         results[run.cell], scores[run.cell] = _without_paths(digest(run)), scores_frame([run])
-        added += 1
+        reasons.append(stale(run))
+    warn_of_stale(reasons, "the reference")
     ordered = [results[cell] for cell in sorted(results, key=lambda cell: cell.slug)]
     if not ordered:
         raise SimlossError(f"{store.root} has no run for a reference: smoke runs never go there.")
-    maps = embedding_maps(ordered, tables, store, cache, old.maps)
+    panels = embedding_maps(ordered, tables, store, cache, {result.key for result in ordered})
+    found = {key: old.maps[key] if key in old.maps else panels.get(key) for key in panels}
+    maps = {key: points for key, points in found.items() if points is not None}
 
     frames = [scores[result.cell] for result in ordered if result.scores]
     with atomic_write(folder / "scores.csv") as scratch:
@@ -64,7 +72,7 @@ def merge_into_reference(
     _write_arrays(folder, ordered, maps)
     records = [{"run": r.key, **asdict(r.cell), **asdict(r.facts)} for r in ordered]
     _write(pd.DataFrame(records), folder / "runs.csv")
-    return added, passed_over
+    return len(reasons), passed_over
 
 
 def _stays_out(run: Run) -> bool:

@@ -2,7 +2,8 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,13 @@ from simloss.locations import Locations
 from simloss.report.descriptions import Description
 from simloss.report.embeddings import embedding_map
 from simloss.report.evidence import Evidence, Result, data_variant, digest, parse_variant
+from simloss.report.formats import printable
 from simloss.report.grid import fill
-from simloss.store.run import Run
+from simloss.report.lazy import Lazy
+from simloss.report.names import listed
+from simloss.store.run import Cell, DamagedRunError, Run
 from simloss.store.store import Store
+from simloss.text import counted
 
 _SAMPLES = 10
 
@@ -35,30 +40,31 @@ def from_store(
         return digest(run, stale(run))
 
     results = _on_latest_data(store.runs() if runs is None else runs, digested)
-    mapped = {r.key: r for r in _shown(results, tables, "tsne") if r.key in embedded}
-    maps = _Lazy(mapped, lambda key: embedding_map(mapped[key], store, cache))
+    maps = embedding_maps(results, tables, store, cache, embedded)
     return Evidence(results, maps, _images(results, tables, locations))
 
 
-class _Lazy(Mapping[str, np.ndarray]):
-    """t-SNE is slow, so it waits until a figure is drawn."""
+def current_runs(store: Store, cells: Iterable[Cell]) -> Iterator[Run]:
+    """Without their arrays. A damaged run counts as missing: its sweep trains it again."""
+    for cell in dict.fromkeys(cells):
+        with suppress(DamagedRunError):
+            run = store.get(cell, arrays=False)
+            if run is not None and not run.scores:  # a study, whose arrays are its result
+                run = store.get(cell)
+            if run is not None and not store.failure(cell):  # then what is stored is an older run
+                yield run
 
-    def __init__(self, keys: Collection[str], compute: Callable[[str], np.ndarray | None]) -> None:
-        self._keys, self._compute = keys, compute
 
-    def __getitem__(self, key: str) -> np.ndarray:
-        if key not in self._keys or (found := self._compute(key)) is None:
-            raise KeyError(key)
-        return found
+def stale_notes(reasons: Iterable[str], where: str) -> list[str]:
+    """For output that cannot mark single runs. Each run has a reason, empty if it is current."""
+    stale = [reason.rstrip(".") for reason in reasons if reason]
+    note = f"{counted(len(stale), 'stale run')} in {where}: {listed(stale, 3)}. Repeat the sweep."
+    return [note] if stale else []
 
-    def __contains__(self, key: object) -> bool:
-        return key in self._keys
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._keys)
-
-    def __len__(self) -> int:
-        return len(self._keys)
+def warn_of_stale(reasons: Iterable[str], where: str) -> None:
+    for note in stale_notes(reasons, where):
+        print(f"warning: {printable(note)}", file=sys.stderr)
 
 
 def _on_latest_data(runs: Iterable[Run], digested: Callable[[Run], Result]) -> list[Result]:
@@ -95,17 +101,11 @@ def embedding_maps(
     tables: Sequence[Description],
     store: Store,
     cache: Path,
-    known: Mapping[str, np.ndarray] | None = None,
-) -> dict[str, np.ndarray]:
-    """Of the runs that have a panel."""
-    maps = {}
-    for result in _shown(results, tables, "tsne"):
-        points = (known or {}).get(result.key)
-        if points is None:
-            points = embedding_map(result, store, cache)
-        if points is not None:
-            maps[result.key] = points
-    return maps
+    keys: Container[str],
+) -> Mapping[str, np.ndarray]:
+    """Of those `keys` that have a panel. t-SNE is slow, so it waits until a figure is drawn."""
+    shown = {r.key: r for r in _shown(results, tables, "tsne") if r.key in keys}
+    return Lazy(shown, lambda key: embedding_map(shown[key], store, cache))
 
 
 def _images(

@@ -1,7 +1,7 @@
 """How a paper's numbers fare under each reading, and the reading that comes closest to them."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from simloss.report import agreement
 from simloss.report.descriptions import Description, Heading
 from simloss.report.evidence import Result
 from simloss.report.grid import Grid, fill
+from simloss.report.lazy import Lazy
 from simloss.report.readings import Reading, Readings
 
 
@@ -30,25 +31,10 @@ def _first_splits(grid: Grid, count: int | None) -> Grid:
     return replace(grid, results={at: run.first_splits(count) for at, run in grid.results.items()})
 
 
-@dataclass
-class GridsUnder(Mapping[str, Grid]):
-    """A paper's tables under one reading, each filled when it is first asked for."""
-
-    tables: Mapping[str, Description]
-    reading: Reading
-    results: list[Result]
-    _filled: dict[str, Grid] = field(default_factory=dict)
-
-    def __getitem__(self, key: str) -> Grid:
-        if key not in self._filled:
-            self._filled[key] = fill(under(self.tables[key], self.reading), self.results)
-        return self._filled[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.tables)
-
-    def __len__(self) -> int:
-        return len(self.tables)
+def grids_under(
+    tables: Mapping[str, Description], reading: Reading, results: list[Result]
+) -> Mapping[str, Grid]:
+    return Lazy(tables, lambda key: fill(under(tables[key], reading), results))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What a sweep prints when it ends, and the tables and CD diagrams that it leaves."""
 
-import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,14 +9,15 @@ from simloss.report.descriptions import Description
 from simloss.report.evidence import Evidence, digest
 from simloss.report.exhibits import exhibit
 from simloss.report.folders import sweep_output
-from simloss.report.formats import printable, to_terminal
+from simloss.report.formats import printable, to_terminal, wrapped_lines
 from simloss.report.grid import fill, places
 from simloss.report.methods import protocol_sentence
 from simloss.report.paper import Paper
+from simloss.report.sources import current_runs
 from simloss.report.sweeps import own_grids
 from simloss.report.table import Table
 from simloss.report.verdicts import MOST_SENTENCES, SweepVerdicts, sweep_verdicts
-from simloss.store.run import Cell, DamagedRunError
+from simloss.store.run import Cell
 from simloss.store.store import Store
 
 # These are slow, or need arrays.
@@ -38,7 +38,7 @@ def summarise(
 
     The `failed` cells are part of the sweep too, so that mending them rewrites the same files.
     """
-    evidence = _read(Store(results), cells)
+    evidence = Evidence([*map(digest, current_runs(Store(results), cells))])
     unavailable = {c.dataset: unavailable[c.dataset] for c in cells if c.dataset in unavailable}
     tables = [d for paper in papers for d in paper.tables.values() if experiment in d.experiments]
     settings = {result.cell: result.facts.settings for result in evidence.results}
@@ -93,22 +93,8 @@ def _spell(verdicts: SweepVerdicts) -> str:
     table = verdicts.table
     if len(verdicts.sentences) > MOST_SENTENCES:
         return to_terminal(table)
-    notes = [textwrap.fill(printable(note), 100, subsequent_indent="  ") for note in table.notes]
+    notes = wrapped_lines(table.notes)
     return "\n".join([printable(table.title), "", *map(printable, verdicts.sentences), "", *notes])
-
-
-def _read(store: Store, cells: list[Cell]) -> Evidence:
-    found = []
-    for cell in dict.fromkeys(cells):
-        try:
-            run = store.get(cell, arrays=False)
-            if run is not None and not run.scores:  # a study, whose arrays are its result
-                run = store.get(cell)
-        except DamagedRunError:  # shown as not run; repeating the sweep trains it again
-            continue
-        if run is not None and not store.failure(cell):  # then what is stored is an older run
-            found.append(digest(run))
-    return Evidence(found)
 
 
 def _cut_down(listed: list[Description], cells: dict[Cell, str]) -> list[Description]:

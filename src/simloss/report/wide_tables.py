@@ -24,7 +24,7 @@ Place = tuple[str, Heading]  # a metric and a column
 def scores_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     """Mean ± standard deviation, the best in bold, and the champion's significant wins marked."""
     description, places = grid.description, _places(grid, grid.columns)
-    champion = next((c for c in grid.contenders if c.loss == description.champion), None)
+    champions = grid.columns_of(description.champion)
 
     def entry(row: Heading, metric: str, column: Heading) -> Entry:
         result = grid.get(row, column)
@@ -33,6 +33,7 @@ def scores_table(grid: Grid, _: Evidence) -> Iterator[Table]:
             return BLANK if result and column.control else MISSING
         spec, mean = f".{measure(metric).digits}f", float(sample.mean())
         spread = float(sample.std(ddof=1)) if len(sample) > 1 else math.nan
+        champion = next((c for c in champions if c.group == column.group), None)
         beaten = champion is not None and ranking.beats(grid, row, champion, column, metric)
         return Entry(
             format(mean, spec),
@@ -45,9 +46,9 @@ def scores_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     notes = [
         "Mean ± sample standard deviation over the splits (or over the repeats of a single one)."
     ]
-    if champion:
+    if champions:
         test = "corrected " * protocol_notes(description.protocol).corrected_test + "paired"
-        notes.append(f"• {champion.label} is better in a one-sided {test} t-test at 0.05.")
+        notes.append(f"• {champions[0].label} is better in a one-sided {test} t-test at 0.05.")
     footer, rank_notes = _rank_footer(grid, places)
     notes += [*rank_notes, *edge_notes(grid), *description.notes]
     yield _table(grid, "", "", places, entry, notes, footer)
@@ -100,7 +101,7 @@ def gains_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     rivals = [
         column
         for column in grid.contenders
-        if column != baseline and (column in paired or grid.description.part != "own")
+        if not column.baseline and (column in paired or grid.description.part != "own")
     ]
     if baseline is None or not gains:
         return
@@ -125,13 +126,14 @@ def gains_table(grid: Grid, _: Evidence) -> Iterator[Table]:
     ]
     notes += grid.interval_notes()
     title = f": gain in {metric_in_text(metric)} over {baseline.label}"
+    title += " in each block" * bool(baseline.group)
     if matched := [(c, c.against) for c in rivals if c.against and c.against != baseline]:
         title = f": gain in {metric_in_text(metric)} over each column's baseline"
         pairs = "; ".join(f"{column.label} with {other.label}" for column, other in matched)
         notes.append(
             f"Compared like for like: {pairs}. The rest are compared with {baseline.label}."
         )
-    if unpaired := [c.label for c in grid.contenders if c != baseline and c not in rivals]:
+    if unpaired := [c.label for c in grid.contenders if not c.baseline and c not in rivals]:
         notes.append(f"Not compared, for sharing no splits with a baseline: {listed(unpaired)}.")
     yield _table(grid, "_gains", title, [(metric, c) for c in rivals], entry, notes, footer)
 
@@ -201,7 +203,7 @@ def _footer_label(grid: Grid, text: str) -> list[Entry]:
 
 
 def _rank_footer(grid: Grid, places: list[Place]) -> tuple[list[list[Entry]], list[str]]:
-    metrics = [metric for metric in grid.description.metrics if measure(metric).ranked]
+    metrics = grid.description.metrics
     rankings = {m: found for m in metrics if (found := ranking.rank_grid(grid, m))}
     datasets = [row.dataset for row in grid.rows if grid.description.part != "own"]
     if not rankings or len(set(datasets)) < len(datasets):
@@ -214,7 +216,7 @@ def _rank_footer(grid: Grid, places: list[Place]) -> tuple[list[list[Entry]], li
         ]
         mean = float(np.mean([grid.mean(row, column, metric) for row in kept] or [math.nan]))
         means.append(Entry(f"{mean:.{digits_or(4)}f}") if math.isfinite(mean) else BLANK)
-        rank = rankings[metric].ranks.get(column.label) if metric in rankings else None
+        rank = rankings[metric].ranks.get(column.full_label) if metric in rankings else None
         ranks.append(Entry(f"{rank:.2f}") if rank else BLANK)
     notes = [f"{metric_label(m)}: {ranking.spell_ranking(found)}" for m, found in rankings.items()]
     if left_out := [

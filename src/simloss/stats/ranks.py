@@ -26,6 +26,10 @@ class Ranking:
     cd: float
     groups: list[list[str]]  # the largest sets of methods that the tests do not tell apart
 
+    def groups_of(self, method: str) -> str:
+        """Their numbers, as in "1 2"."""
+        return " ".join(str(n) for n, group in enumerate(self.groups, 1) if method in group)
+
 
 def check_complete(scores: pd.DataFrame) -> None:
     """Refuse a data sets x methods table that is too small or has gaps."""
@@ -53,7 +57,7 @@ def rank_methods(
     """Rank the columns of a complete data sets x methods table, and test the ranks."""
     check_complete(scores)
     datasets, methods = scores.shape
-    row_ranks = without_noise(scores).rank(axis=1, ascending=not higher_is_better)
+    row_ranks = ranks_by_row(scores, higher_is_better=higher_is_better)
     mean_ranks = row_ranks.mean()
     ranks = {str(name): float(rank) for name, rank in mean_ranks.sort_values(kind="stable").items()}
 
@@ -70,6 +74,10 @@ def rank_methods(
     cd = _nemenyi_q(methods, alpha) * math.sqrt(methods * (methods + 1) / (6 * datasets))
     groups = _groups(ranks, cd) if p_value < alpha else [list(ranks)]
     return Ranking(ranks, datasets, chi2, f, p_value, alpha, cd, groups)
+
+
+def ranks_by_row(scores: pd.DataFrame, *, higher_is_better: bool) -> pd.DataFrame:
+    return without_noise(scores).rank(axis=1, ascending=not higher_is_better)
 
 
 def without_noise(scores: pd.DataFrame) -> pd.DataFrame:

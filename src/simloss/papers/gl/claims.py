@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simloss.metrics import measure
 from simloss.report import effects
 from simloss.report.claims import (
     AT_BEST,
@@ -32,6 +33,10 @@ class Comparison:
     metric: str
     gain: Estimate
     runs: tuple[Result, Result]
+
+    @property
+    def margin(self) -> float:
+        return measure(self.metric).margin
 
     def __str__(self) -> str:
         return effects.spell_effect_in(self.gain, self.metric)
@@ -65,7 +70,7 @@ def _significant(comparisons: list[Comparison], outcome: str) -> list[Comparison
     return [
         comparison
         for comparison, p_value in zip(comparisons, p_values, strict=True)
-        if p_value < ALPHA and comparison.gain.outcome(effects.MARGIN) == outcome
+        if p_value < ALPHA and comparison.gain.outcome(comparison.margin) == outcome
     ]
 
 
@@ -73,8 +78,8 @@ def never_worse(grids: Grids, _: Evidence) -> Verdict:
     if not (comparisons := _comparisons(grids)):
         return NOT_RUN
     worse = _significant(comparisons, "worse")
-    safe = sum(c.gain.interval[0] > -effects.MARGIN for c in comparisons)
-    behind = sum(c.gain.mean < -effects.MARGIN for c in comparisons)
+    safe = sum(c.gain.interval[0] > -c.margin for c in comparisons)
+    behind = sum(c.gain.mean < -c.margin for c in comparisons)
     datasets = len({comparison.dataset for comparison in comparisons})
     shown = safe == len(comparisons) and datasets >= effects.FEWEST_DATASETS
     worst = min(worse or comparisons, key=lambda comparison: comparison.gain.mean)

@@ -14,7 +14,7 @@ _WORDINGS = {
 
 def findings(found: Assessment) -> list[str]:
     convex, _, f1, mse = found.judgements
-    cells = agreement.compared(grid for grid in found.grids.values() if grid.description.number)
+    cells = agreement.compared(found.grids.values())
     refuted = "; a counter-example shows that the loss is not convex, though the paper says so"
     return [
         f"In the paper on the generalised loss, GL, {spell_reproduced(found, cells, _WORDINGS)}"

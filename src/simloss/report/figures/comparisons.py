@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,7 @@ def cd_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
                 f"A bar joins methods that are not told apart. {ranking.spell_ranking(found)}",
                 found,
                 title,
-                grid.contenders,
+                [replace(column, label=column.full_label) for column in grid.contenders],
             )
 
 

@@ -41,10 +41,7 @@ def cd_picture(
 
     def numbers() -> pd.DataFrame:
         ranks = pd.DataFrame(ranking.ranks.items(), columns=["method", "average_rank"])
-        groups = [
-            " ".join(str(number) for number, group in enumerate(ranking.groups, 1) if each in group)
-            for each in ranking.ranks
-        ]
+        groups = [*map(ranking.groups_of, ranking.ranks)]
         return ranks.assign(
             groups=groups, cd=ranking.cd, p_value=ranking.p_value, datasets=ranking.datasets
         )
