@@ -12,7 +12,8 @@ from scipy import stats
 from simloss.cli.main import main
 from simloss.config.composing import Composer
 from simloss.config.overrides import combinations
-from simloss.leaderboard import page, tables
+from simloss.config.spec import spec_from_dict
+from simloss.leaderboard import experiment, page, tables
 from simloss.leaderboard.board import (
     METRICS,
     SHIPPED,
@@ -26,7 +27,9 @@ from simloss.leaderboard.experiment import experiment_spec
 from simloss.leaderboard.field import CONDITIONS, FIELD
 from simloss.leaderboard.standings import standings
 from simloss.report.figures.style import Picture, render
+from simloss.report.reference import merge_into_reference
 from simloss.store.store import Store
+from simloss.sweep.staleness import Staleness
 
 BOARD = read_board()
 HERE = ["isolation=thread", "workers=1", "device=cpu"]
@@ -180,6 +183,36 @@ def test_shipping_needs_a_whole_field(tmp_path, capsys):
     assert main(["leaderboard", "--ship", str(tmp_path / "shipped")]) == 1
     assert "lacks 2,880 of the leaderboard's 2,880 runs" in capsys.readouterr().err
     assert not (tmp_path / "shipped").exists()
+
+
+def test_stale_runs_are_not_shown_or_shipped_in_silence(simloss, locations, monkeypatch, capsys):
+    """One short run is the whole field here."""
+    spec = ["dataset=pima", "loss=ce", "trainer.epochs=1", "protocol.splits=1"]
+    simloss("run", *spec, "summary=false", *HERE)
+    store = Store(locations.results)
+    (run,) = store.runs()
+    for name, value in (("CONDITIONS", ["clean"]), ("FIELD", ["ce"])):
+        monkeypatch.setattr(experiment, name, value)
+    monkeypatch.setattr(experiment, "suite", lambda *_: ["pima"])
+    monkeypatch.setattr(experiment, "experiment_spec", lambda *_: spec_from_dict(run.config))
+    monkeypatch.setattr(page, "leaderboard_runs", list)
+    assert main(["leaderboard", "--ship", "shipped"]) == 0
+    assert "stale" not in capsys.readouterr().err
+
+    run.provenance["numerics_version"] = 0
+    store.put(run)
+    assert main(["leaderboard", "--ship", "shipped"]) == 0
+    assert "1 stale run in this leaderboard: it has numerics version 0" in capsys.readouterr().err
+    assert "1 stale run" in page.own_part(store, [run], {}).findings[0]
+    merge_into_reference(store, [], Path("ref"), Path("cache"), [run], Staleness(store).reason)
+    assert "1 stale run in the reference" in capsys.readouterr().err
+
+
+def test_two_losses_with_one_label_are_both_ranked():
+    board = BOARD.where(BOARD.runs["condition"] == "clean")
+    (standing,) = standings(board.labelled({"gce": "Ours", board.labels["sce"]: "Ours"}))
+    ranks = standing.ranking().ranks
+    assert len(ranks) == 24 and {"Ours (gce)", "Ours (sce)"} < set(ranks)
 
 
 def test_the_command_prints_the_standings(simloss):

@@ -1,7 +1,6 @@
 """`simloss report`: tables, figures and index.html from stored results. It never trains."""
 
 import argparse
-import textwrap
 import zlib
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -74,7 +73,7 @@ def main(arguments: list[str]) -> int:
     from simloss.report.arrangement import Arrangement, split_names
     from simloss.report.build import assemble
     from simloss.report.figures.look import Look
-    from simloss.report.formats import printable
+    from simloss.report.formats import wrapped_lines
     from simloss.report.output import Output
 
     arrangement = Arrangement.parse(options.order, options.label, options.metric)
@@ -89,7 +88,7 @@ def main(arguments: list[str]) -> int:
     output = Output(folder, look, study=study, metrics_together=options.metrics_together)
 
     def build(wanted: Callable[[str], bool] = lambda _: True) -> "Report":
-        shown = wanted("leaderboard")
+        shown = wanted("leaderboard") or wanted("methods")  # it has a paragraph there
         return assemble(
             evidence,
             papers,
@@ -112,8 +111,8 @@ def main(arguments: list[str]) -> int:
                 output.write(item)
             print(output.listing())
         else:
-            for line in writing.write_report(build(), output):
-                print(textwrap.fill(f"- {printable(line)}", 100, subsequent_indent="  "))
+            findings = writing.write_report(build(), output)
+            print("\n".join(wrapped_lines(f"- {line}" for line in findings)))
             print(f"\nThe report: {folder / 'index.html'}")
     return 0
 
@@ -182,7 +181,7 @@ def _evidence(
     if options.write_reference:
         runs = (run for run in store.runs() if run.cell not in left_out)
         added, passed_over = merge_into_reference(
-            store, tables, options.write_reference, cache, runs
+            store, tables, options.write_reference, cache, runs, Staleness(store).reason
         )
         print(f"Runs merged: {added}. Left out as smoke runs or for a local path: {passed_over}.\n")
     if folder := options.write_reference or options.reference:

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,13 +14,14 @@ from simloss.locations import Locations
 from simloss.papers import sweeps
 from simloss.papers.documents import paper_folders
 from simloss.papers.loading import PaperFolder, open_folder
-from simloss.report.formats import printable, to_terminal
+from simloss.report.formats import to_terminal, wrapped_lines
 from simloss.report.output import Output
 from simloss.report.paper import Assessment, assess, reproduction
-from simloss.report.sources import from_store
+from simloss.report.sources import from_store, warn_of_stale
 from simloss.report.specification_views import readings_exhibit
 from simloss.report.table import Table
 from simloss.store.store import Store
+from simloss.sweep.staleness import Staleness
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -68,7 +68,8 @@ class _Runner:
         return True
 
     def assess(self) -> Assessment:
-        evidence = from_store(Store(self.results), [], self.results, Locations.from_environment())
+        store, locations = Store(self.results), Locations.from_environment()
+        evidence = from_store(store, [], self.results, locations, stale=Staleness(store).reason)
         return assess(self.folder.paper, evidence)
 
 
@@ -108,6 +109,8 @@ def main(arguments: list[str]) -> int:
             print("No reading is checked until the search has run at full budget.", file=sys.stderr)
     if settings.get("dry_run", "").lower() != "true":
         found = runner.assess()
+        runs = {each for grid in found.all_grids for each in grid.results.values()}
+        warn_of_stale((each.stale for each in runs), "this paper's tables")
         if stages:
             _show_readings(found, runner.results)
         print(f"\nVerdicts, from all the runs in {runner.results}:\n{_verdicts(found)}")
@@ -151,6 +154,4 @@ def _show_readings(found: Assessment, results: Path) -> None:
 def _verdicts(found: Assessment) -> str:
     lines = [reproduction(found)]
     lines += [f"{each.sentence()} {each.as_published.basis}" for each in found.judgements]
-    return "\n".join(
-        textwrap.fill(f"- {printable(line)}", 100, subsequent_indent="  ") for line in lines
-    )
+    return "\n".join(wrapped_lines(f"- {line}" for line in lines))

@@ -65,8 +65,14 @@ class Board:
         return Board(runs, self.scores.merge(runs[KEY], on=KEY))
 
     def labelled(self, labels: Mapping[str, str]) -> "Board":
-        """With a reader's own labels for some losses."""
-        chosen = self.runs["loss"].map(labels).astype(object).fillna(self.runs["label"])
+        """With a reader's own labels, by a loss's name or its label.
+
+        Ranks go by label, so losses that would share one have their names added.
+        """
+        losses, usual = self.runs["loss"], self.runs["label"]
+        chosen = usual.replace(labels).mask(losses.isin(labels), losses.map(labels))
+        shared = losses.groupby(chosen).transform("nunique") > 1
+        chosen = chosen.mask(shared, chosen + " (" + losses + ")")
         return Board(self.runs.assign(label=chosen), self.scores)
 
     def renamed(self, column: str, names: Iterable[str]) -> "Board":

@@ -8,16 +8,13 @@ from simloss.config.resolvers import suite
 from simloss.config.runs import build_spec
 from simloss.config.spec import RunSpec, spec_from_dict
 from simloss.errors import SimlossError
-from simloss.leaderboard.board import (
-    Board,
-    board_of,
-    loss_settings_of,
-    setup_of,
-)
+from simloss.leaderboard.board import Board, board_of, loss_settings_of, setup_of
 from simloss.leaderboard.field import BASELINE, CONDITIONS, FIELD
 from simloss.report.evidence import parse_variant
+from simloss.report.sources import warn_of_stale
 from simloss.store.run import Run
 from simloss.store.store import Store
+from simloss.sweep.staleness import Staleness
 from simloss.text import listing
 
 
@@ -63,4 +60,6 @@ def field_board(store: Store) -> Board:
         raise SimlossError(lack)
     if unfinished:
         print(f"warning: unfinished tables are left out. {lack}", file=sys.stderr)
-    return board_of(store, [found[key] for key in wanted if key[:2] not in unfinished])
+    runs = [found[key] for key in wanted if key[:2] not in unfinished]
+    warn_of_stale(map(Staleness(store).reason, runs), "this leaderboard")
+    return board_of(store, runs)

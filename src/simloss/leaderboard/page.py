@@ -11,10 +11,12 @@ from simloss.leaderboard.placing import Placing, newcomers, ordinal, placings
 from simloss.leaderboard.standings import Standing, all_runs, standings
 from simloss.report.exhibits import Exhibit, Part
 from simloss.report.figures.style import Picture
-from simloss.report.names import listed
+from simloss.report.names import listed, series
+from simloss.report.sources import stale_notes
 from simloss.report.table import Table
 from simloss.store.run import Run
 from simloss.store.store import Store
+from simloss.sweep.staleness import Staleness
 from simloss.text import counted
 
 NAME = "leaderboard"
@@ -31,10 +33,12 @@ _CONDITIONS = {
 
 
 def shipped_part(labels: Mapping[str, str]) -> Part:
-    board = read_board().labelled(labels)
-    table = standings(board)
+    shipped = read_board()
+    table = standings(shipped.labelled(labels))
     lead = f"{introduction(table)} These are the scores that ship with simloss."
-    return Part(NAME, _TITLE, field_exhibits(table), lead, [_headline(table)], names=_names(board))
+    return Part(
+        NAME, _TITLE, field_exhibits(table), lead, [_headline(table)], names=_names(shipped)
+    )
 
 
 def leaderboard_runs(runs: Iterable[Run]) -> list[Run]:
@@ -57,14 +61,16 @@ def own_part(store: Store, runs: Iterable[Run], labels: Mapping[str, str]) -> Pa
     table = standings(field if rerun else shipped.labelled(labels))
     placed = placings(pairing, newcomers(pairing))
     whose = "your rerun" if rerun else "the scores that ship with simloss"
+    stale = stale_notes(map(Staleness(store).reason, found), "the leaderboard")
+    notes = [f"The known losses' are {whose}.", *pairing_notes(pairing), *stale]
     return Part(
         NAME,
         _TITLE,
         [*map(_placing_exhibit, placed), *field_exhibits(table)],
-        " ".join([introduction(table), f"The known losses' are {whose}.", *pairing_notes(pairing)]),
-        [f"Leaderboard, {line}" for each in placed for line in each.places],
+        " ".join([introduction(table), *notes]),
+        [*stale, *(f"Leaderboard, {line}" for each in placed for line in each.places)],
         frozenset(run.cell for run in found),
-        _names(shipped) | _names(pairing.board),
+        _names(shipped) | _names(own) | _names(pairing.board),
     )
 
 
@@ -126,18 +132,14 @@ def _headline(table: Sequence[Standing]) -> str:
             beaten.append(f"{words} (most by {most})")
         else:
             unbeaten.append(words)
-    verdict = f"not significantly beaten with {_series(unbeaten, 'or')}" if unbeaten else ""
+    verdict = f"not significantly beaten with {series(unbeaten, 'or')}" if unbeaten else ""
     if beaten:
-        verdict = f"significantly beaten with {_series(beaten, 'and')}"
-        verdict += f", but not with {_series(unbeaten, 'or')}" if unbeaten else ""
+        verdict = f"significantly beaten with {series(beaten, 'and')}"
+        verdict += f", but not with {series(unbeaten, 'or')}" if unbeaten else ""
     count = all_runs(table)["loss"].nunique()
     return (
         f"Among {count} losses with equal tuning on {_tables(table)}, cross-entropy is {verdict}."
     )
-
-
-def _series(words: Sequence[str], conjunction: str) -> str:
-    return f" {conjunction} ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def _tables(table: Sequence[Standing]) -> str:
@@ -146,7 +148,7 @@ def _tables(table: Sequence[Standing]) -> str:
 
 
 def _names(board: Board) -> frozenset[str]:
-    return frozenset([*board.runs["loss"], *board.runs["dataset"]])
+    return frozenset([*board.runs["loss"], *board.runs["label"], *board.runs["dataset"]])
 
 
 def _placing_exhibit(placing: Placing) -> Exhibit:

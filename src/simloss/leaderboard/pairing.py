@@ -30,7 +30,7 @@ class Pairing:
 
 
 def pair(own: Board, shipped: Board, labels: Mapping[str, str] | None = None) -> Pairing:
-    own = _told_from(own, shipped)
+    own = _marked_as_yours(own, shipped)
     reruns, originals = _baseline_runs(own), _baseline_runs(shipped)
     checksums_at: dict[Place, set[str]] = defaultdict(set)
     for condition, dataset, checksum in own.runs[[*PLACE, "checksum"]].to_numpy():
@@ -55,7 +55,7 @@ def pair(own: Board, shipped: Board, labels: Mapping[str, str] | None = None) ->
 
 
 def has_whole_field(own: Board, shipped: Board) -> bool:
-    return len(_told_from(own, shipped).runs.merge(shipped.runs, on=KEY)) == len(shipped.runs)
+    return len(_marked_as_yours(own, shipped).runs.merge(shipped.runs, on=KEY)) == len(shipped.runs)
 
 
 def pairing_notes(pairing: Pairing) -> list[str]:
@@ -71,7 +71,7 @@ def pairing_notes(pairing: Pairing) -> list[str]:
     return notes
 
 
-def _told_from(own: Board, shipped: Board) -> Board:
+def _marked_as_yours(own: Board, shipped: Board) -> Board:
     """A loss that has a rival's name or label but not its settings stands beside that rival."""
     theirs = dict(zip(shipped.runs["loss"], shipped.runs["loss_settings"], strict=True))
     runs = own.runs

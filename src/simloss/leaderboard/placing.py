@@ -16,7 +16,6 @@ from simloss.report.figures.style import Picture
 from simloss.report.names import listed, metric_in_text
 from simloss.report.table import Table
 from simloss.report.verdicts import spell_verdict, verdicts_table
-from simloss.stats.verdicts import Verdict
 from simloss.text import counted
 
 _SUFFIXES = {1: "st", 2: "nd", 3: "rd"}
@@ -81,16 +80,12 @@ def _placing(name: str, board: Board, losses: list[str], families: int) -> Placi
         name,
         f"{listed(labels[loss] for loss in losses)} on the leaderboard",
         [_spell_place(each, loss) for loss in losses for each in table],
-        _spell_verdicts(judged),
+        [f"{where}: {spell_verdict(each)}" for where, found in judged.items() for each in found],
         tables.ranks_table(name, table, marked=losses),
         replace(verdicts, protocol=tables.method(table)),
         [tables.scores_table(f"{name}_{safe_name(each.condition)}", each) for each in table],
         [picture for each in table for picture in figures.cd_pictures(name, each, losses)],
     )
-
-
-def _spell_verdicts(judged: dict[str, list[Verdict]]) -> list[str]:
-    return [f"{where}: {spell_verdict(each)}" for where, found in judged.items() for each in found]
 
 
 def _spell_place(standing: Standing, loss: str) -> str:

@@ -9,7 +9,8 @@ import pandas as pd
 from simloss.leaderboard.board import Board
 from simloss.leaderboard.field import BASELINE, CONDITIONS, Purpose
 from simloss.metrics import measure
-from simloss.stats.ranks import Ranking, rank_methods, without_noise
+from simloss.report.ranking import rank_scores
+from simloss.stats.ranks import Ranking, ranks_by_row
 from simloss.stats.verdicts import Verdict, verdicts
 
 
@@ -42,8 +43,8 @@ class Standing:
 
     def ranks(self, metric: str) -> "pd.Series[float]":
         """Average ranks, best first."""
-        scores = without_noise(self.by_dataset(metric))
-        ranks = scores.rank(axis="columns", ascending=not measure(metric).higher_is_better)
+        higher = measure(metric).higher_is_better
+        ranks = ranks_by_row(self.by_dataset(metric), higher_is_better=higher)
         return ranks.mean().sort_values(kind="stable")
 
     @cached_property
@@ -54,9 +55,7 @@ class Standing:
     def ranking(self) -> Ranking | None:
         """The ranks with their tests, under the losses' labels."""
         scores = self.by_dataset(self.metric).rename(columns=self.board.labels)
-        if min(scores.shape) < 2:
-            return None
-        return rank_methods(scores, higher_is_better=measure(self.metric).higher_is_better)
+        return rank_scores(scores, self.metric)
 
     def verdicts(
         self, losses: Sequence[str], families: int, *, rivals: bool = True

@@ -1,7 +1,6 @@
 """What `experiment=leaderboard` prints when it ends, and the tables and figures that it leaves."""
 
 import shlex
-import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,9 +14,10 @@ from simloss.leaderboard.placing import newcomers, placings
 from simloss.leaderboard.standings import standings
 from simloss.report.figures.style import Picture
 from simloss.report.folders import sweep_output
-from simloss.report.formats import printable, to_terminal
+from simloss.report.formats import to_terminal, wrapped_lines
+from simloss.report.sources import current_runs
 from simloss.report.table import Table
-from simloss.store.run import Cell, DamagedRunError, Run
+from simloss.store.run import Cell, Run
 from simloss.store.store import Store
 from simloss.sweep.job import Job
 from simloss.sweep.staleness import Staleness
@@ -60,19 +60,11 @@ def summarise(jobs: Sequence[Job], config_folders: Sequence[Path], tag: str | No
 
 
 def _lines(sentences: Sequence[str]) -> str:
-    return "\n".join(textwrap.fill(printable(s), 100, subsequent_indent="  ") for s in sentences)
+    return "\n".join(wrapped_lines(sentences))
 
 
 def _stored(store: Store, cells: Sequence[Cell]) -> list[Run]:
-    found = []
-    for cell in dict.fromkeys(cells):
-        try:
-            run = store.get(cell, arrays=False)
-        except DamagedRunError:  # repeating its sweep trains it again
-            continue
-        if run and run.data["task"] == "classification" and not store.failure(cell):
-            found.append(run)
-    return found
+    return [run for run in current_runs(store, cells) if run.data["task"] == "classification"]
 
 
 def _stored_rivals(store: Store, runs: Sequence[Run]) -> list[Run]:
