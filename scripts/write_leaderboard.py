@@ -17,7 +17,8 @@ def results() -> str:
     table = standings(board)
     hardware = ", ".join(board.runs["hardware"].unique())
     opening = [f"{len(board.runs):,} runs on {hardware} are shipped.", *page.findings(table)]
-    parts = [textwrap.fill(" ".join(opening), 120), *map(to_markdown, page.overview_tables(table))]
+    paragraph = textwrap.fill(" ".join(opening), 120, break_on_hyphens=False)
+    parts = [paragraph, *map(to_markdown, page.overview_tables(table))]
     return "".join(f"\n{part.strip()}\n" for part in parts) + "\n"
 
 
