@@ -152,6 +152,13 @@ def test_a_row_with_a_gap_is_named_when_it_is_left_out_of_the_ranks(make_run):
     assert "Left out of the means and ranks for their gaps: Yeast." in table.notes
 
 
+@pytest.mark.parametrize(("device", "seconds"), [("cpu", 12), ("cuda", 30)])
+def test_a_runs_time_leaves_out_its_wait_for_a_core(make_run, device, seconds):
+    run = make_run("pima", "ce", seconds=30)
+    run.provenance.update(device=device, cpu_seconds=12)
+    assert digest(run).facts.seconds == seconds
+
+
 def test_a_stacks_time_is_shared_among_its_networks(make_run):
     grid = grid_of("psed_table13", make_run("pima", "ce", seconds=30, splits=10))
     assert lines(view("published", grid))[2]["Seconds for one network CE"].text == "3.00"

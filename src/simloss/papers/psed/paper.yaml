@@ -144,7 +144,8 @@ tables:
     views: [published]
     notes:
       - A run's splits and candidates train together as one stack, and the stack's time is shared
-        equally among its networks. We infer that the paper timed one network on one split.
+        equally among its networks. On a CPU it is CPU time, where the run recorded that.
+        We infer that the paper timed one network on one split.
 
   audit_mlp3: {<<: *audit, model: mlp3, title: "Similarity losses, 3 layers"}
   audit_mlp8: {<<: *audit, model: mlp8, title: "Similarity losses, 8 layers"}
