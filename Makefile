@@ -70,10 +70,10 @@ tune-psed: $(FULL)  ## choose psed_paper's widths and rates on validation data, 
 	SIMLOSS_RESULTS=$(TUNING) $(BIN)/python scripts/write_tuned.py
 TUNING = $(or $(SIMLOSS_RESULTS),results)/tuning
 
-reproduce-table2: $(FULL)  ## PSED Tables 2 and 11: MLPs on five image sets (20 min)
+reproduce-table2: $(FULL)  ## PSED Tables 2 and 11: MLPs on five image sets (10 min)
 	$(RUN) experiment=psed_table2 $(OVERRIDES)
 
-reproduce-depth: $(FULL)  ## PSED Tables 3 and 6 to 10: 5 and 8 layers (2 hours)
+reproduce-depth: $(FULL)  ## PSED Tables 3 and 6 to 10: 5 and 8 layers (1 hour)
 	$(RUN) experiment=psed_depth $(OVERRIDES)
 
 reproduce-table12: $(FULL)  ## PSED Table 12: ViT and ConvNeXt (GPU hours; budget=cpu 10 min)
@@ -88,13 +88,13 @@ reproduce-gl-svm: $(CORE)  ## GL Tables 3 to 9, as published and fairly, and its
 reproduce-gl-regression: $(CORE)  ## GL Tables 10 to 13 (4 hours; Tables 10 and 11 10 min each)
 	$(RUN) experiment=gl_regression $(OVERRIDES)
 
-reproduce-gl-graphs: $(FULL)  ## GL Tables 14 to 17 (4 hours; budget=cpu 10 min)
+reproduce-gl-graphs: $(FULL)  ## GL Tables 14 to 17 (2 hours; budget=cpu 10 min)
 	$(RUN) experiment=gl_graphs $(OVERRIDES)
 
 reproduce-gl-images: $(FULL)  ## GL Tables 18, 19 and 21 (GPU hours; budget=cpu 15 min)
 	$(RUN) experiment=gl_images $(OVERRIDES)
 
-audit: $(CORE)  ## the 20 tables at depths 3 and 8, compared fairly, with controls (3 hours)
+audit: $(CORE)  ## the 20 tables at depths 3 and 8, compared fairly, with controls (40 min)
 	$(RUN) experiment=audit $(OVERRIDES)
 
 reproduce-readings: $(FULL)  ## both papers under other readings, and the closest ones checked (1 hour)
