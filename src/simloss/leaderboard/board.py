@@ -14,8 +14,8 @@ from simloss.config.spec import RunSpec, spec_from_dict
 from simloss.files import atomic_write
 from simloss.leaderboard.field import BASELINE
 from simloss.report.effects import predicts_majority
-from simloss.report.evidence import digest, parse_variant
-from simloss.store.run import Run
+from simloss.report.evidence import digest
+from simloss.store.run import Run, parse_variant
 from simloss.store.store import Store
 
 SHIPPED = Path(__file__).with_name("shipped")

@@ -10,7 +10,7 @@ from simloss.errors import ConfigError, suggest
 from simloss.metrics import METRICS
 from simloss.papers.documents import read_csv
 from simloss.report.descriptions import Description, Heading, Published
-from simloss.report.evidence import parse_variant, spell_variant
+from simloss.store.run import parse_variant, spell_variant
 
 _REQUIRED = ("table", "dataset", "loss", "metric", "value")
 # As papers print them: 0.85, 0,85, 85%, 0.85 ± 0.02

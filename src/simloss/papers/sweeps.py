@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from simloss.papers.loading import PaperFolder
 from simloss.report.descriptions import Description
-from simloss.report.evidence import parse_variant
 from simloss.report.readings import Reading, Readings
 from simloss.report.specification import searched_part, under
-from simloss.store.run import Cell
+from simloss.store.run import Cell, parse_variant
 
 Sweep = dict[str, Sequence[str]]  # each key's values, or its one value
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from simloss.metrics import measure
 from simloss.report import effects
 from simloss.report.descriptions import Heading
-from simloss.report.evidence import Evidence, Result, parse_variant
+from simloss.report.evidence import Evidence, Result
 from simloss.report.grid import Grid
 from simloss.report.names import dataset_title, listed
 from simloss.report.readings import Reading
 from simloss.report.table import Column, Entry, Table
 from simloss.stats.estimates import Estimate, estimate
+from simloss.store.run import parse_variant
 from simloss.text import counted
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from simloss.report.evidence import parse_variant, spell_variant
 from simloss.report.names import built_in
 from simloss.report.readings import Reading
-from simloss.store.run import Cell
+from simloss.store.run import Cell, parse_variant, spell_variant
 
 STANDARD_LOSSES = tuple(built_in("", "standard_losses").values())
 

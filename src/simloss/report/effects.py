@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from simloss.metrics import digits_or, measure
-from simloss.report.evidence import Result, condition_variant, parse_variant
+from simloss.report.evidence import Result, condition_variant
 from simloss.report.names import metric_in_text
 from simloss.report.table import Entry
 from simloss.stats.estimates import Estimate, estimate
+from simloss.store.run import parse_variant
 
 MARGIN = measure("accuracy").margin
 FEWEST_DATASETS = 3  # for any statement about data sets in general

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simloss.report.diagnostics import Searches, reliability, searches
-from simloss.store.run import Cell, Run
+from simloss.store.run import Cell, Run, parse_variant, spell_variant
 
 CURVE_POINTS = 100
 _SPLIT_SETTINGS = ("scheme", "splits", "test_fraction", "shuffle", "max_rows")
@@ -20,14 +20,6 @@ _SETUP = {
     "trainer": "optimizer schedule",
 }
 PACKAGES = ("simloss", "python", "torch", "scikit-learn", "numpy")
-
-
-def parse_variant(variant: str) -> dict[str, str]:
-    return {key: value for key, _, value in (p.partition("=") for p in variant.split(";")) if key}
-
-
-def spell_variant(settings: Mapping[str, str]) -> str:
-    return ";".join(f"{key}={value}" for key, value in sorted(settings.items()))
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 
 from simloss.report import effects
 from simloss.report.descriptions import Description, Heading
-from simloss.report.evidence import Result, condition_variant, is_condition, parse_variant
+from simloss.report.evidence import Result, condition_variant, is_condition
 from simloss.report.names import dataset_title, listed, protocol_notes
 from simloss.stats.estimates import Estimate
-from simloss.store.run import Cell
+from simloss.store.run import Cell, parse_variant
 from simloss.text import counted
 
 # The settings that say which data a run is on, and not how that is read or split

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from simloss.metrics import measure
 from simloss.report import effects, ranking
 from simloss.report.descriptions import STANDARD_LOSSES
-from simloss.report.evidence import PACKAGES, Result, parse_variant
+from simloss.report.evidence import PACKAGES, Result
 from simloss.report.grid import Grid
 from simloss.report.names import dataset_title, listed, metric_in_text, protocol_notes, series
 from simloss.stats.estimates import ALPHA
+from simloss.store.run import parse_variant
 from simloss.text import counted
 
 _OPTIMIZERS = {"adam": "Adam", "adamw": "AdamW", "sgd": "SGD"}
@@ -29,7 +30,7 @@ def protocol_sentence(*grids: Grid) -> str:
     sentences = []
     for grid in grids:
         condition = _by_dataset(grid, _condition) if len(grids) == 1 else ""
-        parts = filter(None, (_by_dataset(grid, _splits), condition, _choices(grid)))
+        parts = filter(None, (_by_dataset(grid, spell_splits), condition, _choices(grid)))
         sentences.append(f"Protocol {grid.description.protocol}: {'; '.join(parts)}.")
     return " ".join(dict.fromkeys(sentences))
 
@@ -43,7 +44,7 @@ def paragraph(grid: Grid) -> str:
         f"We ran {series(methods, most=30)} with {series(run.cell.model for run in runs)} on "
         f"{counted(len(rows), 'data set')} ({listed(rows, 8)}).",
         f"Under the {grid.description.protocol} protocol, each method had "
-        f"{_by_dataset(grid, _splits)}.",
+        f"{_by_dataset(grid, spell_splits)}.",
         _sentence(condition),
         f"Networks were trained for {training}." if training else "",
         _sentence(_choices(grid)),
@@ -81,7 +82,7 @@ def _by_dataset(grid: Grid, phrase: Callable[[Result], str]) -> str:
     return f"{usual} (but {exceptions})" if others else usual
 
 
-def _splits(result: Result) -> str:
+def spell_splits(result: Result) -> str:
     facts, setup = result.facts, parse_variant(result.facts.setup)
     repeats = max(scores.shape[1] for scores in result.scores.values())
     seeds = f", with {repeats} seeds each" * (repeats > 1)

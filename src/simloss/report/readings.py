@@ -4,8 +4,7 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from simloss.report.evidence import parse_variant, spell_variant
-from simloss.store.run import Cell
+from simloss.store.run import Cell, parse_variant, spell_variant
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,12 +12,12 @@ from simloss.errors import SimlossError
 from simloss.locations import Locations
 from simloss.report.descriptions import Description
 from simloss.report.embeddings import embedding_map
-from simloss.report.evidence import Evidence, Result, data_variant, digest, parse_variant
+from simloss.report.evidence import Evidence, Result, data_variant, digest
 from simloss.report.formats import printable
 from simloss.report.grid import fill
 from simloss.report.lazy import Lazy
 from simloss.report.names import listed
-from simloss.store.run import Cell, DamagedRunError, Run
+from simloss.store.run import Cell, DamagedRunError, Run, parse_variant
 from simloss.store.store import Store
 from simloss.text import counted
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zipfile
+from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
@@ -39,6 +40,14 @@ class Cell:
     def __str__(self) -> str:
         text = f"{self.dataset} {self.model} {self.loss} ({self.protocol}, {self.budget})"
         return f"{text} {self.variant}".strip()
+
+
+def parse_variant(variant: str) -> dict[str, str]:
+    return {key: value for key, _, value in (p.partition("=") for p in variant.split(";")) if key}
+
+
+def spell_variant(settings: Mapping[str, str]) -> str:
+    return ";".join(f"{key}={value}" for key, value in sorted(settings.items()))
 
 
 class Score(TypedDict):

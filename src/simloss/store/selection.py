@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from simloss.errors import ConfigError, suggest
-from simloss.store.run import Cell, Run
+from simloss.store.run import Cell, Run, parse_variant
 from simloss.store.store import Store
 from simloss.text import counted
 
@@ -100,7 +100,7 @@ def _plain(text: str) -> object:
 
 
 def _cell_facts(cell: Cell) -> dict[str, str]:
-    changed = dict(setting.partition("=")[::2] for setting in cell.variant.split(";") if setting)
+    changed = parse_variant(cell.variant)
     condition = "custom" if any(key.startswith("condition.") for key in changed) else "clean"
     return {"condition": condition, **changed, **vars(cell)}
 
