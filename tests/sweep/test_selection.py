@@ -58,3 +58,14 @@ def test_a_condition_made_of_settings_is_not_clean(tmp_path):
     cells = [Cell("yeast", "mlp3", "ce", "fair", "full", variant) for variant in variants]
     for name, cell in zip(("clean", "custom", "noise40"), cells, strict=True):
         assert Selection(where=(f"condition={name}",)).cells(Store(tmp_path), cells) == {cell}
+
+
+def test_status_counts_a_tagged_sweeps_missing_data_and_no_other_run_takes_the_tag(project):
+    def counts(*flags):
+        return project.call("status", *flags).out.splitlines()[1].split()[2:]
+
+    quick = ["trainer.epochs=1", "protocol.splits=2", "loss=ce", "isolation=thread", "workers=1"]
+    project.call("run", "dataset=abalone,ozone", "tag=main", "summary=false", *quick)
+    assert counts("--tag", "main") == ["1", "0", "0", "0", "1"]
+    assert counts("--tag", "main", "--where", "dataset=abalone") == ["1", "0", "0", "0", "0"]
+    assert [cell.dataset for cell in project.store.tags()["main"]] == ["abalone"]

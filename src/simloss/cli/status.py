@@ -1,24 +1,23 @@
 """`simloss status`: done, running, failed, stale and missing runs, for each experiment."""
 
 import argparse
-import itertools
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from omegaconf import OmegaConf
-
-from simloss.config.resolvers import flattened, register_resolvers
 from simloss.errors import ConfigError
-from simloss.locations import CONF, Locations
+from simloss.locations import Locations
 from simloss.store.run import DamagedRunError
 from simloss.store.selection import Selection
 from simloss.store.store import Store
 from simloss.sweep import ledger
+from simloss.sweep.experiments import Request, built_in_experiments
 from simloss.sweep.staleness import Staleness
 
 STATES = ("done", "running", "failed", "stale", "missing")
 _LISTED = 5  # stale, missing or skipped runs of one experiment, without --all
+
+Sweeps = dict[str, list[ledger.Entry]]
 
 
 def main(arguments: list[str]) -> int:
@@ -29,24 +28,21 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.results != parser.get_default("results") and not options.results.is_dir():
         raise ConfigError(f"--results {options.results} is no folder. Name a sweep's results_dir.")
-    store, expected = Store(options.results), _built_in_experiments()
+    store, never_asked = Store(options.results), Counter[str]()
     sweeps = dict(ledger.sweeps(store.root))
     if selection := Selection.from_flags(options):
-        cells = selection.cells(store, [e.cell for entries in sweeps.values() for e in entries])
-        kept = {name: [e for e in entries if e.cell in cells] for name, entries in sweeps.items()}
-        sweeps, expected = {name: entries for name, entries in kept.items() if entries}, {}
-        if not sweeps:
+        if not (sweeps := _selected(sweeps, selection, store)):
             print(f"No sweep in {store.root} has runs with {selection}.")
             return 0
-    sweeps |= {name: [] for name in expected if name not in sweeps}
+    else:
+        sweeps, never_asked = _with_built_in_experiments(sweeps)
     width = max(map(len, sweeps)) + 2
     print("experiment".ljust(width) + "".join(f"{state:>9}" for state in STATES))
     details, staleness = [], Staleness(store)
     for name, entries in sorted(sweeps.items()):
         states = [(entry, *_state(entry, store, staleness)) for entry in entries]
         counts = Counter(state for _, state, _ in states)
-        started = {tuple(entry.asked) for entry in entries}
-        counts["missing"] += sum(tuple(asked) not in started for asked in expected.get(name, []))
+        counts["missing"] += never_asked[name]
         print(name.ljust(width) + "".join(f"{counts[state]:>9}" for state in STATES))
         for wanted in (*STATES[1:], "skipped"):
             lines = [
@@ -61,6 +57,35 @@ def main(arguments: list[str]) -> int:
     if details:
         print("", *dict.fromkeys(details), sep="\n")
     return 0
+
+
+def _selected(sweeps: Sweeps, selection: Selection, store: Store) -> Sweeps:
+    planned = [entry.cell for entries in sweeps.values() for entry in entries]
+    cells, tags = selection.cells(store, planned), set(selection.tags)
+    meeting = replace(selection, tags=()).cells(store, planned) if tags else cells
+    kept = {
+        name: [e for e in entries if e.cell in (meeting if tags & set(e.tags) else cells)]
+        for name, entries in sweeps.items()
+    }
+    return {name: entries for name, entries in kept.items() if entries}
+
+
+def _with_built_in_experiments(sweeps: Sweeps) -> tuple[Sweeps, Counter[str]]:
+    """Each has its runs whichever sweep asked for them, and a count of those that none did."""
+    planned = {
+        Request.of(entry): entry
+        for entries in sweeps.values()
+        for entry in entries
+        if entry.key and entry.cell.budget == "full"
+    }
+    whole, never_asked = dict(sweeps), Counter[str]()
+    for name, requests in built_in_experiments().items():
+        own = sweeps.get(name, [])
+        started = {tuple(entry.asked) for entry in own}
+        others = [request for request in requests if request.names not in started]
+        whole[name] = own + [planned[request] for request in others if request in planned]
+        never_asked[name] = sum(request not in planned for request in others)
+    return whole, never_asked
 
 
 def _state(entry: ledger.Entry, store: Store, staleness: Staleness) -> tuple[str, str]:
@@ -81,18 +106,3 @@ def _state(entry: ledger.Entry, store: Store, staleness: Staleness) -> tuple[str
         return "missing", ""
     change = staleness.reason(run, entry)
     return ("stale", change) if change else ("done", "")
-
-
-def _built_in_experiments() -> dict[str, list[list[str]]]:
-    """What each would ask for. A sweep has Hydra expand its grids, which is slow to start."""
-    register_resolvers()
-    suites = OmegaConf.load(CONF / "suites.yaml")
-    experiments = {}
-    for file in (CONF / "experiment").glob("*.yaml"):
-        grids: Any = OmegaConf.to_object(OmegaConf.merge(suites, OmegaConf.load(file)).grids)
-        experiments[file.stem] = [
-            ledger.asked_for(dict(zip(grid, values, strict=True)))
-            for grid in grids
-            for values in itertools.product(*map(flattened, grid.values()))
-        ]
-    return experiments

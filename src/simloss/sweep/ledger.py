@@ -26,6 +26,8 @@ class Entry:
     import_paths: list[str] = field(default_factory=list)
     numerics_version: int = NUMERICS_VERSION
     own_data: dict[str, str] = field(default_factory=dict)  # its `path`, `data` and `mirror`
+    # Only where no job was planned: such a cell lacks its variant, so the store cannot tag it.
+    tags: list[str] = field(default_factory=list)
 
     @property
     def skipped(self) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from simloss.config.options import locations_of
+from simloss.config.options import locations_of, options_of
 from simloss.errors import DataError, IncompatibleError
 from simloss.locations import CONF
 from simloss.store.run import Cell
@@ -38,8 +38,13 @@ def record_plan(points: list[Point], skipped: dict[Cell, str] | None = None) -> 
 def _entry(point: Point) -> ledger.Entry:
     asked = ledger.asked_for(point.asked.choices)
     if point.job is None:
-        corrupt = isinstance(point.problem, DataError)
-        return ledger.Entry(point.cell, asked, problem=str(point.problem), corrupt=corrupt)
+        return ledger.Entry(
+            point.cell,
+            asked,
+            problem=str(point.problem),
+            corrupt=isinstance(point.problem, DataError),
+            tags=options_of(point.asked.config).tags,
+        )
     job = point.job
     built_in = f"{CONF}/dataset/{asked[0]}.yaml" in point.files and not job.spec.dataset.get("path")
     places = {
