@@ -117,6 +117,8 @@ def test_the_page_has_the_curve_and_the_check_and_no_own_sweep(folder, runs, mak
         rows = [row for row in csv.DictReader(file) if row["Method"] == "CE-SED"]
     shares = {row["Cells"]: row["Under the reading Reproduced"] for row in rows}
     assert shares == {"searched": "3 of 3", "held out": "0 of 3"}
+    for name in ("vague_readings", "vague_readings_check"):
+        assert "Protocol fair, " in (report / f"tables/{name}.tex").read_text()
 
 
 def test_the_search_runs_each_distinct_cell_once_and_keeps_full_runs_whole(folder):

@@ -59,6 +59,7 @@ def test_a_partial_page_is_self_contained_and_keeps_names_as_text(put, locations
     for link in re.findall(r'<a [^>]*href="([^"]+)', page):
         assert f'id="{link[1:]}"' in page if link[0] == "#" else (folder / link).is_file()
     assert (folder / "tables/psed_bound.csv").read_text().endswith(",-0.3,-0.2,0.1,50,500\n")
+    assert "Protocol psed\\_paper: " in (folder / "tables/psed_bound.tex").read_text()
     assert not (folder / "tables/psed_table1.csv").exists()
     assert (folder / "findings.md").read_text().startswith("- On first")
 

@@ -98,7 +98,8 @@ def _trials_table(search: Search, name: str, title: str) -> Table:
         count = counted(len(search.incomplete), "reading")
         notes.append(f"Left out for a run that is missing or diverged, {count}: {lacking}.")
     title = f"{title}: the search"
-    return Table(name, title, columns, rows, notes=notes, side_by_side=True)
+    protocol = f"Protocol {first.grid.description.protocol}, changed as each reading says."
+    return Table(name, title, columns, rows, notes=notes, side_by_side=True, protocol=protocol)
 
 
 def _check_table(found: Assessment, search: Search, name: str, title: str) -> Table:
@@ -149,7 +150,10 @@ def _check_table(found: Assessment, search: Search, name: str, title: str) -> Ta
     if readings.splits:
         notes.append(f"A run made for the reading alone has {readings.splits} splits.")
     title = f"{title}: the closest one, checked"
-    return Table(f"{name}_check", title, columns, rows, notes=notes, side_by_side=True)
+    protocol = f"Protocol {table.protocol}, as printed and changed as the reading says."
+    return Table(
+        f"{name}_check", title, columns, rows, notes=notes, side_by_side=True, protocol=protocol
+    )
 
 
 def _curve(search: Search, name: str, title: str) -> style.Picture:

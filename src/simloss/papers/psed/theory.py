@@ -8,6 +8,7 @@ from simloss.papers.psed.figures import property_pictures
 from simloss.report import effects
 from simloss.report.evidence import Evidence, Result
 from simloss.report.exhibits import Exhibit
+from simloss.report.methods import spell_splits
 from simloss.report.names import dataset_title, listed
 from simloss.report.table import Column, Entry, Table, number
 
@@ -57,4 +58,6 @@ def _bound_table(title: str, runs: list[Result]) -> Table:
         *(f"{mark} {text}." for mark, text in marked.items()),
     ]
     columns = [Column("Data set", left=True), *map(Column, labels)]
-    return Table("psed_bound", title, columns, rows, notes=notes)
+    names = listed(result.cell.protocol for result in runs)
+    protocol = f"Protocol {names}: {listed(map(spell_splits, runs))}."
+    return Table("psed_bound", title, columns, rows, notes=notes, protocol=protocol)
