@@ -15,7 +15,7 @@ from simloss.text import counted
 Place = tuple[str, str]  # a condition and a data set
 Facts = Mapping[str, str]
 
-# Another processor's rounding changes the accuracy of a third of the splits, either way; other
+# Another processor's rounding changes the accuracy of a minority of the splits, either way; other
 # random streams change nearly all. docs/leaderboard.md has the measurements.
 _LEAST_SHARE_UNCHANGED = 0.3
 _DRIFT_ALPHA = 0.001
