@@ -3,6 +3,7 @@
 import runpy
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -206,6 +207,24 @@ def test_stale_runs_are_not_shown_or_shipped_in_silence(simloss, locations, monk
     assert "1 stale run" in page.own_part(store, [run], {}).findings[0]
     merge_into_reference(store, [], Path("ref"), Path("cache"), [run], Staleness(store).reason)
     assert "1 stale run in the reference" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("device", "cost"), [("cpu", 2), ("cuda:0", 5)])
+def test_cost_is_cpu_time_except_on_a_card(simloss, locations, device, cost):
+    spec = ["dataset=pima", "loss=ce", "trainer.epochs=1", "protocol.splits=1"]
+    simloss("run", *spec, "summary=false", *HERE)
+    store = Store(locations.results)
+    (run,) = store.runs()
+    runs = [
+        replace(
+            run,
+            cell=replace(run.cell, loss=loss),
+            seconds=wall,
+            provenance=run.provenance | {"device": device, "cpu_seconds": cpu},
+        )
+        for loss, wall, cpu in (("ce", 4, 3), ("gce", 20, 6))
+    ]
+    assert list(board_of(store, runs).runs["cost"]) == [1, cost]
 
 
 def test_two_losses_with_one_label_are_both_ranked():

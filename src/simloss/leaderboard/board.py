@@ -186,7 +186,7 @@ def _facts(store: Store, run: Run) -> dict[str, object]:
         "test_to_train": np.mean([each["test_rows"] / each["train_rows"] for each in run.choices]),
         "imbalance": np.mean([each.get("imbalance", np.nan) for each in reached]),
         "majority": predicts_majority(digest(run)),
-        "cost": run.provenance.get("cpu_seconds", run.seconds),
+        "cost": run.own_seconds,
         "hardware": run.provenance["hardware"],
     }
 

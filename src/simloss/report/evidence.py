@@ -173,12 +173,6 @@ def _thinned(epochs: int) -> np.ndarray:
     return np.linspace(0, epochs - 1, min(epochs, CURVE_POINTS)).round().astype(int)
 
 
-def _seconds(run: Run) -> float:
-    """CPU time where it is known: on a busy machine the wall clock counts other work too."""
-    on_cpu = run.provenance.get("device") == "cpu"
-    return run.provenance.get("cpu_seconds", run.seconds) if on_cpu else run.seconds
-
-
 def _facts(run: Run, epochs: int) -> Facts:
     config, data, choices = run.config, run.data, run.choices
     protocol, source = config.get("protocol") or {}, config.get("dataset") or {}
@@ -198,7 +192,7 @@ def _facts(run: Run, epochs: int) -> Facts:
         chosen_by=config.get("metric") or "",
         splitting=" ".join(map(str, splitting)),
         test_to_train=round(float(np.mean(ratios)), 6) if ratios else 0.0,
-        seconds=round(_seconds(run), 4),
+        seconds=round(run.own_seconds, 4),
         candidates=math.prod(len(values) for values in (config.get("grid") or {}).values()),
         epochs=epochs,
         gamma_s=" ".join(f"{gamma:.3g}" for gamma in gammas if gamma is not None),

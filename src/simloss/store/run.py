@@ -83,6 +83,12 @@ class Run:
     warnings: list[str] = field(default_factory=list)
     arrays: dict[str, np.ndarray] = field(default_factory=dict)  # see docs/results.md
 
+    @property
+    def own_seconds(self) -> float:
+        """CPU time where it is known: on a busy machine the wall clock counts other work too."""
+        on_cpu = self.provenance.get("device") == "cpu"
+        return self.provenance.get("cpu_seconds", self.seconds) if on_cpu else self.seconds
+
 
 def write_run(run: Run, path: Path) -> None:
     manifest = {"format_version": FORMAT_VERSION, **vars(run), "cell": asdict(run.cell)}
