@@ -85,7 +85,7 @@ reproduce-theory: $(CORE)  ## PSED Figures 1 and 2 and Theorem 5.2 (1 min)
 reproduce-gl-svm: $(CORE)  ## GL Tables 3 to 9, as published and fairly, and its own solver (25 min)
 	$(RUN) experiment=gl_svm,gl_svm_fair,gl_svm_solver $(OVERRIDES)
 
-reproduce-gl-regression: $(CORE)  ## GL Tables 10 to 13 (4 hours; Tables 10 and 11 10 min each)
+reproduce-gl-regression: $(CORE)  ## GL Tables 10 to 13 (90 min; Tables 10 and 11 5 min each)
 	$(RUN) experiment=gl_regression $(OVERRIDES)
 
 reproduce-gl-graphs: $(FULL)  ## GL Tables 14 to 17 (2 hours; budget=cpu 10 min)
