@@ -49,7 +49,7 @@ def _requests(experiment: dict[str, Any]) -> Iterator[Request]:
     (usual,) = experiment.get("defaults", [{"override /protocol": "fair"}])
     for grid in experiment["grids"]:
         for values in itertools.product(*map(flattened, grid.values())):
-            chosen = flatten(experiment) | dict(zip(grid, values, strict=True))
+            chosen: dict[str, Any] = flatten(experiment) | dict(zip(grid, values, strict=True))
             yield Request(
                 tuple(ledger.asked_for(chosen)),
                 chosen.get("protocol", usual["override /protocol"]),
