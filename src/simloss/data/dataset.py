@@ -71,6 +71,9 @@ class Dataset:
     schema: Schema | None = None
     groups: np.ndarray | None = None  # int64, a number a row; a group's rows stay in one part
     times: np.ndarray | None = None  # float64, a value a row; later is larger, and ties occur
+    noisy_targets: np.ndarray | None = None  # for training and validation; tests keep `targets`
+    label_sets: dict[str, np.ndarray] = field(default_factory=dict)  # that a condition may name
+    class_map: dict[int, int] | None = None  # the set's own map for asymmetric label noise
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:
