@@ -51,7 +51,7 @@ class Source:
     checksum: str  # of the content, never of a path
     task: Task
     origin: Literal["original", "stand-in"] = "original"
-    note: str = ""  # how a stand-in differs from the original
+    note: str = ""  # for captions: how a stand-in differs, or what weakens the scores
     remarks: tuple[str, ...] = ()  # what was understood of a user's file, printed once a sweep
     rows: int | None = None  # where known before loading, to estimate a run's time
     features: int | None = None
@@ -71,6 +71,7 @@ class Dataset:
     schema: Schema | None = None
     groups: np.ndarray | None = None  # int64, a number a row; a group's rows stay in one part
     times: np.ndarray | None = None  # float64, a value a row; later is larger, and ties occur
+    originals: np.ndarray | None = None  # each row's first copy, with which it stays in one part
     noisy_targets: np.ndarray | None = None  # for training and validation; tests keep `targets`
     label_sets: dict[str, np.ndarray] = field(default_factory=dict)  # that a condition may name
     class_map: dict[int, int] | None = None  # the set's own map for asymmetric label noise
