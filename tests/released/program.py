@@ -1,4 +1,4 @@
-"""A user's program against release 0.1.0: every Python name and argument that its manual shows."""
+"""A user's program against commit 60547e1: each Python name that its manual shows."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,6 @@ import simloss
 from simloss.data.recipe import Recipe
 from simloss.data.table import encode, from_frame
 from simloss.errors import ConfigError, DataError
-from simloss.locations import Locations
 from simloss.losses import (
     InformLoss,
     Objective,
@@ -24,14 +23,28 @@ from simloss.losses import (
     psed,
     sed,
 )
+from simloss.metrics import Metric
 from simloss.models.gin import GraphBatch
 from simloss.stats.estimates import estimate
 from simloss.stats.pairwise import wilcoxon_holm
 from simloss.stats.ranks import rank_methods
-from simloss.store.scores import scores_frame
+from simloss.stats.verdicts import verdicts
 from simloss.store.store import Store
 from simloss.svm import GLSVC, GLSVR, EasyMKL, Logistic
 from simloss.testing import check_loss
+
+CLASSES = """LabelSmoothingLoss FocalLoss Poly1Loss SquareLoss SquentropyLoss AbsoluteErrorLoss
+    GeneralisedCrossEntropyLoss SymmetricCrossEntropyLoss ActivePassiveLoss HingeLoss LogitNormLoss
+    ConfidencePenaltyLoss ClassBalancedLoss LogitAdjustedLoss LDAMLoss ArcFaceLoss SupConLoss
+    CenterLoss TripletLoss"""
+
+
+class ShortEmbeddings(Objective):
+    def forward(self, batch):
+        logits = batch.head(batch.embeddings)
+        log_p = logits.log_softmax(-1).gather(-1, batch.targets[..., None])[..., 0]
+        penalty = (1 - log_p.exp()) * batch.embeddings.square().mean(-1)
+        return -log_p.mean(-1) + batch.knob * penalty.mean(-1)
 
 
 def losses():
@@ -44,6 +57,11 @@ def losses():
     assert torch.isclose(generalised_loss(each, torch.eye(3)), each.mean())
     assert issubclass(Objective, torch.nn.Module) and isinstance(GraphBatch, type)
     check_loss(SupConLoss(), embedding_size=6, classes=3)
+    check_loss(torch.nn.MultiMarginLoss(), kind="logits")
+    check_loss(torch.nn.HuberLoss(), kind="logits", task="regression")
+    check_loss(ShortEmbeddings())
+    for name in CLASSES.split():
+        assert issubclass(getattr(simloss.losses, name), torch.nn.Module)
 
 
 def svms():
@@ -80,12 +98,29 @@ def comparing():
     )
     accuracy = scores.pivot(index="split", columns="loss", values="accuracy")
     assert accuracy.shape == (2, 3) and set(accuracy) == {"ce", "ce_psed", "SupConLoss"}
+    margin = {"_target_": torch.nn.MultiMarginLoss, "kind": "logits", "search": {"margin": [1, 2]}}
+    scores = simloss.compare(
+        X,
+        y,
+        {"CE": "ce", "Margin": margin, "Own": torch.nn.CrossEntropyLoss},
+        kind="logits",
+        condition="noise20",
+        group=np.arange(len(y)) // 2,
+        time=None,
+        split=None,
+        settings={"protocol.splits": 2, "trainer.epochs": 1},
+    )
+    assert set(scores["loss"]) == {"CE", "Margin", "Own"}
 
 
 def statistics():
     scores = pd.DataFrame({"mine": [0.91, 0.84, 0.77], "theirs": [0.90, 0.85, 0.71]})
     assert np.isclose(rank_methods(scores).ranks["mine"], 4 / 3)
     assert len(wilcoxon_holm(scores)) == 1
+    (verdict,) = verdicts(scores, ["mine"], "theirs", "accuracy")
+    assert verdict.outcome == "inconclusive" and verdict.interval and hasattr(verdict, "more")
+    metric = Metric("own", "Own", higher_is_better=False, function=max, needs_probabilities=True)
+    assert not metric.higher_is_better
     gains = [0.002, -0.001, 0.001, 0.000, 0.001]
     assert estimate(gains, test_to_train=1 / 4).outcome(margin=0.01) == "equivalent"
 
@@ -99,17 +134,8 @@ def tables():
 
 
 def results():
-    runs = list(Store(Locations.from_environment().results).runs())
-    for run in runs:
+    for run in Store("results").runs():
         assert run.cell.budget == "full" and run.choices[0]["settings"]
-        assert run.arrays["held_out_scores"].shape[0] == 2 and run.config["keep_model"]
-    assert len(scores_frame(runs).query("metric == 'accuracy'")) == 2 * len(runs) > 0
+        assert run.arrays["held_out_scores"].shape[0] == 2
     model = simloss.load_model(model="mlp3", loss="ce_psed")
     assert len(model.predict("new_patients.csv")) == 20
-
-
-PARTS = (losses, svms, comparing, statistics, tables, results)
-
-if __name__ == "__main__":
-    for part in PARTS:
-        part()

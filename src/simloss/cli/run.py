@@ -60,12 +60,14 @@ def main(arguments: list[str]) -> int:
         )
         shared = [text for text in settings if text.startswith(("experiment=", "results_dir="))]
         overrides = [*filter(_for_hydra, overrides), *shared, "+hydra/arguments=command_line"]
-    sys.argv = ["simloss run", *flags, *overrides]
+    own_arguments, sys.argv = sys.argv, ["simloss run", *flags, *overrides]
     try:
         with _with_own_options(flags) if shows else nullcontext(CONF) as folder:
             hydra.main(str(folder), "config", version_base="1.3")(run_planned)()
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         raise ConfigError(_explain(error)) from error
+    finally:
+        sys.argv = own_arguments
     return 0
 
 
