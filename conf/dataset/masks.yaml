@@ -6,6 +6,7 @@ provider: simloss.data.images
 inputs: [table, image]
 credit: Prajna Bhandary (2020). No licence stated.
 layout: masks
+private: true  # photographs of people, which no figure shows
 path: null  # your own checkout, in place of a download
 expected: {images: 816, classes: 2}
 channels: 3
@@ -15,4 +16,4 @@ files:
   - path: images/masks_observations.zip
     sha256: null  # GitHub builds the archive anew; `expected` checks the content
     sources:
-      - url: https://github.com/prajnasb/observations/archive/HEAD.zip
+      - url: https://github.com/prajnasb/observations/archive/cdcf4501bf7fdec7ac8a4ee245e343b187fa53c7.zip

@@ -1,17 +1,19 @@
 # The paper does not say how it sampled. A tenth of each digit of all 70,000 images gives its 6,996
 # rows and its imbalance of 1.25 : 1; which images they were is unknown.
 name: mnist
-title: MNIST (6,996 images)
+title: MNIST
 provider: simloss.data.images
 inputs: [table, image]
 credit: LeCun, Cortes and Burges (1998). Commonly distributed as CC BY-SA 3.0.
 paper: {psed_row: 22, name: Mnist}
 layout: mnist
-share: 0.1
+share: 0.1  # 1 is the whole set with its official parts, which protocol=official takes
 expected: {images: 6996, classes: 10}
 channels: 1
 table_size: 28
 extractor: null
+# For asymmetric noise, as Ma et al. (2020) have it.
+class_map: {"7": "1", "2": "7", "5": "6", "6": "5", "3": "8"}
 files:
   - path: images/MNIST/raw/train-images-idx3-ubyte
     sha256: ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db

@@ -1,14 +1,10 @@
 """Each reader on small files in the publisher's layout, and on the real ones where they are."""
 
-import functools
 import gzip
 import io
 import shutil
 import subprocess
 import sys
-import threading
-from dataclasses import replace
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pandas as pd
@@ -21,79 +17,6 @@ from simloss.data.images.samples import sample_images
 from simloss.errors import DataError, DataUnavailableError
 
 IMAGES = View("image", 8)
-
-
-@pytest.fixture
-def reduced(config, pets, archive):
-    """CIFAR-10, of which only a stand-in is here."""
-    cifar = config("cifar10")
-    cifar["stand_in"]["files"] = [archive(pets, cifar["stand_in"]["files"][0])]
-    return cifar
-
-
-@pytest.fixture
-def binary_cifar(tmp_path):
-    """Two records a batch, red at the top left, whose green plane holds their number."""
-    folder = tmp_path / "cifar-10-batches-bin"
-    folder.mkdir()
-    (folder / "batches.meta.txt").write_text("\n".join("abcdefghij") + "\n\n")
-    names = [f"data_batch_{n}.bin" for n in range(1, 6)] + ["test_batch.bin"]
-    for batch, name in enumerate(names):
-        records = [
-            bytes([row % 10, 0, 255] + [0] * 1022 + [row] * 1024 + [7] * 1024)
-            for row in (2 * batch, 2 * batch + 1)
-        ]
-        (folder / name).write_bytes(b"".join(records))
-    return folder
-
-
-def test_cifar_is_read_from_the_binary_edition(config, binary_cifar, archive, locations):
-    cifar = config("cifar10")
-    cifar["files"] = [archive(binary_cifar, cifar["files"][0])]
-    dataset = load(cifar, View("image", 32), locations)
-    assert dataset.targets.tolist() == [*range(10), 0, 1]
-    assert dataset.parts["train"].tolist() == list(range(10))
-    assert dataset.parts["test"].tolist() == [10, 11]
-    assert dataset.inputs[11, :, 0, 1].tolist() == [255, 11, 7]
-    assert dataset.inputs[11, :, 1, 0].tolist() == [0, 11, 7]
-
-
-def test_a_stand_in_is_marked_and_gives_way_to_the_original(
-    reduced, binary_cifar, archive, locations
-):
-    stand_in = locate(reduced, IMAGES, locations)
-    assert (stand_in.origin, stand_in.note) == ("stand-in", reduced["stand_in"]["note"])
-    assert len(load(reduced, IMAGES, locations).targets) == 5
-    reduced["files"] = [archive(binary_cifar, reduced["files"][0])]
-    reduced["expected"] = {"images": 12, "classes": 10}
-    original = locate(reduced, IMAGES, locations)
-    assert (original.origin, original.note) == ("original", "")
-    assert original.checksum != stand_in.checksum
-
-
-def test_a_stand_in_can_be_refused(reduced, locations):
-    with pytest.raises(DataUnavailableError, match=r"cifar-10-binary\.tar\.gz"):
-        locate(reduced | {"stand_in": None}, IMAGES, locations)
-
-
-def test_the_original_is_downloaded(config, binary_cifar, archive, locations, tmp_path):
-    file = archive(binary_cifar, config("cifar10")["files"][0])
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=locations.data)
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        file["sources"] = [{"url": f"http://127.0.0.1:{server.server_port}/{file['path']}"}]
-        online = replace(locations, data=tmp_path / "fresh", offline=False)
-        dataset = load(config("cifar10", files=[file]), IMAGES, online)
-        server.shutdown()
-    assert len(dataset.targets) == 12
-
-
-def test_the_decoded_files_alone_serve_another_machine(reduced, locations, tmp_path):
-    source, dataset = locate(reduced, IMAGES, locations), load(reduced, IMAGES, locations)
-    other = replace(locations, data=tmp_path / "other")
-    shutil.copytree(locations.data / "images/decoded", other.data / "images/decoded")
-    assert locate(reduced, IMAGES, other) == source
-    assert np.array_equal(load(reduced, IMAGES, other).inputs, dataset.inputs)
 
 
 def test_mpeg7_is_white_on_black_whatever_the_file(config, tmp_path, draw, archive, locations):

@@ -12,6 +12,7 @@ from simloss.data.images.collection import Labels
 from simloss.data.images.copies import Copy
 from simloss.data.images.decoding import decode
 from simloss.data.images.forms import Features, Form, Pixels, form_of
+from simloss.data.images.human_labels import HumanLabels
 from simloss.data.images.settings import ImageSettings
 from simloss.locations import Locations
 
@@ -47,6 +48,7 @@ def load(config: Config, view: View, locations: Locations) -> Dataset:
     elif view.kind == "table":
         inputs = np.asarray(inputs).reshape(len(inputs), -1) / 255
     parts = {part: np.array(rows) for part, rows in (labels.parts or {}).items()}
+    number = labels.classes.index
     return Dataset(
         inputs=inputs,
         targets=np.array(labels.targets, dtype=np.int64),
@@ -54,6 +56,8 @@ def load(config: Config, view: View, locations: Locations) -> Dataset:
         classes=labels.classes,
         parts=parts or None,
         components=components,
+        class_map={number(old): number(new) for old, new in settings.class_map.items()} or None,
+        label_sets=HumanLabels(labels.targets, locations) if settings.layout == "cifar10" else {},
     )
 
 
@@ -95,7 +99,7 @@ def _rows(copy: Copy, form: Form, locations: Locations) -> Iterator[np.ndarray]:
 def _count_note(settings: ImageSettings, labels: Labels) -> str:
     found = {"images": len(labels.targets), "classes": len(labels.classes)}
     expected = settings.expected or found
-    if found == expected:
+    if found == expected or settings.share == 1:
         return ""
     return (
         f"{found['images']:,} images in {found['classes']} classes, where the original has "

@@ -40,6 +40,14 @@ def choose(
     settings = ImageSettings.of(config, "dataset.")
     if settings.layout == "pen_strokes":
         return _drawn(config, settings, locations)
+    if settings.path and settings.layout == "cifar10":
+        root = settings.path
+        for file in settings.files:
+            batch = root / Path(file.path).name
+            if file.edition == "batches" and checksum(batch, locations) != file.sha256:
+                raise DataError(f"{batch} is not the official batch: its SHA-256 differs.")
+        name = _name(settings, [[settings.files[0].sha256], None])
+        return Copy(name, lambda: layouts.cifar10(root, settings, locations))
     if settings.path:
         return _in_folder(settings.path.absolute(), settings, locations)
     editions = itertools.groupby(settings.files, lambda file: file.edition)
@@ -84,6 +92,8 @@ def _packaged(settings: ImageSettings, edition: Edition, locations: Locations) -
         return layouts.READERS[edition.layout or settings.layout](root, settings, locations)
 
     digests = [file.sha256 or checksum(fetch(file, locations), locations) for file in files]
+    if settings.layout == "cifar10":  # its copies hold the same bytes
+        digests = [str(settings.files[0].sha256)]
     name = _name(settings, [digests, settings.share])
     return Copy(name, read, edition.note, edition.extractor_size)
 

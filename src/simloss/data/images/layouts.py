@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from simloss.data.fetch import unpack
+from simloss.data.images import cifar
 from simloss.data.images.collection import Collection, Labels
 from simloss.data.images.decoding import EXTENSIONS, open_image
 from simloss.data.images.folders import files_under, from_files, read_folders, subfolders
@@ -58,7 +59,8 @@ def mnist(root: Path, settings: ImageSettings, locations: Locations) -> Collecti
     random = np.random.RandomState(0)  # unlike Generator's, its stream is frozen across versions
     by_digit = [random.permutation(np.flatnonzero(digits == digit)) for digit in range(10)]
     rows = np.sort(np.concatenate([rows[: int(len(rows) * share + 1e-9)] for rows in by_digit]))
-    labels = Labels([str(digit) for digit in range(10)], digits[rows].tolist())
+    parts = {"train": rows[:60_000].tolist(), "test": rows[60_000:].tolist()}
+    labels = Labels(list("0123456789"), digits[rows].tolist(), parts if share == 1 else None)
     return Collection(labels, lambda row: Image.fromarray(images[rows[row]]))
 
 
@@ -85,17 +87,11 @@ def imagenet(root: Path, settings: ImageSettings, locations: Locations) -> Colle
 
 
 def cifar10(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
-    """The binary edition: each record is a label and three planes of 32 x 32 bytes."""
-    names = [*(f"data_batch_{number}.bin" for number in range(1, 6)), "test_batch.bin"]
-    batches = [np.fromfile(root / name, np.uint8).reshape(-1, 3073) for name in names]
-    records = np.concatenate(batches)
-    rows, train = list(range(len(records))), len(records) - len(batches[-1])
+    images, targets = cifar.read(root)
+    rows = list(range(len(targets)))
     labels = Labels(
-        (root / "batches.meta.txt").read_text().split(),
-        records[:, 0].tolist(),
-        {"train": rows[:train], "test": rows[train:]},
+        cifar.CLASSES, targets.tolist(), {"train": rows[:50_000], "test": rows[50_000:]}
     )
-    images = records[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)
     return Collection(labels, lambda row: Image.fromarray(images[row]))
 
 

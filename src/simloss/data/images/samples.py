@@ -18,6 +18,8 @@ def sample_images(name: str, locations: Locations, count: int) -> list[np.ndarra
     config = yaml.safe_load(file.read_text(encoding="utf-8")) if file.is_file() else {}
     if config.get("provider") != __package__ or config.get("path") == "???":
         return None
+    if config.get("private"):
+        return None
     try:
         collection = copies.choose(config, replace(locations, offline=True)).read()
     except DataUnavailableError:

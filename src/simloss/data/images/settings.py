@@ -40,6 +40,7 @@ class ImageSettings(WithoutSplitColumns):
     extractor_size: PositiveInt | None = None
     components: PositiveInt | None = None
     share: int | float | None = Field(default=None, gt=0, le=1)  # of MNIST
+    class_map: dict[str, str] = Field(default={})
     synsets: list[str] = Field(default=[])  # of ImageNet
 
     @field_validator("table_size", mode="before")
