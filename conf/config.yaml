@@ -39,8 +39,14 @@ model:
     weight_decay: 0.0
     betas: [0.9, 0.999]
     momentum: 0.0
+    nesterov: false
     augment: {}
     passes: 1
+    precision: float32
+    schedule: constant
+    warmup_epochs: 0
+    final_lr_factor: 0.0
+    clip_norm: null
 loss:
   # similarity: loss(embeddings, labels), added to cross-entropy. logits: loss(logits, labels), in
   # its place. objective: a simloss.losses.Objective.
@@ -48,25 +54,34 @@ loss:
   tasks: [classification]
   search: {}  # constructor arguments to choose among, each with its values
   args: {}  # constructor arguments that are named like one of these keys
+  given: {}  # constructor arguments to fill in, as in {cls_num_list: class_counts}
+  takes: null  # for kind: logits; or probabilities, or log_probabilities
+  views: 1  # 2 shows each row twice in its batch, augmented apart
+  mixup: null  # the a of Beta(a, a), with which inputs and losses are mixed
+  l1: null  # a penalty on the network's parameters, in place of weight decay
   knob: ${oc.select:knobs.for_kind.${loss.kind},weight_decay}
   weight: ${simloss.if_searching:null,${loss.search},1.0,${knobs.weight}}
   coupling: ${knobs.coupling}
 
-# A list for lr, weight_decay or a loss's knob is searched; a number is fixed.
+# A list for lr, weight_decay or a loss's setting is searched, and a number is fixed.
+# A range, {low: 0.003, high: 0.3, log: true}, needs protocol.trials.
 trainer:
   epochs: ${model.training.epochs}
   batch_size: ${model.training.batch_size}  # null is the whole training part
   optimizer: ${model.training.optimizer}
-  lr: ${model.training.lr}
+  lr: ${simloss.rates:${model.training.lr},${protocol.trials},${model.training.lr}}
   weight_decay: ${model.training.weight_decay}
   betas: ${model.training.betas}
   momentum: ${model.training.momentum}
   augment: ${model.training.augment}
   passes: ${model.training.passes}
-  precision: float32  # or bfloat16, for mixed precision
-  schedule: constant  # of the learning rate; or cosine, or step
-  warmup_epochs: 0
-  clip_norm: null  # the largest norm of one network's gradient
+  nesterov: ${model.training.nesterov}
+  precision: ${model.training.precision}  # float32, bfloat16, or auto: bfloat16 on a GPU
+  schedule: ${model.training.schedule}  # of the learning rate: constant, cosine or step
+  warmup_epochs: ${model.training.warmup_epochs}
+  final_lr_factor: ${model.training.final_lr_factor}  # where the cosine ends, as a share of lr
+  clip_norm: ${model.training.clip_norm}  # the largest norm of one network's gradient
+  compile: false  # pass the encoder through torch.compile
 
 # What a condition's own file need not say.
 condition: {noise: 0.0, pairs: false, imbalance: null, rows: null}
@@ -81,7 +96,7 @@ knobs:
   relative: false  # whether gamma_s is in units of 1 / the median squared distance
 
 protocol:
-  scheme: holdout  # or folds, or predefined: the data set's official parts, else holdout
+  scheme: holdout  # folds; official: the data set's own parts; predefined: those, else holdout
   splits: 10
   repeats: 1  # trainings with other seeds on each split
   test_fraction: 0.3
@@ -93,6 +108,9 @@ protocol:
   select_on: validation  # or test, where a paper does so
   select_per: split  # or run: one choice for all splits
   epoch: best  # or last
+  trials: null  # so many random candidates, in place of every combination
+  search_repeats: null  # so many repeats choose the candidate, and it alone gets the others
+  test_curve: false  # store every epoch's test score, for a figure; it enters no choice
   max_rows: null
   max_train_rows: null  # caps the training part, and the validation part in proportion
 

@@ -2,7 +2,9 @@
 # Ten stratified 5:2:3 splits, with settings and epoch chosen on validation data within each.
 # Every loss gets six candidates: two learning rates times three values of one setting.
 trainer:
-  lr: ${simloss.times:${model.training.lr},[1,3]}
+  lr: >-
+    ${simloss.rates:${model.training.lr},${protocol.trials},
+    ${simloss.times:${model.training.lr},[1,3]}}
   weight_decay: >-
     ${simloss.if_searching:${loss.knob},${loss.search},
     ${model.training.weight_decay},${knobs.decay_for.weight_decay}}

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from simloss.config.search import candidates
 from simloss.data.dataset import Dataset
 from simloss.errors import DataError
 from simloss.protocols.schemes import make_splits
@@ -108,7 +109,8 @@ def test_choosing():
     assert choose(scores, "accuracy", per_split=False) == [2, 2]
     assert choose(scores, "mse", per_split=True) == [0, 2]
     grid = {"lr": [1, 3], "weight": [1, 2, 3], "weight_decay": [0, 1, 2], "C": [1, 2, 3]}
-    assert at_edge({"lr": 1, "weight": 3, "weight_decay": 0, "C": 2}, grid) == ["weight"]
+    tried = candidates(grid, trials=None, seed=0)
+    assert at_edge({"lr": 1, "weight": 3, "weight_decay": 0, "C": 2}, tried) == ["weight"]
 
 
 def test_tuning_takes_the_narrowest_near_the_best():

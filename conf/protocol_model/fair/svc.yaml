@@ -1,5 +1,5 @@
 # @package _global_
-defaults: [fair/estimators, _self_]
+defaults: [/protocol_model/fair/estimators, _self_]
 # Without gamma_S to search, the same ranges are cut finer, to give as many candidates as GL has.
 knobs:
   steps_for:

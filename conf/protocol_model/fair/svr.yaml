@@ -1,5 +1,5 @@
 # @package _global_
-defaults: [fair/estimators, _self_]
+defaults: [/protocol_model/fair/estimators, _self_]
 # As for svc.
 knobs:
   steps_for:

@@ -6,13 +6,27 @@ They return no plain list, which `--cfg job --resolve` cannot print.
 from collections.abc import Iterable, Mapping
 
 import yaml
-from omegaconf import ListConfig, OmegaConf
+from omegaconf import DictConfig, ListConfig, OmegaConf
 
 from simloss.locations import PAPERS
 
 
 def times(value: float, factors: Iterable[float]) -> ListConfig:
     return ListConfig([float(f"{value * factor:.12g}") for factor in factors])
+
+
+def rates(usual: float, trials: int | None, otherwise: object) -> object:
+    """Trials span a wide range, since the best rate follows the scale of the loss."""
+    low, high = times(usual, [0.03, 10])
+    return DictConfig({"low": low, "high": high, "log": True}) if trials else otherwise
+
+
+def timm_size(name: str) -> int:
+    from simloss.errors import require
+
+    return (
+        require("simloss.models.timm_encoder", extra="images").default_config(name).input_size[-1]
+    )
 
 
 def decays(usual: float) -> ListConfig:
@@ -48,5 +62,5 @@ def flattened(items: object) -> list[object]:
 
 
 def register_resolvers() -> None:
-    for function in (times, decays, if_searching, log_steps, tuned, suite):
+    for function in (times, rates, timm_size, decays, if_searching, log_steps, tuned, suite):
         OmegaConf.register_new_resolver(f"simloss.{function.__name__}", function, replace=True)

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import FiniteFloat, PositiveInt
+from pydantic import PositiveInt
 
 from simloss.config.composing import Composed
+from simloss.config.conditions import ConditionSpec
+from simloss.config.grids import build_grid
 from simloss.config.losses import loss_spec
 from simloss.config.spec import (
-    ConditionSpec,
+    AugmentSpec,
     ModelSpec,
-    NonNegative,
-    Positive,
     ProtocolSpec,
     RunSpec,
     Task,
@@ -23,10 +23,6 @@ from simloss.errors import ConfigError, IncompatibleError, suggest
 from simloss.metrics import METRICS
 
 STANDARD_LOSS = {"classification": "ce", "regression": "mse"}
-_SEARCHED_TYPES = {
-    **dict.fromkeys(("trainer.lr", "loss.gamma_s", "model.C"), Positive),
-    **dict.fromkeys(("trainer.weight_decay", "loss.weight"), NonNegative),
-}
 
 
 @dataclass(frozen=True)
@@ -52,25 +48,15 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
     # An estimator brings its own code for every loss that it takes.
     target = "" if is_estimator(composed) else _target("loss", composed)
     loss, loss_searched = loss_spec(composed, target, explicit)
-    name = composed.choices["protocol"]
-    protocol = validated(ProtocolSpec, {"name": name, **config["protocol"]}, "protocol")
-    if protocol.test_fraction + protocol.validation_fraction >= 1:
-        raise ConfigError(
-            "protocol.test_fraction and protocol.validation_fraction leave no rows to train on: "
-            "make their sum less than 1."
-        )
+    protocol = _protocol(composed, explicit)
     trainer, repeats = None, 1  # an estimator has no random start to repeat
     if model.trainer != "estimator":
         values = dict(config["trainer"])
         searched = {f"trainer.{name}": values.pop(name) for name in ("lr", "weight_decay")}
-        trainer = validated(TrainerSpec, values, "trainer")
+        trainer = _trainer(values)
         epochs = capped("trainer.epochs", trainer.epochs, budget.max_epochs)
-        if trainer.warmup_epochs >= trainer.epochs:
-            raise ConfigError(
-                f"trainer.warmup_epochs must be below trainer.epochs, which is {trainer.epochs}, "
-                f"not {trainer.warmup_epochs}."
-            )
-        warmup_epochs = trainer.warmup_epochs * epochs // trainer.epochs  # its share of a budget
+        warmup_epochs = _warmup(trainer, config["model"]["training"], explicit)
+        warmup_epochs = warmup_epochs * epochs // trainer.epochs  # its share of a budget
         trainer = replace(trainer, epochs=epochs, warmup_epochs=warmup_epochs)
         repeats = capped("protocol.repeats", protocol.repeats, budget.max_repeats)
     splits = capped("protocol.splits", protocol.splits, budget.max_splits)
@@ -78,19 +64,23 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
         # The rows have their parts, so more trainings on them are repeats and no more splits.
         multiplies = trainer is not None and "protocol.repeats" not in explicit
         splits, repeats = 1, repeats * splits if multiplies else repeats
-    grid = {}
-    for key, given in (searched | loss_searched).items():
-        name = key.partition(".")[2]
-        own_knob = name == loss.knob and key not in _SEARCHED_TYPES and loss.kind != "objective"
-        options = _values(key, given, as_typed=own_knob or name in loss.search)
-        grid[name] = options if key in explicit else _thinned(options, budget.max_values)
+    trials = protocol.trials and capped("protocol.trials", protocol.trials, budget.max_values)
+    protocol = replace(protocol, splits=splits, repeats=repeats, trials=trials)
+    grid = build_grid(
+        searched | loss_searched,
+        loss,
+        protocol,
+        explicit,
+        budget.max_values,
+        usual=config["model"]["training"],
+    )
     for key in ("seed", "keep_model", "study"):
         check(RunSpec.__annotations__[key], config[key], key)
     return RunSpec(
         dataset=dataset_config(composed),
         model=model,
         loss=loss,
-        protocol=replace(protocol, splits=splits, repeats=repeats),
+        protocol=protocol,
         trainer=trainer,
         grid=grid,
         metric=_metric(config["metric"], task, model),
@@ -99,6 +89,49 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
         study=config["study"],
         condition=condition_spec(composed),
     )
+
+
+def _protocol(composed: Composed, explicit: frozenset[str]) -> ProtocolSpec:
+    values = {"name": composed.choices["protocol"], **composed.config["protocol"]}
+    protocol = validated(ProtocolSpec, values, "protocol")
+    drawn = protocol.scheme != "official"
+    if drawn and protocol.test_fraction + protocol.validation_fraction >= 1:
+        raise ConfigError(
+            "protocol.test_fraction and protocol.validation_fraction leave no rows to train on: "
+            "make their sum less than 1."
+        )
+    if "protocol.shuffle" in explicit and not protocol.shuffle and protocol.scheme != "folds":
+        raise ConfigError(
+            "protocol.shuffle=false cuts folds in file order, so it needs protocol.scheme=folds. "
+            "For a split by time, name dataset.time."
+        )
+    if not protocol.holds_out and (protocol.epoch == "best" or is_estimator(composed)):
+        raise ConfigError(
+            "protocol.validation_fraction=0 leaves no rows to choose on. It is for networks, with "
+            "protocol.epoch=last."
+        )
+    return protocol
+
+
+def _trainer(values: dict[str, Any]) -> TrainerSpec:
+    trainer = validated(TrainerSpec, values, "trainer")
+    check(AugmentSpec, trainer.augment, "trainer.augment")
+    if trainer.nesterov and trainer.optimizer == "sgd" and not trainer.momentum:
+        raise ConfigError("trainer.nesterov needs a trainer.momentum above 0, such as 0.9.")
+    return trainer
+
+
+def _warmup(trainer: TrainerSpec, recipe: dict[str, Any], explicit: frozenset[str]) -> int:
+    """A model's own warm-up keeps its share of a shorter training."""
+    warmup = trainer.warmup_epochs
+    if "trainer.warmup_epochs" not in explicit and warmup == recipe["warmup_epochs"]:
+        warmup = min(warmup, warmup * trainer.epochs // recipe["epochs"])
+    if warmup >= trainer.epochs:
+        raise ConfigError(
+            f"trainer.warmup_epochs must be below trainer.epochs, which is {trainer.epochs}, "
+            f"not {warmup}."
+        )
+    return warmup
 
 
 def model_spec(composed: Composed, explicit: frozenset[str]) -> tuple[ModelSpec, dict[str, Any]]:
@@ -172,6 +205,12 @@ def check_fit(composed: Composed, task: Task) -> None:
             f"loss={loss_name} is for {' or '.join(loss['tasks'])}, and the task is {task}. "
             "Use loss=standard or a gl_ loss; a loss of your own lists its `tasks` in its YAML."
         )
+    search = loss["search"] if isinstance(loss["search"], dict) else {}
+    mixes = loss["mixup"] or "mixup" in search
+    if is_estimator(composed) and (mixes or loss["l1"] or loss["views"] != 1):
+        raise IncompatibleError("loss.mixup, loss.l1 and loss.views are for networks.")
+    if mixes and model["inputs"] == "graph":
+        raise IncompatibleError(f"loss={loss_name} mixes its inputs, and graphs cannot be mixed.")
     if loss.get("by_class") and (task == "regression" or is_estimator(composed)):
         raise IncompatibleError("loss.by_class=true is for networks that classify. Leave it out.")
 
@@ -180,23 +219,6 @@ def _target(group: str, composed: Composed) -> str:
     if not (target := composed.config[group].get("_target_")):
         raise ConfigError(f"{group}/{composed.choices[group]}.yaml needs `_target_: module.Class`.")
     return target
-
-
-def _values(key: str, given: Any, *, as_typed: bool) -> list[Any]:
-    """A constructor's values stay `as_typed`, since it may need a whole number or a name."""
-    values = given if isinstance(given, list) else [given]
-    if not values:
-        raise ConfigError(f"{key} needs at least one value.")
-    for value in values:
-        if not (as_typed and isinstance(value, str | bool)):
-            check(FiniteFloat if as_typed else _SEARCHED_TYPES.get(key, FiniteFloat), value, key)
-    return values if as_typed else [float(value) for value in values]
-
-
-def _thinned(values: list[Any], most: int | None) -> list[Any]:
-    if most is None or len(values) <= most:
-        return values
-    return [values[(2 * i + 1) * len(values) // (2 * most)] for i in range(most)]
 
 
 def _metric(asked: str | None, task: Task, model: ModelSpec) -> str:

@@ -1,19 +1,23 @@
 """The typed description of one run: all that decides its result."""
 
-import itertools
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt
 
+from simloss.config.conditions import ConditionSpec
+from simloss.config.search import Candidate, Grid, candidates
 from simloss.config.validation import adapter, must_be
 
 Task = Literal["classification", "regression"]
 InputKind = Literal["table", "image", "graph"]
-Candidate = dict[str, float]
+Takes = Literal["logits", "probabilities", "log_probabilities"]
+# What a loss's constructor may ask for by name.
+Fact = Literal["num_classes", "embedding_size", "class_counts", "num_samples", "epochs"]
 Positive = Annotated[FiniteFloat, Field(gt=0)]
 NonNegative = Annotated[FiniteFloat, Field(ge=0)]
 Fraction = Annotated[float, must_be("between 0 and 1", lambda value: 0 < value < 1)]
+Share = Annotated[float, Field(ge=0, le=1)]
 Betas = Annotated[
     list[NonNegative], must_be("two numbers below 1", lambda b: len(b) == 2 and max(b) < 1)
 ]
@@ -43,16 +47,19 @@ class LossSpec:
     label: str | None = None  # for tables; no part of the key
     needs_features: bool = False  # whether graphs must be given vectors, for `batch.features`
     kind_stated: bool = False  # false where `kind` is only the default
+    takes: Takes | None = None  # None is logits, unless the loss's trial says otherwise
+    given: dict[str, Fact] = field(default_factory=dict)  # by constructor argument
+    views: PositiveInt = 1  # how often a batch holds each of its rows
 
 
 @dataclass(frozen=True)
 class ProtocolSpec:
     name: str
-    scheme: Literal["holdout", "folds", "predefined"]
+    scheme: Literal["holdout", "folds", "predefined", "official"]
     splits: PositiveInt
     repeats: PositiveInt
     test_fraction: Fraction
-    validation_fraction: Fraction
+    validation_fraction: Annotated[float, Field(ge=0, lt=1)]
     inner_folds: Annotated[NonNegativeInt, must_be("0, or 2 or more", lambda folds: folds != 1)]
     shuffle: bool
     standardise: bool
@@ -62,6 +69,26 @@ class ProtocolSpec:
     epoch: Literal["best", "last"]
     max_rows: PositiveInt | None = None
     max_train_rows: PositiveInt | None = None
+    trials: PositiveInt | None = None  # random candidates, in place of the whole grid
+    search_repeats: PositiveInt | None = None  # the repeats that choose a candidate; None is all
+    test_curve: bool = False  # whether to store the test score of every epoch
+
+    @property
+    def holds_out(self) -> bool:
+        """Whether any rows are there to choose settings and epochs on."""
+        return bool(self.validation_fraction or self.inner_folds or self.select_on == "test")
+
+
+@dataclass(frozen=True)
+class AugmentSpec:
+    """All but `flip` are drawn uniformly between minus and plus their value."""
+
+    flip: Share | bool = 0.0  # the chance of mirroring left and right
+    crop: NonNegativeInt = 0  # pixels of padding, before a crop to the original size
+    rotation: Annotated[float, Field(ge=0, le=180)] = 0.0  # degrees
+    shift: Share = 0.0  # a share of the side, drawn for each axis
+    zoom: Annotated[float, Field(ge=0, le=0.9)] = 0.0  # the size is multiplied by 1 + the draw
+    brightness: Share = 0.0  # the pixels are multiplied by 1 + the draw
 
 
 @dataclass(frozen=True)
@@ -71,23 +98,15 @@ class TrainerSpec:
     optimizer: Literal["adam", "adamw", "sgd"]
     betas: Betas
     momentum: NonNegative
-    precision: Literal["float32", "bfloat16"]
-    augment: dict[str, float | bool] = field(default_factory=dict)
+    precision: Literal["float32", "bfloat16", "auto"]  # auto is bfloat16 on a GPU that has it
+    augment: dict[str, Any] = field(default_factory=dict)  # keys of AugmentSpec
     passes: PositiveInt = 1  # how often an epoch shows each training sample
     schedule: Literal["constant", "cosine", "step"] = "constant"
     warmup_epochs: NonNegativeInt = 0
     clip_norm: Positive | None = None
-
-
-@dataclass(frozen=True)
-class ConditionSpec:
-    """What is done to the training and validation parts."""
-
-    name: str = "clean"
-    noise: FiniteFloat = 0.0  # the share of labels that are flipped
-    pairs: bool = False  # whether a label flips to the next class only
-    imbalance: FiniteFloat | None = None  # the largest class over the smallest
-    rows: int | None = None  # training rows
+    nesterov: bool = False
+    final_lr_factor: Share = 0.0  # where the cosine ends, as a share of the learning rate
+    compile: bool = False  # whether to pass the encoder through torch.compile
 
 
 @dataclass(frozen=True)
@@ -97,7 +116,7 @@ class RunSpec:
     loss: LossSpec
     protocol: ProtocolSpec
     trainer: TrainerSpec | None  # None for estimators
-    grid: dict[str, list[Any]]  # each searched setting's values; only a loss's may be no floats
+    grid: Grid
     metric: str  # what candidates and epochs are chosen by
     seed: NonNegativeInt
     keep_model: bool = False
@@ -106,9 +125,7 @@ class RunSpec:
 
     @property
     def candidates(self) -> list[Candidate]:
-        """Every combination of the grid; the last setting changes fastest."""
-        combinations = itertools.product(*self.grid.values())
-        return [dict(zip(self.grid, values, strict=True)) for values in combinations]
+        return candidates(self.grid, self.protocol.trials, self.seed)
 
 
 def spec_from_dict(config: object) -> RunSpec:

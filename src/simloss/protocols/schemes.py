@@ -6,7 +6,7 @@ import numpy as np
 
 from simloss.config.spec import ProtocolSpec
 from simloss.data.dataset import Dataset
-from simloss.errors import DataError
+from simloss.errors import DataError, IncompatibleError
 from simloss.protocols.sampling import first_of_each_class, shrunk, strata
 from simloss.protocols.split import Fold, Split
 from simloss.protocols.splitters import ByRow, ByTime, splitter_for
@@ -16,6 +16,11 @@ from simloss.text import listing
 
 def make_splits(protocol: ProtocolSpec, dataset: Dataset, seed: int) -> list[Split]:
     """The splits depend on the protocol, the seed and the targets, groups, times or parts."""
+    if protocol.scheme == "official" and not dataset.parts:
+        raise IncompatibleError(
+            "This data set has no test part of its own. Use protocol=fair, or give it one: a "
+            "table by dataset.split, and images by the folders train/ and test/."
+        )
     cutter = _Cutter(protocol, dataset, seed)
     try:
         return [cutter.split(index) for index in range(protocol.splits)]
@@ -64,7 +69,7 @@ class _Cutter:
         self.rows = self._capped(np.arange(len(dataset.targets)))
         # A table has a schema, and has parts only where its user named their column.
         self.users_parts = bool(dataset.parts) and dataset.schema is not None
-        obeys_parts = self.users_parts or protocol.scheme == "predefined"
+        obeys_parts = self.users_parts or protocol.scheme in ("predefined", "official")
         self.parts = (dataset.parts or {}) if obeys_parts else {}
 
     def split(self, index: int) -> Split:
@@ -97,20 +102,27 @@ class _Cutter:
         protocol, train, test = self.protocol, outer.train, outer.held_out
         if protocol.select_on == "test":
             return Split(index, train, test, (outer,))
+        if not protocol.holds_out:
+            train = np.union1d(train, self._capped(self.parts.get("validation", train[:0])))
+            return Split(index, train, test, (Fold(train, train[:0]),))
         if "validation" in self.parts and (self.users_parts or not protocol.inner_folds):
             return Split(index, train, test, (Fold(train, self._capped(self.parts["validation"])),))
         seed = Stream.INNER_SPLIT.seed(self.seed, index)
         if protocol.inner_folds:
             folds = self.splitter.folds(train, protocol.inner_folds, seed)
             return Split(index, train, test, tuple(folds))
-        share = protocol.validation_fraction / (1 - protocol.test_fraction)
+        share = protocol.validation_fraction
+        if protocol.scheme != "official":
+            share /= 1 - protocol.test_fraction
         fold = self.splitter.hold_out(train, share, seed)
         return Split(index, fold.train, test, (fold,))
 
     def _check(self, split: Split) -> None:
         """Groups, times and given parts can leave a part that nothing can be learned from."""
         key = "split" if self.parts else "time" if isinstance(self.splitter, ByTime) else "group"
-        if not len(split.test) or not all(len(f.train) and len(f.held_out) for f in split.folds):
+        parts = [split.test, *(fold.train for fold in split.folds)]
+        parts += [fold.held_out for fold in split.folds if self.protocol.holds_out]
+        if not all(map(len, parts)):
             raise DataError(
                 f"dataset.{key} leaves a part of split {split.index} without rows. "
                 "Add data, or name a finer column."

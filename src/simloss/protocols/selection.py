@@ -22,10 +22,11 @@ def choose(scores: np.ndarray, metric: str, *, per_split: bool) -> list[int]:
     return np.round(merit(metric, means), 12).argmax(axis=1).tolist()
 
 
-def at_edge(candidate: Candidate, grid: dict[str, list[float]]) -> list[str]:
-    """The settings for which a wider grid might do better. Two values have no inside to miss."""
+def at_edge(chosen: Candidate, candidates: list[Candidate]) -> list[str]:
+    """The settings for which a wider search might do better. Two values have no inside to miss."""
+    tried = {name: {candidate[name] for candidate in candidates} for name in chosen}
     return [
         name
-        for name, values in grid.items()
-        if len(values) > 2 and candidate[name] in (min(values), max(values)) and candidate[name]
+        for name, values in tried.items()
+        if len(values) > 2 and chosen[name] in (min(values), max(values)) and chosen[name]
     ]

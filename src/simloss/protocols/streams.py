@@ -18,6 +18,7 @@ class Stream(enum.IntEnum):
     LONG_TAIL = 9
     FEW_ROWS = 10
     NOISE = 11
+    MIXUP = 12
 
     def generator(
         self, seed: int, split: int = 0, repeat: int = 0, epoch: int = 0

@@ -71,7 +71,7 @@ def train(
                 settings=settings,
                 epochs=[outcome.epoch for outcome in outcomes],
                 held_out=float(search.scores[split.index, :, candidate].mean()),
-                at_edge=at_edge(settings, spec.grid),
+                at_edge=at_edge(settings, spec.candidates),
                 train_rows=len(split.train),
                 test_rows=len(split.test),
             )

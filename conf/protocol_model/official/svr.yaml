@@ -1,0 +1,7 @@
+# @package _global_
+# The grids of `fair`, on the one validation part.
+defaults: [fair/svr, _self_]
+protocol:
+  scheme: official
+  splits: 1
+  inner_folds: 0
