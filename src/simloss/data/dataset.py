@@ -7,6 +7,7 @@ A data set's YAML names its `provider`, a module with two functions:
 """
 
 import pkgutil
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
@@ -55,6 +56,7 @@ class Source:
     remarks: tuple[str, ...] = ()  # what was understood of a user's file, printed once a sweep
     rows: int | None = None  # where known before loading, to estimate a run's time
     features: int | None = None
+    fixed_parts: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,14 @@ class Dataset:
     classes: list[str] = field(default_factory=list)  # of two, the positive class is number 1
     similarity_features: np.ndarray | None = None  # for S, where the inputs are no vectors
     parts: dict[str, np.ndarray] | None = None  # an official split: train, test, maybe validation
+    fixed_parts: bool = False  # the user gave the parts, so every protocol obeys them
     components: int | None = None  # reduce a table to this many, fitted on the training part
     schema: Schema | None = None
     groups: np.ndarray | None = None  # int64, a number a row; a group's rows stay in one part
     times: np.ndarray | None = None  # float64, a value a row; later is larger, and ties occur
     originals: np.ndarray | None = None  # each row's first copy, with which it stays in one part
     noisy_targets: np.ndarray | None = None  # for training and validation; tests keep `targets`
-    label_sets: dict[str, np.ndarray] = field(default_factory=dict)  # that a condition may name
+    label_sets: Mapping[str, np.ndarray] = field(default_factory=dict)  # for a condition to name
     class_map: dict[int, int] | None = None  # the set's own map for asymmetric label noise
 
 
