@@ -110,6 +110,20 @@ class TrainerSpec:
 
 
 @dataclass(frozen=True)
+class MetricSpec:
+    """A user's own metric."""
+
+    target: str
+    higher_is_better: bool
+    tasks: list[Task] = field(default_factory=lambda: ["classification"])
+    margin: NonNegative = 0.01
+    relative: bool = False  # whether gains and the margin are shares of the baseline's score
+    takes: Literal["predictions", "probabilities"] = "predictions"
+    label: str | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class RunSpec:
     dataset: dict[str, Any]  # the data set's YAML, which its provider reads
     model: ModelSpec
@@ -122,6 +136,7 @@ class RunSpec:
     keep_model: bool = False
     study: str | None = None  # a function whose measurements are stored with the run
     condition: ConditionSpec = field(default_factory=ConditionSpec)
+    metrics: dict[str, MetricSpec] = field(default_factory=dict)  # the user's own, by name
 
     @property
     def candidates(self) -> list[Candidate]:

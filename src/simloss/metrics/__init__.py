@@ -1,14 +1,18 @@
 """One record a metric. Leading dimensions score many candidates at once."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from simloss.config.spec import Task
-from simloss.metrics.calibration import apply_temperature, fit_temperature
+from simloss.config.spec import MetricSpec, RunSpec, Task
+from simloss.metrics.calibration import apply_temperature
+from simloss.metrics.own import own_metric
 from simloss.metrics.predictions import (
     accuracy,
     balanced_accuracy,
@@ -17,84 +21,62 @@ from simloss.metrics.predictions import (
     macro_f1,
     mae,
     mse,
+    partial_accuracy,
     r2,
 )
 from simloss.metrics.probabilities import auc, brier, ece, nll
+from simloss.metrics.records import Measure, Metric
 
+__all__ = ["MEASURES", "METRICS", "Measure", "Metric", "measure", "metric_of"]
 
-@dataclass(frozen=True)
-class Measure:
-    """How to show and judge a number that runs store."""
-
-    name: str
-    label: str
-    higher_is_better: bool = True
-    margin: float = 0.01  # the largest gain that counts as none
-    relative: bool = False  # on each data set's own scale, so gains are shares of the baseline
-    ranked: bool = True  # false if neither more nor less is better
-    digits: int = 4
-
-    def gain(self, ours: np.ndarray, theirs: np.ndarray, scale: np.ndarray | float) -> np.ndarray:
-        """Positive where ours is better; if it is relative, as a share of `scale`."""
-        gains = ours - theirs if self.higher_is_better else theirs - ours
-        return gains / np.maximum(np.abs(scale), np.finfo(float).eps) if self.relative else gains
-
-    @property
-    def margin_in_words(self) -> str:
-        return f"{self.margin:.0%} of the baseline's" if self.relative else f"{self.margin:g}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Metric(Measure):
-    """A measure of predictions or probabilities, which a run can also choose its settings by."""
-
-    function: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    tasks: tuple[Task, ...] = ("classification",)
-    needs_probabilities: bool = False
-    scaled: bool = False  # after temperature scaling
-
-    def __call__(self, targets: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        """Score held-out rows. A scaled metric fits its temperature on them: see `score_test`."""
-        if self.scaled:
-            outputs = apply_temperature(outputs, fit_temperature(targets, outputs))
-        return self.function(targets, outputs)
-
-
-_REGRESSION: tuple[Task, ...] = ("regression",)
+_share = partial(Metric, bounds=(0, 1))
+_probability_cost = partial(Metric, higher_is_better=False, takes="probabilities")
+_error = partial(
+    Metric, higher_is_better=False, relative=True, bounds=(0, math.inf), tasks=("regression",)
+)
 _PLAIN = [
-    Metric("accuracy", "Accuracy", function=accuracy),
-    Metric("balanced_accuracy", "Balanced accuracy", function=balanced_accuracy),
-    Metric("f_measure", "F-measure", function=f_measure),
-    Metric("f1", "F1", function=f1),
-    Metric("macro_f1", "Macro F1", function=macro_f1),
-    Metric("nll", "NLL", higher_is_better=False, function=nll, needs_probabilities=True),
-    Metric("brier", "Brier", higher_is_better=False, function=brier, needs_probabilities=True),
-    Metric("ece", "ECE", higher_is_better=False, function=ece, needs_probabilities=True),
-    Metric("auc", "AUC", function=auc, needs_probabilities=True),
-    Metric("mse", "MSE", higher_is_better=False, relative=True, function=mse, tasks=_REGRESSION),
-    Metric("mae", "MAE", higher_is_better=False, relative=True, function=mae, tasks=_REGRESSION),
-    Metric("r2", "R²", function=r2, tasks=_REGRESSION),
+    _share("accuracy", "Accuracy", function=accuracy),
+    _share("balanced_accuracy", "Balanced accuracy", function=balanced_accuracy),
+    _share("f_measure", "F-measure", function=f_measure),
+    _share("f1", "F1", function=f1),
+    _share("macro_f1", "Macro F1", function=macro_f1),
+    _probability_cost("nll", "NLL", function=nll, bounds=(0, math.inf)),
+    _probability_cost("brier", "Brier", function=brier, bounds=(0, 2)),
+    _probability_cost("ece", "ECE", function=ece, bounds=(0, 1)),
+    _share("auc", "AUC", function=auc, takes="probabilities"),
+    _error("mse", "MSE", function=mse),
+    _error("mae", "MAE", function=mae),
+    Metric("r2", "R²", function=r2, bounds=(-math.inf, 1), tasks=("regression",)),
 ]
 _SCALED = [
-    replace(metric, name=f"{metric.name}_scaled", label=f"{metric.label} (scaled)", scaled=True)
-    for metric in _PLAIN
-    if metric.needs_probabilities
+    replace(m, name=f"{m.name}_scaled", label=f"{m.label} (scaled)", takes="scaled_probabilities")
+    for m in _PLAIN
+    if m.needs_probabilities
 ]
+# Only the test rows have these outputs, so nothing is chosen by them.
+_TEST_ONLY = [
+    _share("accuracy_last", "Last-epoch accuracy", function=accuracy, takes="last_predictions"),
+    _error("mse_last", "Last-epoch MSE", function=mse, takes="last_predictions"),
+    _share("accuracy_head", "Head accuracy", function=partial_accuracy, takes="head_predictions"),
+    _share("accuracy_tail", "Tail accuracy", function=partial_accuracy, takes="tail_predictions"),
+    _share("recall_at_1", "Recall@1", function=partial_accuracy, takes="neighbours"),
+]
+_cost = partial(Measure, higher_is_better=False, bounds=(0, math.inf))
 _OTHERS = [
-    Measure("d_ed", "d_ED", higher_is_better=False, relative=True, digits=1),
+    _cost("d_ed", "d_ED", relative=True, digits=1),
     Measure("d_ie", "d_IE", higher_is_better=False, relative=True, digits=2),
-    Measure("effective_rank", "Effective rank", ranked=False, digits=1),
-    Measure("seconds", "Seconds for one network", higher_is_better=False, digits=2),
+    Measure("effective_rank", "Effective rank", ranked=False, digits=1, bounds=(0, math.inf)),
+    _cost("seconds", "Seconds for one network", digits=2),
 ]
-METRICS = {metric.name: metric for metric in [*_PLAIN, *_SCALED]}
-MEASURES = {each.name: each for each in [*METRICS.values(), *_OTHERS]}
-LOWER_IS_BETTER = frozenset(name for name, each in MEASURES.items() if not each.higher_is_better)
+METRICS = {metric.name: metric for metric in [*_PLAIN, *_SCALED]}  # that a run can choose by
+MEASURES = {each.name: each for each in [*METRICS.values(), *_TEST_ONLY, *_OTHERS]}
 _PRINTED_DIGITS: ContextVar[int | None] = ContextVar("printed_digits", default=None)
 
 
-def measure(name: str) -> Measure:
-    """The record of any stored name; a study's own number goes by its name."""
-    found = MEASURES.get(name) or Measure(name, name)
+def measure(name: str, config: Mapping[str, Any] | None = None) -> Measure:
+    """The record of any stored name. A run's `config` knows its user's own metrics."""
+    own = (config or {}).get("metrics", {}).get(name)
+    found = own_metric(name, MetricSpec(**own)) if own else MEASURES.get(name, Measure(name, name))
     return found if (digits := _PRINTED_DIGITS.get()) is None else replace(found, digits=digits)
 
 
@@ -112,9 +94,19 @@ def printed_digits(digits: int | None) -> Iterator[None]:
         _PRINTED_DIGITS.reset(token)
 
 
-def metrics_for(task: Task, classes: int) -> list[str]:
-    """The metrics of predictions that are defined for this task and number of classes."""
-    return [name for name in _defined(task, classes) if not METRICS[name].needs_probabilities]
+def metric_of(spec: RunSpec) -> Metric:
+    """What a run chooses its settings and epochs by."""
+    own = spec.metrics.get(spec.metric)
+    return own_metric(spec.metric, own) if own else METRICS[spec.metric]
+
+
+def built_in_metrics(task: Task, classes: int) -> list[Metric]:
+    """Those that are defined for this task and number of classes."""
+    return [
+        metric
+        for metric in [*METRICS.values(), *_TEST_ONLY]
+        if task in metric.tasks and choosing_metric(metric.name, task, classes) == metric.name
+    ]
 
 
 def score_test(
@@ -149,7 +141,7 @@ def choosing_metric(asked: str, task: Task, classes: int) -> str:
     return "f_measure" if asked == "f1" and task == "classification" and classes > 2 else asked
 
 
-def merit(metric: str, scores: np.ndarray) -> np.ndarray:
+def merit(metric: Measure | str, scores: np.ndarray) -> np.ndarray:
     """Scores turned so that more is better, with the ones that are not finite last."""
-    turned = scores if measure(metric).higher_is_better else -scores
-    return np.where(np.isfinite(scores), turned, -np.inf)
+    record = measure(metric) if isinstance(metric, str) else metric
+    return np.where(np.isfinite(scores), scores if record.higher_is_better else -scores, -np.inf)

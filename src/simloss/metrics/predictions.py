@@ -2,9 +2,17 @@
 
 import numpy as np
 
+SKIPPED = -1  # in place of a prediction, for a row that a metric does not score
+
 
 def accuracy(targets: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     return (predictions == targets).mean(axis=-1)
+
+
+def partial_accuracy(targets: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    """The accuracy on the rows that are not SKIPPED; NaN if there are none."""
+    with np.errstate(invalid="ignore"):
+        return (predictions == targets).sum(axis=-1) / (predictions != SKIPPED).sum(axis=-1)
 
 
 def f1(targets: np.ndarray, predictions: np.ndarray, positive: int = 1) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Means with their uncertainty: t-tests, the correction for overlapping splits, equivalence."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import special
 ALPHA = 0.05
 # The order of summation leaves noise in the last digits, which would break true ties.
 DECIMALS = 10
+UNBOUNDED = (-math.inf, math.inf)
 
 Outcome = Literal["better", "worse", "equivalent", "inconclusive"]
 
@@ -23,6 +24,9 @@ class Estimate:
     error: float
     count: int
     step: float = 0.0  # between tied values; it widens intervals as a continuity correction
+    bounds: tuple[float, float] = UNBOUNDED  # what the mean can be
+    rows_error: float = 0.0  # from the draw of a test part that all observations share
+    blocks: int = 0  # of that part, from which `rows_error` was estimated
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -30,24 +34,37 @@ class Estimate:
         return self.interval_at(ALPHA)
 
     def interval_at(self, alpha: float) -> tuple[float, float]:
-        if self.error == 0 and self.mean != 0 and 2 * 0.5**self.count > alpha:
+        if self.error == self.rows_error == 0 and self.mean != 0 and 2 * 0.5**self.count > alpha:
             return math.nan, math.nan  # a few equal gains are a common accident of counted scores
-        reach = float(special.stdtrit(self.count - 1, 1 - alpha / 2)) * self.error
-        reach += self.step / (2 * self.count)
-        return self.mean - reach, self.mean + reach
+        reach = self.half_width(alpha)
+        low, high = np.clip([self.mean - reach, self.mean + reach], *self.bounds).tolist()
+        return low, high
+
+    def half_width(self, alpha: float) -> float:
+        """Each error has its own t quantile (Banerjee, 1961).
+
+        Welch's pooled degrees of freedom would miss a small alpha by far with three seeds.
+        """
+        fits, rows = (
+            float(special.stdtrit(count - 1, 1 - alpha / 2)) * error if error else 0.0
+            for error, count in ((self.error, self.count), (self.rows_error, self.blocks))
+        )
+        return math.hypot(fits, rows) + self.step / (2 * max(self.count, 1))
 
     @property
     def p_positive(self) -> float:
         """The one-sided p-value for a mean above zero; 1 where nothing can be tested."""
-        if math.isnan(self.error):
+        error = math.hypot(self.error, self.rows_error)
+        if math.isnan(error):
             return 1.0
-        if self.error == 0:  # t has no value, so this is the sign test
+        if error == 0:  # t has no value, so this is the sign test
             return 0.5**self.count if self.mean > 0 else 1.0
-        return float(special.stdtr(self.count - 1, -self.mean / self.error))
+        count = self.count if self.error else self.blocks
+        return float(special.stdtr(min(count, self.blocks or count) - 1, -self.mean / error))
 
     @property
     def p_negative(self) -> float:
-        return Estimate(-self.mean, self.error, self.count).p_positive
+        return replace(self, mean=-self.mean).p_positive
 
     def outcome(self, margin: float, alpha: float = ALPHA) -> Outcome:
         """Read a gain's interval. Within the margin it is equivalent, even if it excludes zero."""
@@ -66,7 +83,9 @@ def tie_step(values: ArrayLike) -> float:
     return float(steps.min()) if steps.size and len(set(sample)) < len(sample) else 0.0
 
 
-def estimate(values: ArrayLike, *, test_to_train: float = 0.0) -> Estimate:
+def estimate(
+    values: ArrayLike, *, test_to_train: float = 0.0, bounds: tuple[float, float] = UNBOUNDED
+) -> Estimate:
     """The mean of independent values, or of one value for each of several overlapping splits.
 
     Splits share training rows, so their variance is scaled by 1/n + test rows / training rows
@@ -75,6 +94,7 @@ def estimate(values: ArrayLike, *, test_to_train: float = 0.0) -> Estimate:
     sample = np.round(np.asarray(values, dtype=float), DECIMALS)
     count = len(sample)
     if count < 2:
-        return Estimate(float(sample[0]) if count else math.nan, math.nan, count)
+        return Estimate(float(sample[0]) if count else math.nan, math.nan, count, bounds=bounds)
     variance = np.var(sample - sample[0], ddof=1)  # shifted, so that equal values give exactly 0
-    return Estimate(float(sample.mean()), math.sqrt(variance * (1 / count + test_to_train)), count)
+    error = math.sqrt(variance * (1 / count + test_to_train))
+    return Estimate(float(sample.mean()), error, count, bounds=bounds)

@@ -1,15 +1,16 @@
 """Better, equivalent, worse or inconclusive: a method against the baseline and its best rival."""
 
+import bisect
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from simloss.metrics import Measure, measure
 from simloss.stats.estimates import ALPHA, Estimate, Outcome, estimate, tie_step
+from simloss.stats.samples import Sample, gain_of
 
 MOST_MORE = 1000  # a larger number would be neither affordable nor a usable forecast
 
@@ -40,25 +41,29 @@ class Verdict:
 
         None if it is decided, if there is no spread to go by, or if MOST_MORE would not do.
         """
-        if self.outcome != "inconclusive" or math.isnan(self.gain.error):
+        if self.outcome != "inconclusive" or math.isnan(self.gain.error + self.gain.rows_error):
             return None
-        counts = self.gain.count + np.arange(MOST_MORE + 1)
-        shares = 1 / counts + self.test_to_train
-        errors = self.gain.error * np.sqrt(shares / shares[0])
-        reaches = special.stdtrit(counts - 1, 1 - self.alpha / 2) * errors
-        reaches += self.gain.step / (2 * counts)
-        size = abs(self.gain.mean)
-        decided = reaches < max(size, self.metric.margin - size)
-        return int(decided.argmax()) if decided.any() else None
+        gain, size = self.gain, abs(self.gain.mean)
+
+        def decides(more: int) -> bool:
+            count = gain.count + more
+            share = (1 / count + self.test_to_train) / (1 / gain.count + self.test_to_train)
+            later = replace(gain, count=count, error=gain.error * math.sqrt(share))
+            return later.half_width(self.alpha) < max(size, self.metric.margin - size)
+
+        more = bisect.bisect_left(range(MOST_MORE + 1), True, key=decides)
+        return more if more <= MOST_MORE else None
 
 
 def verdicts(
     scores: pd.DataFrame,
     methods: Sequence[str],
     baseline: str,
-    metric: str,
+    metric: str | Measure,
     *,
     test_to_train: float = 0.0,
+    left_out: Mapping[str, np.ndarray] | None = None,
+    seeded: bool = True,
     unit: str = "split",
     families: int = 1,
     alpha: float = ALPHA,
@@ -67,19 +72,21 @@ def verdicts(
 
     `scores` holds one condition: a column a method, and paired rows indexed by data set or by
     (data set, split). Several data sets are the sample; of a single one, its splits are, with
-    `test_to_train` as in `estimate`. A method's gaps leave out those data sets for it, and a
-    column that lacks one of the method's data sets is no rival.
+    `test_to_train`, `seeded` and each column's `left_out` as in `Sample`. A method's gaps leave out
+    those data sets for it, and a column that lacks one of the method's data sets is no rival.
 
     Bonferroni's correction shares `alpha` among the verdicts, and among `families` calls whose
     verdicts are read together, such as one for each condition. The best rival is picked on these
     same scores, so its share is divided again among all that it was picked from.
     """
-    record = measure(metric)
+    record = measure(metric) if isinstance(metric, str) else metric
     datasets, names = pd.factorize(scores.index.get_level_values(0))
     values = scores.to_numpy(dtype=float)
     if len(names) > 1:  # NumPy's mean, unlike that of pandas, keeps a gap
         values = np.array([values[datasets == index].mean(axis=0) for index in range(len(names))])
-        unit, test_to_train = "data set", 0.0
+        unit, test_to_train, left_out = "data set", 0.0, None
+    if left_out is not None:
+        test_to_train = 0.0
     columns = dict(zip(scores.columns, values.T, strict=True))
 
     def gains(method: str, against: str, rows: np.ndarray) -> np.ndarray:
@@ -87,6 +94,15 @@ def verdicts(
         return record.gain(
             columns[method][rows], theirs, theirs if len(names) > 1 else theirs.mean()
         )
+
+    def estimated(method: str, against: str, rows: np.ndarray) -> Estimate:
+        if len(names) > 1:
+            return estimate(gains(method, against, rows), bounds=record.gain_bounds)
+        ours, theirs = (
+            Sample(columns[name][rows], left_out[name] if left_out else None, test_to_train, seeded)
+            for name in (method, against)
+        )
+        return gain_of(ours, theirs, record)
 
     found = []
     for method in methods:
@@ -99,8 +115,8 @@ def verdicts(
         share = alpha / (families * len(methods) * (2 if len(columns) > 2 else 1))
         alike = False
         for against in dict.fromkeys([baseline, best]):
-            sample = gains(method, against, rows)
-            gain = replace(estimate(sample, test_to_train=test_to_train), step=tie_step(sample))
+            step = tie_step(gains(method, against, rows))
+            gain = replace(estimated(method, against, rows), step=step)
             is_best = against == best and len(rivals) > 1
             level = share if against == baseline else share / (len(rivals) - 1)
             found.append(
