@@ -6,7 +6,7 @@ from pathlib import Path
 from simloss.leaderboard import page
 from simloss.leaderboard.board import read_board
 from simloss.leaderboard.standings import standings
-from simloss.report.formats import to_markdown
+from simloss.old_report.formats import to_markdown
 
 PAGE = Path(__file__).parents[1] / "docs" / "leaderboard.md"
 START, END = "<!-- scripts/write_leaderboard.py writes from here -->\n", "<!-- to here -->\n"

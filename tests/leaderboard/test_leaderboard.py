@@ -27,8 +27,8 @@ from simloss.leaderboard.board import (
 from simloss.leaderboard.experiment import experiment_spec
 from simloss.leaderboard.field import CONDITIONS, FIELD
 from simloss.leaderboard.standings import standings
-from simloss.report.figures.style import Picture, render
-from simloss.report.reference import merge_into_reference
+from simloss.old_report.figures.style import Picture, render
+from simloss.old_report.reference import merge_into_reference
 from simloss.store.store import Store
 from simloss.sweep.staleness import Staleness
 

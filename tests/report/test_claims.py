@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from simloss.old_report.evidence import Evidence, digest
+from simloss.old_report.paper import assess
 from simloss.papers.loading import load_papers
-from simloss.report.evidence import Evidence, digest
-from simloss.report.paper import assess
 
 TABULAR = ("pima", "yeast", "blood", "steel", "qsar")
 SPREAD = np.array([0.99, 1, 1.01, 1, 1])  # equal values would give no interval

@@ -8,11 +8,11 @@ import pytest
 from matplotlib.text import Text
 
 from simloss.cli.main import main
-from simloss.report.evidence import Evidence, digest
-from simloss.report.exhibits import exhibit
-from simloss.report.figures import style
-from simloss.report.figures.look import Look
-from simloss.report.sweeps import own_grids
+from simloss.old_report.evidence import Evidence, digest
+from simloss.old_report.exhibits import exhibit
+from simloss.old_report.figures import style
+from simloss.old_report.figures.look import Look
+from simloss.old_report.sweeps import own_grids
 from simloss.store.run import Cell
 from simloss.store.store import Store
 from simloss.sweep import ledger

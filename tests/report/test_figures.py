@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from simloss.report.descriptions import Heading
-from simloss.report.embeddings import project
-from simloss.report.evidence import Evidence, digest
-from simloss.report.figures import style, training
-from simloss.report.figures.critical_difference import cd_diagram
-from simloss.report.grid import fill
+from simloss.old_report.descriptions import Heading
+from simloss.old_report.embeddings import project
+from simloss.old_report.evidence import Evidence, digest
+from simloss.old_report.figures import style, training
+from simloss.old_report.figures.critical_difference import cd_diagram
+from simloss.old_report.grid import fill
 from simloss.stats.ranks import rank_methods
 
 

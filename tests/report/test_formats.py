@@ -6,9 +6,9 @@ from html.parser import HTMLParser
 
 import pytest
 
-from simloss.report.formats import to_csv, to_html, to_markdown, to_terminal
-from simloss.report.latex import to_latex
-from simloss.report.table import Column, Entry, Table
+from simloss.old_report.formats import to_csv, to_html, to_markdown, to_terminal
+from simloss.old_report.latex import to_latex
+from simloss.old_report.table import Column, Entry, Table
 
 NAMES = [
     "<script>alert(1)</script>",

@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from simloss.report import methods
-from simloss.report.evidence import Evidence, digest
-from simloss.report.exhibits import exhibit
-from simloss.report.latex import latex_paragraph, to_latex
-from simloss.report.sweeps import own_grids
-from simloss.report.table import Column, Entry, Table
+from simloss.old_report import methods
+from simloss.old_report.evidence import Evidence, digest
+from simloss.old_report.exhibits import exhibit
+from simloss.old_report.latex import latex_paragraph, to_latex
+from simloss.old_report.sweeps import own_grids
+from simloss.old_report.table import Column, Entry, Table
 
 FAIR = {
     "scheme": "holdout", "splits": 10, "test_fraction": 0.3, "validation_fraction": 0.2,

@@ -6,11 +6,11 @@ import pytest
 
 from simloss.cli.main import main
 from simloss.errors import ConfigError
+from simloss.old_report import agreement
+from simloss.old_report.evidence import Evidence, digest
+from simloss.old_report.paper import assess, reproduction
+from simloss.old_report.wide_tables import scores_table
 from simloss.papers.loading import load_papers, open_folder
-from simloss.report import agreement
-from simloss.report.evidence import Evidence, digest
-from simloss.report.paper import assess, reproduction
-from simloss.report.wide_tables import scores_table
 
 PAPER = """\
 title: A new loss
@@ -173,7 +173,7 @@ def test_a_table_without_a_number_counts_its_published_cells(write, two_depths):
 
 def test_a_claim_of_its_own_is_python_in_its_folder(write):
     folder = write(PAPER + "  - {text: It is short, judge: new_claims.is_short}\n")
-    source = "from simloss.report.claims import Verdict\ndef is_short(grids, evidence):\n"
+    source = "from simloss.old_report.claims import Verdict\ndef is_short(grids, evidence):\n"
     (folder / "new_claims.py").write_text(f"{source}    return Verdict('holds', ' '.join(grids))")
     _, own = assess(open_folder(folder).paper, Evidence([])).judgements
     assert own.sentence() == '"It is short" holds (1).'

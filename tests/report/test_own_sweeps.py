@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simloss.report.evidence import Evidence, digest
-from simloss.report.exhibits import VIEWS
-from simloss.report.formats import to_csv, to_terminal
-from simloss.report.grid import fill
-from simloss.report.summary import summarise
-from simloss.report.sweeps import own_grids
-from simloss.report.verdicts import sweep_verdicts
+from simloss.old_report.evidence import Evidence, digest
+from simloss.old_report.exhibits import VIEWS
+from simloss.old_report.formats import to_csv, to_terminal
+from simloss.old_report.grid import fill
+from simloss.old_report.summary import summarise
+from simloss.old_report.sweeps import own_grids
+from simloss.old_report.verdicts import sweep_verdicts
 
 
 @pytest.fixture

@@ -11,12 +11,12 @@ from dataclasses import replace
 import pytest
 
 from simloss.cli.main import main
-from simloss.report.build import assemble
-from simloss.report.evidence import Evidence, digest
-from simloss.report.exhibits import Exhibit, Part
-from simloss.report.figures.style import Picture, render
-from simloss.report.page import page
-from simloss.report.table import MISSING, Column, Entry, Table
+from simloss.old_report.build import assemble
+from simloss.old_report.evidence import Evidence, digest
+from simloss.old_report.exhibits import Exhibit, Part
+from simloss.old_report.figures.style import Picture, render
+from simloss.old_report.page import page
+from simloss.old_report.table import MISSING, Column, Entry, Table
 
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None

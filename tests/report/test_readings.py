@@ -6,11 +6,11 @@ import pytest
 
 from simloss.cli.main import main
 from simloss.errors import ConfigError
+from simloss.old_report import agreement
+from simloss.old_report.evidence import Evidence, digest
+from simloss.old_report.paper import assess
 from simloss.papers import sweeps
 from simloss.papers.loading import open_folder
-from simloss.report import agreement
-from simloss.report.evidence import Evidence, digest
-from simloss.report.paper import assess
 from simloss.store.store import Store
 
 DATASETS = ("pima", "yeast", "blood", "steel", "qsar", "ozone")

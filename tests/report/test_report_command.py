@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from simloss.cli.main import main
-from simloss.report import embeddings, sources
+from simloss.old_report import embeddings, sources
 from simloss.store.store import Store
 
 

@@ -1,7 +1,7 @@
 import csv
 
+from simloss.old_report.summary import summarise
 from simloss.papers.loading import load_papers
-from simloss.report.summary import summarise
 from simloss.store.run import Cell
 from simloss.store.store import Store
 

@@ -6,12 +6,12 @@ from scipy import stats
 from simloss.config.composing import Composer
 from simloss.config.overrides import combinations
 from simloss.locations import PAPERS
+from simloss.old_report import agreement
+from simloss.old_report.evidence import Evidence, digest
+from simloss.old_report.exhibits import VIEWS
+from simloss.old_report.grid import fill
+from simloss.old_report.overview import cells_table
 from simloss.papers.loading import load_papers
-from simloss.report import agreement
-from simloss.report.evidence import Evidence, digest
-from simloss.report.exhibits import VIEWS
-from simloss.report.grid import fill
-from simloss.report.overview import cells_table
 from simloss.stats.ranks import rank_methods
 
 

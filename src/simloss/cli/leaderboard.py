@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> int:
     from simloss.leaderboard.board import read_board, write_board
     from simloss.leaderboard.experiment import field_board
     from simloss.leaderboard.standings import standings
-    from simloss.report.formats import to_terminal
+    from simloss.old_report.formats import to_terminal
 
     if options.results or options.ship:
         board = field_board(Store(options.results or Locations.from_environment().results))

@@ -15,10 +15,10 @@ from simloss.store.selection import Selection, select_runs
 from simloss.store.store import Store
 
 if TYPE_CHECKING:  # `--help` and a refusal need not wait for matplotlib
-    from simloss.report.build import Report
-    from simloss.report.descriptions import Description
-    from simloss.report.evidence import Evidence
-    from simloss.report.exhibits import Part
+    from simloss.old_report.build import Report
+    from simloss.old_report.descriptions import Description
+    from simloss.old_report.evidence import Evidence
+    from simloss.old_report.exhibits import Part
 
 _MOST_DIGITS = 8
 _LEADERBOARD_MARK = "leaderboard.txt"  # in a reference folder whose page shows it
@@ -68,13 +68,13 @@ def main(arguments: list[str]) -> int:
     options.leaderboard |= any(name.startswith("leaderboard") for name in options.only)
     _check(options)
     from simloss.metrics import printed_digits
+    from simloss.old_report import writing
+    from simloss.old_report.arrangement import Arrangement, split_names
+    from simloss.old_report.build import assemble
+    from simloss.old_report.figures.look import Look
+    from simloss.old_report.formats import wrapped_lines
+    from simloss.old_report.output import Output
     from simloss.papers.loading import load_papers
-    from simloss.report import writing
-    from simloss.report.arrangement import Arrangement, split_names
-    from simloss.report.build import assemble
-    from simloss.report.figures.look import Look
-    from simloss.report.formats import wrapped_lines
-    from simloss.report.output import Output
 
     arrangement = Arrangement.parse(options.order, options.label, options.metric)
     look, names = Look.read(options.style, options.width), split_names(options.only)
@@ -172,8 +172,8 @@ def _evidence(
     locations: Locations,
     left_out: set[Cell],
 ) -> "Evidence":
-    from simloss.report.reference import merge_into_reference, read_reference
-    from simloss.report.sources import from_store
+    from simloss.old_report.reference import merge_into_reference, read_reference
+    from simloss.old_report.sources import from_store
     from simloss.sweep import ledger
     from simloss.sweep.staleness import Staleness
 

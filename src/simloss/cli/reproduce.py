@@ -11,15 +11,15 @@ from simloss.cli import run
 from simloss.errors import ConfigError, SimlossError, suggest
 from simloss.files import safe_name
 from simloss.locations import Locations
+from simloss.old_report.formats import to_terminal, wrapped_lines
+from simloss.old_report.output import Output
+from simloss.old_report.paper import Assessment, assess, reproduction
+from simloss.old_report.sources import from_store, warn_of_stale
+from simloss.old_report.specification_views import readings_exhibit
+from simloss.old_report.table import Table
 from simloss.papers import sweeps
 from simloss.papers.documents import paper_folders
 from simloss.papers.loading import PaperFolder, open_folder
-from simloss.report.formats import to_terminal, wrapped_lines
-from simloss.report.output import Output
-from simloss.report.paper import Assessment, assess, reproduction
-from simloss.report.sources import from_store, warn_of_stale
-from simloss.report.specification_views import readings_exhibit
-from simloss.report.table import Table
 from simloss.store.store import Store
 from simloss.sweep.staleness import Staleness
 

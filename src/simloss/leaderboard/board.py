@@ -13,8 +13,8 @@ from simloss.config.settings import settings, spell
 from simloss.config.spec import RunSpec, spec_from_dict
 from simloss.files import atomic_write
 from simloss.leaderboard.field import BASELINE
-from simloss.report.effects import predicts_majority
-from simloss.report.evidence import digest
+from simloss.old_report.effects import predicts_majority
+from simloss.old_report.evidence import digest
 from simloss.store.run import Run, parse_variant
 from simloss.store.store import Store
 

@@ -10,7 +10,7 @@ from simloss.config.spec import RunSpec, spec_from_dict
 from simloss.errors import SimlossError
 from simloss.leaderboard.board import Board, board_of, loss_settings_of, setup_of
 from simloss.leaderboard.field import BASELINE, CONDITIONS, FIELD
-from simloss.report.sources import warn_of_stale
+from simloss.old_report.sources import warn_of_stale
 from simloss.store.run import Run, parse_variant
 from simloss.store.store import Store
 from simloss.sweep.staleness import Staleness

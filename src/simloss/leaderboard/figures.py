@@ -9,11 +9,11 @@ from simloss.files import safe_name
 from simloss.leaderboard.field import BASELINE
 from simloss.leaderboard.standings import Standing, all_runs
 from simloss.leaderboard.tables import MARKS, Gains, gains_note, loss_order
-from simloss.report.figures import style
-from simloss.report.figures.critical_difference import cd_picture
-from simloss.report.figures.style import Picture
-from simloss.report.names import metric_label
-from simloss.report.ranking import spell_ranking
+from simloss.old_report.figures import style
+from simloss.old_report.figures.critical_difference import cd_picture
+from simloss.old_report.figures.style import Picture
+from simloss.old_report.names import metric_label
+from simloss.old_report.ranking import spell_ranking
 
 _STRONGEST = 5.0  # points of gain at which the colour stops deepening
 _NEWCOMER = "#D55E00"

@@ -9,11 +9,11 @@ from simloss.leaderboard.field import BASELINE
 from simloss.leaderboard.pairing import has_whole_field, pair, pairing_notes
 from simloss.leaderboard.placing import Placing, newcomers, ordinal, placings
 from simloss.leaderboard.standings import Standing, all_runs, standings
-from simloss.report.exhibits import Exhibit, Part
-from simloss.report.figures.style import Picture
-from simloss.report.names import listed, series
-from simloss.report.sources import stale_notes
-from simloss.report.table import Table
+from simloss.old_report.exhibits import Exhibit, Part
+from simloss.old_report.figures.style import Picture
+from simloss.old_report.names import listed, series
+from simloss.old_report.sources import stale_notes
+from simloss.old_report.table import Table
 from simloss.store.run import Run
 from simloss.store.store import Store
 from simloss.sweep.staleness import Staleness

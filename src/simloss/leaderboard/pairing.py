@@ -8,7 +8,7 @@ import pandas as pd
 
 from simloss.leaderboard.board import KEY, PLACE, Board, differences, joined
 from simloss.leaderboard.field import BASELINE, FIELD
-from simloss.report.names import listed
+from simloss.old_report.names import listed
 from simloss.stats.estimates import DECIMALS, estimate
 from simloss.text import counted
 

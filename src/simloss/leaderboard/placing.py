@@ -12,10 +12,10 @@ from simloss.leaderboard.board import PLACE, Board
 from simloss.leaderboard.field import BASELINE, FIELD
 from simloss.leaderboard.pairing import Pairing
 from simloss.leaderboard.standings import Standing, standings
-from simloss.report.figures.style import Picture
-from simloss.report.names import listed, metric_in_text
-from simloss.report.table import Table
-from simloss.report.verdicts import spell_verdict, verdicts_table
+from simloss.old_report.figures.style import Picture
+from simloss.old_report.names import listed, metric_in_text
+from simloss.old_report.table import Table
+from simloss.old_report.verdicts import spell_verdict, verdicts_table
 from simloss.text import counted
 
 _SUFFIXES = {1: "st", 2: "nd", 3: "rd"}

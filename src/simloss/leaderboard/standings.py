@@ -9,7 +9,7 @@ import pandas as pd
 from simloss.leaderboard.board import Board
 from simloss.leaderboard.field import BASELINE, CONDITIONS, Purpose
 from simloss.metrics import measure
-from simloss.report.ranking import rank_scores
+from simloss.old_report.ranking import rank_scores
 from simloss.stats.ranks import Ranking, ranks_by_row
 from simloss.stats.verdicts import Verdict, verdicts
 

@@ -12,11 +12,11 @@ from simloss.leaderboard.field import BASELINE, FIELD
 from simloss.leaderboard.pairing import Pairing, pair, pairing_notes
 from simloss.leaderboard.placing import newcomers, placings
 from simloss.leaderboard.standings import standings
-from simloss.report.figures.style import Picture
-from simloss.report.folders import sweep_output
-from simloss.report.formats import to_terminal, wrapped_lines
-from simloss.report.sources import current_runs
-from simloss.report.table import Table
+from simloss.old_report.figures.style import Picture
+from simloss.old_report.folders import sweep_output
+from simloss.old_report.formats import to_terminal, wrapped_lines
+from simloss.old_report.sources import current_runs
+from simloss.old_report.table import Table
 from simloss.store.run import Cell, Run
 from simloss.store.store import Store
 from simloss.sweep.job import Job

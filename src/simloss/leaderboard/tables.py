@@ -9,9 +9,9 @@ from simloss.leaderboard.board import PLACE
 from simloss.leaderboard.field import BASELINE, PURPOSES, Purpose
 from simloss.leaderboard.standings import Standing, all_runs, purpose_scores
 from simloss.metrics import measure
-from simloss.report import effects
-from simloss.report.names import listed, metric_in_text, metric_label
-from simloss.report.table import BLANK, MISSING, Column, Entry, Table, number
+from simloss.old_report import effects
+from simloss.old_report.names import listed, metric_in_text, metric_label
+from simloss.old_report.table import BLANK, MISSING, Column, Entry, Table, number
 from simloss.stats.verdicts import Verdict, verdicts
 from simloss.text import counted
 

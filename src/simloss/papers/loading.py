@@ -16,15 +16,15 @@ from simloss.errors import ConfigError, suggest
 from simloss.files import safe_name
 from simloss.locations import CONF, PAPERS
 from simloss.metrics import MEASURES, measure
+from simloss.old_report import claims
+from simloss.old_report.descriptions import STANDARD_LOSSES, Description, Heading
+from simloss.old_report.exhibits import VIEWS
+from simloss.old_report.names import loss_label, metric_in_text
+from simloss.old_report.paper import Paper, usual_findings
+from simloss.old_report.readings import Point, Readings
 from simloss.papers import schema
 from simloss.papers.documents import paper_folders, read_csv, read_yaml
 from simloss.papers.published import borrow, read_published
-from simloss.report import claims
-from simloss.report.descriptions import STANDARD_LOSSES, Description, Heading
-from simloss.report.exhibits import VIEWS
-from simloss.report.names import loss_label, metric_in_text
-from simloss.report.paper import Paper, usual_findings
-from simloss.report.readings import Point, Readings
 
 _TABLE_NUMBER = re.compile(r"[A-Z]?\d+[a-z]?|[IVX]+")  # any other key names a table of our own
 _KNOWN_KEYS: dict[str, type[BaseModel]] = {

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from simloss.errors import ConfigError, suggest
 from simloss.metrics import METRICS
+from simloss.old_report.descriptions import Description, Heading, Published
 from simloss.papers.documents import read_csv
-from simloss.report.descriptions import Description, Heading, Published
 from simloss.store.run import parse_variant, spell_variant
 
 _REQUIRED = ("table", "dataset", "loss", "metric", "value")

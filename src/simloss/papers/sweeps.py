@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from simloss.old_report.descriptions import Description
+from simloss.old_report.readings import Reading, Readings
+from simloss.old_report.specification import searched_part, under
 from simloss.papers.loading import PaperFolder
-from simloss.report.descriptions import Description
-from simloss.report.readings import Reading, Readings
-from simloss.report.specification import searched_part, under
 from simloss.store.run import Cell, parse_variant
 
 Sweep = dict[str, Sequence[str]]  # each key's values, or its one value

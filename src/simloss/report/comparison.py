@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simloss.report.descriptions import Heading
 from simloss.report.figures.critical_difference import cd_picture
 from simloss.report.figures.style import Picture
 from simloss.report.ranking import spell_p, spell_ranking
@@ -65,8 +64,8 @@ class Comparison:
         return [self._ranks_table(), self._pairs_table()]
 
     def picture(self) -> Picture:
-        columns = [Heading(loss=name, label=name) for name in self.ranking.ranks]
-        return cd_picture(f"{self.name}_cd", self.title, "", self.ranking, self.title, columns)
+        losses = {name: name for name in self.ranking.ranks}
+        return cd_picture(f"{self.name}_cd", self.title, "", self.ranking, self.title, losses)
 
     def _outcome(self, pair: Pair) -> str:
         gains = self.scores[pair.first] - self.scores[pair.second]

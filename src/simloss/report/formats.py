@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import shutil
 import textwrap
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,6 +14,7 @@ from tabulate import SEPARATING_LINE, tabulate
 from simloss.report.table import Column, Entry, Table
 from simloss.text import spreadsheet_safe
 
+SCREEN = 120  # columns of a terminal
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=jinja2.select_autoescape(),
@@ -23,7 +23,6 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_PAGE_PIXELS = 1130
 
 
 def printable(text: str) -> str:
@@ -31,28 +30,27 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
 
 
-def wrapped_lines(sentences: Iterable[str], width: int = 100) -> list[str]:
+def wrapped_lines(sentences: Iterable[str], width: int = SCREEN) -> list[str]:
     """For the terminal, with a hanging indent."""
     return [textwrap.fill(printable(each), width, subsequent_indent="  ") for each in sentences]
 
 
 def to_terminal(table: Table) -> str:
     """Too wide for the screen, it is printed one group of columns after the other."""
-    screen = max(shutil.get_terminal_size((120, 0)).columns, 80)
 
     def fits(part: Table) -> bool:
-        return max(map(len, _terminal_block(part))) <= screen
+        return max(map(len, _terminal_block(part))) <= SCREEN
 
     parts = [table] if fits(table) else table.by_group()
-    blocks = [_terminal_block(part if fits(part) else details_below(part)) for part in parts]
+    blocks = [_terminal_block(part if fits(part) else _details_below(part)) for part in parts]
     starred = any(entry.bold for row in table.rows for entry in row)
-    notes = [*(["* The best in its row or block."] if starred else []), *table.notes]
-    wrapped = wrapped_lines(notes, min(screen, 100))
+    notes = [*(["* The best."] if starred else []), *filter(None, [table.caption, *table.notes])]
+    wrapped = wrapped_lines(notes)
     body = "\n\n".join("\n".join(block) for block in blocks)
     return "\n".join([printable(table.title), "", body, *([""] if notes else []), *wrapped])
 
 
-def details_below(table: Table) -> Table:
+def _details_below(table: Table) -> Table:
     def doubled(rows: list[list[Entry]]) -> list[list[Entry]]:
         lines = []
         for row in rows:
@@ -126,35 +124,15 @@ def _record(entry: Entry) -> dict[str, float | str]:
 
 
 def to_html(table: Table) -> str:
-    """Too wide for the page, details go under their numbers, or else groups under each other."""
-    parts = [table] if _pixels(table, stacked=True) <= _PAGE_PIXELS else table.by_group()
-    blocks = [(p, spans(p.columns), _pixels(p, stacked=False) > _PAGE_PIXELS) for p in parts]
-    return TEMPLATES.get_template("table.html").render(
-        blocks=blocks, notes=table.notes, sort_value=_sort_value
-    )
+    template = TEMPLATES.get_template("table.html")
+    return template.render(table=table, spans=spans, sort_value=_sort_value)
 
 
 def _sort_value(entry: Entry) -> str | None:
     """The number behind a text such as 1.2 min or +3.0%, which the page could not sort by."""
     first = next(iter(entry.fields.values()), None)
-    if re.fullmatch(r"[-+]?[\d.]*|–", entry.text):
-        return None
-    if isinstance(first, float):
-        return f"{first:.6g}"
-    return (
-        match[1].replace(",", "")
-        if (match := re.fullmatch(r"([-+]?[\d,.]+)[%×]?", entry.text))
-        else None
-    )
-
-
-def _pixels(table: Table, *, stacked: bool) -> float:
-    """Roughly its width in page.css, with a wide font."""
-    width, combine = 0.0, max if stacked else sum
-    for column, *entries in zip(table.columns, *table.rows, strict=True):
-        widths = (combine((7.6 * len(e.text), 6.4 * len(e.detail))) for e in entries)
-        width += 30 + max([8.2 * len(column.label), *widths])
-    return width
+    is_plain = re.fullmatch(r"[-+]?[\d.]*|–", entry.text)
+    return f"{first:.6g}" if isinstance(first, float) and not is_plain else None
 
 
 def spans(columns: list[Column]) -> list[tuple[str, int, int]]:

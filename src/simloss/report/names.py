@@ -10,7 +10,8 @@ import yaml
 
 from simloss.files import safe_name
 from simloss.locations import CONF
-from simloss.metrics import measure
+from simloss.metrics import Measure
+from simloss.report.results import Record, spell_settings
 from simloss.text import listing
 
 
@@ -30,6 +31,10 @@ def built_in(group: str, name: str) -> dict[str, Any]:
     return yaml.load(path.read_text(encoding="utf-8"), yaml.CSafeLoader) or {}
 
 
+STANDARD_LOSSES = tuple(built_in("", "standard_losses").values())
+
+
+@functools.cache
 def protocols() -> dict[str, ProtocolNotes]:
     return {name: ProtocolNotes(**keys) for name, keys in built_in("", "protocol_notes").items()}
 
@@ -63,12 +68,26 @@ def loss_label(loss: str, model: str = "") -> str:
     return model.upper() if loss == "standard" else built_in("loss", loss).get("label", loss)
 
 
-def metric_label(metric: str) -> str:
-    return measure(metric).label
+def data_name(run: Record) -> str:
+    return run.get("title") or dataset_title(run["dataset"])
 
 
-def metric_in_text(metric: str) -> str:
-    label = metric_label(metric)
+def method_name(run: Record) -> str:
+    return run["label"] or loss_label(run["loss"], run["model"])
+
+
+def condition_name(run: Record) -> str:
+    """The condition's label, with any of its settings that were changed."""
+    config = built_in("condition", run["condition"])
+    label = run["condition_label"] or config.get("condition", config).get("label")
+    own = spell_settings({k: v for k, v in run["changed"].items() if k.startswith("condition.")})
+    if own and run["condition"] == "clean":
+        return own
+    return f"{label or run['condition']} ({own})" if own else label or run["condition"]
+
+
+def metric_in_text(metric: Measure) -> str:
+    label = metric.label
     is_word = label[:2].isalpha() and label[1:].islower() and not label.startswith("Brier")
     return label.lower() if is_word else label
 

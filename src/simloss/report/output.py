@@ -1,17 +1,15 @@
 """Writing tables and pictures into a report's folder."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-
-from PIL import Image
 
 from simloss.files import atomic_write
 from simloss.report.figures.look import USUAL, Look
 from simloss.report.figures.style import DPI, Picture, render
 from simloss.report.formats import markdown_text, numbers_to_csv, to_csv, to_markdown
 from simloss.report.latex import latex_paragraph, to_latex
-from simloss.report.methods import Passage
 from simloss.report.table import Table
 
 _RECORD = ".written"
@@ -24,18 +22,17 @@ class Output:
         self.folder, self.look = folder, look
         self._to_latex = partial(to_latex, width=look.width, together=metrics_together, study=study)
         self.written: list[Path] = []
+        self.sizes: dict[str, tuple[int, int]] = {}  # of the pictures, in pixels
 
-    def write(self, item: Table | Picture | Passage) -> Image.Image | None:
-        """Write its files, and return a picture's image."""
+    def write(self, item: Table | Picture) -> None:
         if isinstance(item, Picture):
-            return self.picture(item)
-        if isinstance(item, Table):
-            self.table(item)
+            self.picture(item)
         else:
-            for extension, spell in (("md", markdown_text), ("tex", latex_paragraph)):
-                paragraphs = "\n\n".join(map(spell, item.paragraphs))
-                self.text(f"{item.name}.{extension}", f"{paragraphs}\n")
-        return None
+            self.table(item)
+
+    def methods(self, paragraphs: Sequence[str]) -> None:
+        for extension, spell in (("md", markdown_text), ("tex", latex_paragraph)):
+            self.text(f"methods.{extension}", "\n\n".join(map(spell, paragraphs)) + "\n")
 
     def text(self, name: str, text: str) -> None:
         with atomic_write(self._path(name)) as scratch:
@@ -45,14 +42,14 @@ class Output:
         for extension, write in (("md", to_markdown), ("tex", self._to_latex), ("csv", to_csv)):
             self.text(f"tables/{table.name}.{extension}", write(table))
 
-    def picture(self, picture: Picture) -> Image.Image:
+    def picture(self, picture: Picture) -> None:
         pdf, image = render(picture, self.look)
         with atomic_write(self._path(f"figures/{picture.name}.pdf")) as scratch:
             scratch.write_bytes(pdf)
         with atomic_write(self._path(f"figures/{picture.name}.png")) as scratch:
             image.save(scratch, "png", dpi=(DPI, DPI))
         self.text(f"figures/{picture.name}.csv", numbers_to_csv(picture.numbers()))
-        return image
+        self.sizes[picture.name] = image.size
 
     def remove_leftovers(self) -> None:
         """Delete what the last report here wrote and this one did not, and nothing else."""
@@ -60,7 +57,7 @@ class Output:
         names = sorted(path.relative_to(self.folder).as_posix() for path in self.written)
         earlier = record.read_text(encoding="utf-8").splitlines() if record.is_file() else []
         for name in set(earlier) - set(names):
-            if re.fullmatch(r"((tables|figures)/[\w-]+|methods)\.\w+", name):
+            if re.fullmatch(r"((tables|figures)/[\w-]+|methods)\.\w+|[\w-]+\.html", name):
                 (self.folder / name).unlink(missing_ok=True)
         self.text(_RECORD, "".join(f"{name}\n" for name in names))
 

@@ -1,154 +1,164 @@
-"""A reference folder: all that the report needs, in small text files fit for version control."""
+"""A reference folder: all that the report needs of some runs, small enough for version control."""
 
+import gzip
+import io
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, fields, replace
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simloss.errors import DataError, SimlossError
 from simloss.files import atomic_write
-from simloss.report.descriptions import Description
-from simloss.report.evidence import Evidence, Facts, Result, digest, score_arrays
-from simloss.report.sources import embedding_maps, warn_of_stale
-from simloss.store.run import Cell, Run
-from simloss.store.scores import read_scores, scores_frame, write_scores
-from simloss.store.store import Store
+from simloss.metrics import METRICS
+from simloss.report.loading import CURVES
+from simloss.report.migration import from_format_1
+from simloss.report.results import CELL, FACTS, LEFT_OUT, Arrays, Record, Results, cell_of, value_of
+from simloss.store.scores import read_scores, write_scores
 from simloss.text import from_spreadsheet_safe, spreadsheet_safe
 
-_CELL = [field.name for field in fields(Cell)]
+_TEXT = {"run", *CELL, *(name for name, usual in FACTS.items() if isinstance(usual, str))}
 _LOCAL_PATH = re.compile(r"(?<![\w:/.])(?:~?/|[A-Za-z]:\\)[^\s;,]*[^\s;,.]")
+_MAP = ("x", "y", "class")
 
 
-def read_reference(folder: Path) -> Evidence:
+def read_reference(folder: Path) -> Results:
     if not (folder / "runs.csv").is_file():
         raise SimlossError(
             f"{folder} is not a reference folder: it has no runs.csv. "
             "`simloss report --write-reference DIR` makes one."
         )
     try:
-        return Evidence(_read_results(folder), _read_maps(folder))
-    except (KeyError, ValueError, TypeError) as error:
+        return _read(folder)
+    except (KeyError, ValueError, TypeError, IndexError, OSError, EOFError) as error:
         raise DataError(
-            f"A file in {folder} is damaged ({type(error).__name__}: {error}). "
+            f"A file in {folder} is missing or damaged ({type(error).__name__}: {error}). "
             "Restore the folder from version control."
         ) from error
 
 
-def merge_into_reference(
-    store: Store,
-    tables: Sequence[Description],
-    folder: Path,
-    cache: Path,
-    runs: Iterable[Run],
-    stale: Callable[[Run], str] = lambda _: "",
-) -> tuple[int, int]:
-    """Put the runs in place of their cells' old ones, and count those added and left out."""
-    exists = (folder / "runs.csv").is_file()
-    old = read_reference(folder) if exists else Evidence([])
-    results = {result.cell: result for result in old.results}
-    scores = _by_cell(read_scores(folder / "scores.csv")) if exists else {}
-    reasons, passed_over = [], 0
-    for run in runs:
-        if _stays_out(run):
-            passed_over += 1
-            continue
-        results[run.cell], scores[run.cell] = _without_paths(digest(run)), scores_frame([run])
-        reasons.append(stale(run))
-    warn_of_stale(reasons, "the reference")
-    ordered = [results[cell] for cell in sorted(results, key=lambda cell: cell.slug)]
-    if not ordered:
-        raise SimlossError(f"{store.root} has no run for a reference: smoke runs never go there.")
-    panels = embedding_maps(ordered, tables, store, cache, {result.key for result in ordered})
-    found = {key: old.maps[key] if key in old.maps else panels.get(key) for key in panels}
-    maps = {key: points for key, points in found.items() if points is not None}
-
-    frames = [scores[result.cell] for result in ordered if result.scores]
-    with atomic_write(folder / "scores.csv") as scratch:
-        write_scores(pd.concat(frames) if frames else scores_frame([]), scratch)
-    _write_arrays(folder, ordered, maps)
-    records = [{"run": r.key, **asdict(r.cell), **asdict(r.facts)} for r in ordered]
-    _write(pd.DataFrame(records), folder / "runs.csv")
-    return len(reasons), passed_over
-
-
-def _stays_out(run: Run) -> bool:
+def belongs_in_reference(record: Record) -> bool:
     """A run on a user's own files is named by their path, which means nothing elsewhere."""
-    return run.cell.budget == "smoke" or bool(_LOCAL_PATH.search(run.cell.variant))
+    is_result = record["diverged"] or not record["failure"]
+    return is_result and record["budget"] != "smoke" and not _LOCAL_PATH.search(record["variant"])
 
 
-def _without_paths(result: Result) -> Result:
-    note = _LOCAL_PATH.sub(lambda path: re.split(r"[/\\]", path[0])[-1], result.facts.note)
-    return replace(result, facts=replace(result.facts, note=note))
-
-
-def _by_cell(scores: pd.DataFrame) -> dict[Cell, pd.DataFrame]:
-    return {Cell(*cell): frame for cell, frame in scores.groupby(_CELL, sort=False)}
-
-
-def _write(frame: pd.DataFrame, path: Path) -> None:
-    safe = frame.map(lambda value: spreadsheet_safe(value) if isinstance(value, str) else value)
-    with atomic_write(path) as scratch:
-        safe.to_csv(scratch, index=False, lineterminator="\n")
-
-
-def _read(path: Path) -> list[dict[str, str]]:
-    frame = pd.read_csv(path, dtype=str, keep_default_na=False)
-    return frame.map(from_spreadsheet_safe).to_dict("records")
-
-
-def _write_arrays(folder: Path, results: list[Result], maps: Mapping[str, np.ndarray]) -> None:
-    def spelt(values: np.ndarray) -> str:
-        return " ".join(f"{value:.5g}" for value in values)
-
-    curves = {result.key: spelt(result.curve) for result in results if result.curve is not None}
-    _write(pd.DataFrame(curves.items(), columns=["run", "held_out"]), folder / "curves.csv")
-    points = [[key, *map(spelt, maps[key].T)] for key in sorted(maps)]
-    _write(pd.DataFrame(points, columns=["run", "x", "y", "class"]), folder / "tsne.csv")
-    studies = {
-        result.key: {
-            name: {"shape": array.shape, "values": spelt(array.ravel().astype(float))}
-            for name, array in sorted(result.study.items())
-        }
-        for result in results
-        if result.study
+def merged(old: Results, new: Results) -> Results:
+    """The new runs take the place of their cells' old ones."""
+    slow = {name for name, metric in METRICS.items() if metric.needs_probabilities}
+    for run, record in new.records.items():
+        for metric in new.fits(run).keys() - (slow - {record["metric"]}):
+            new.left_out(run, metric)  # which keeps it in `arrays`
+    cells = set(map(cell_of, new.records.values()))
+    kept = old.only(run for run, record in old.records.items() if cell_of(record) not in cells)
+    arrays = {
+        run: {**old.arrays.get(run, {}), **new.arrays.get(run, {})}
+        for run in (*kept.records, *new.records)
     }
-    with atomic_write(folder / "studies.json") as scratch:
-        scratch.write_text(json.dumps(studies, indent=1) + "\n")
+    records = [*kept.records.values(), *new.records.values()]
+    scores = pd.concat([kept.scores, new.scores])
+    return Results.of(records, scores, arrays=arrays, stored=new.stored)
 
 
-def _numbers(text: str) -> np.ndarray:
-    return np.array(text.split(), dtype=float)
+def write_reference(results: Results, folder: Path) -> None:
+    """The same runs give the same bytes."""
+    records = sorted(results.records.values(), key=lambda record: cell_of(record).slug)
+    arrays = {record["run"]: results.arrays.get(record["run"], {}) for record in records}
+    cells = pd.DataFrame(records, columns=["run", *CELL, "origin"])
+    text = io.StringIO()
+    write_scores(cells.merge(results.scores, on="run"), text)
+    _write(folder / "scores.csv.gz", gzip.compress(text.getvalue().encode(), mtime=0))
+    _write_arrays(folder, arrays, {run for run in arrays if not results.fits(run)})
+    settings = sorted({name for each in records for name in each} - {*_TEXT, *FACTS, "changed"})
+    _write_csv(folder / "runs.csv", [*map(_spelt, records)], ["run", *CELL, *FACTS, *settings])
+    (folder / "scores.csv").unlink(missing_ok=True)  # format 1 did not compress it
 
 
-def _read_results(folder: Path) -> list[Result]:
-    scores = _by_cell(read_scores(folder / "scores.csv"))
-    curves = {row["run"]: _numbers(row["held_out"]) for row in _read(folder / "curves.csv")}
-    studies = json.loads((folder / "studies.json").read_text())
-    results = []
-    for row in _read(folder / "runs.csv"):
-        cell, key = Cell(*(row[name] for name in _CELL)), row["run"]
-        facts = Facts(**{n: kind(row[n]) for n, kind in Facts.__annotations__.items() if n in row})
-        study = {
-            name: _numbers(array["values"]).reshape(array["shape"])
-            for name, array in studies.get(key, {}).items()
-        }
-        records = (
-            scores[cell][["split", "repeat", "metric", "value"]].to_dict("records")
-            if cell in scores
-            else []
-        )
-        if not (records or study):
-            raise ValueError(f"scores.csv has nothing for {cell}")
-        results.append(Result(cell, key, facts, score_arrays(records), curves.get(key), study))
+def _read(folder: Path) -> Results:
+    lines = _read_csv(folder / "runs.csv")
+    released = any("splitting" in line for line in lines)
+    scores = read_scores(folder / ("scores.csv" if released else "scores.csv.gz"))
+    records = from_format_1(lines, scores) if released else [*map(_parsed, lines)]
+    results = Results.of(records, scores, arrays=_read_arrays(folder, released))
+    for run, record in results.records.items():
+        if not (results.fits(run) or results.arrays.get(run) or record["failure"]):
+            raise ValueError(f"there are no scores of {cell_of(record)}")
     return results
 
 
-def _read_maps(folder: Path) -> dict[str, np.ndarray]:
+def _spelt(record: Record) -> dict[str, str]:
+    """Text stands as it is, unless it would be read back as JSON. Staleness is the store's."""
+    note = _LOCAL_PATH.sub(lambda path: re.split(r"[/\\]", path[0])[-1], record["note"])
     return {
-        row["run"]: np.column_stack([_numbers(row[name]) for name in ("x", "y", "class")])
-        for row in _read(folder / "tsne.csv")
+        name: value
+        if name in _TEXT or (isinstance(value, str) and value and value_of(value) == value)
+        else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+        for name, value in (record | {"note": note, "stale": ""}).items()
     }
+
+
+def _parsed(line: dict[str, str]) -> Record:
+    return {k: v if k in _TEXT else value_of(v) for k, v in line.items() if v or k in _TEXT}
+
+
+def _write_arrays(folder: Path, arrays: Mapping[str, Arrays], studies: set[str]) -> None:
+    def spelt(values: np.ndarray, digits: int = 5) -> str:
+        return " ".join(f"{value:.{digits}g}" for value in values.ravel().astype(float))
+
+    curves, maps, left_out, described = [], [], [], {}
+    for run, own in arrays.items():
+        if run in studies and own:
+            described[run] = {
+                k: {"shape": own[k].shape, "values": spelt(own[k])} for k in sorted(own)
+            }
+        if found := {
+            name.removeprefix("curve_"): spelt(own[name]) for name in CURVES if name in own
+        }:
+            curves.append({"run": run, **found})
+        if "tsne" in own:
+            maps.append({"run": run, **dict(zip(_MAP, map(spelt, own["tsne"].T), strict=True))})
+        left_out += [
+            {"run": run, "metric": name.removeprefix(LEFT_OUT), "values": spelt(own[name], 8)}
+            for name in sorted(own)
+            if name.startswith(LEFT_OUT) and own[name].size
+        ]
+    _write_csv(folder / "curves.csv", curves, ["run", "held_out", "test"])
+    _write_csv(folder / "tsne.csv", maps, ["run", *_MAP])
+    _write_csv(folder / "left_out.csv", left_out, ["run", "metric", "values"])
+    _write(folder / "studies.json", f"{json.dumps(described, indent=1)}\n".encode())
+
+
+def _read_arrays(folder: Path, released: bool) -> dict[str, Arrays]:
+    def numbers(text: str) -> np.ndarray:
+        return np.array(text.split(), dtype=float)
+
+    arrays: dict[str, Arrays] = defaultdict(dict)
+    for line in _read_csv(folder / "curves.csv"):
+        run = line.pop("run")
+        arrays[run] |= {f"curve_{part}": numbers(text) for part, text in line.items() if text}
+    for line in _read_csv(folder / "tsne.csv"):
+        arrays[line["run"]]["tsne"] = np.column_stack([numbers(line[name]) for name in _MAP])
+    for run, study in json.loads((folder / "studies.json").read_text()).items():
+        arrays[run] |= {k: numbers(v["values"]).reshape(v["shape"]) for k, v in study.items()}
+    for line in [] if released else _read_csv(folder / "left_out.csv"):
+        arrays[line["run"]][LEFT_OUT + line["metric"]] = numbers(line["values"])
+    return dict(arrays)
+
+
+def _write_csv(path: Path, lines: list[dict[str, str]], columns: list[str]) -> None:
+    frame = pd.DataFrame(lines, columns=columns).fillna("").map(spreadsheet_safe)
+    _write(path, frame.to_csv(index=False, lineterminator="\n").encode())
+
+
+def _read_csv(path: Path) -> list[Any]:
+    frame = pd.read_csv(path, dtype=object, na_filter=False)
+    return frame.map(from_spreadsheet_safe).to_dict("records")
+
+
+def _write(path: Path, content: bytes) -> None:
+    with atomic_write(path) as scratch:
+        scratch.write_bytes(content)

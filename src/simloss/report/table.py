@@ -33,7 +33,7 @@ class Table:
     footer: list[list[Entry]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     side_by_side: bool = False  # its groups are read against each other, so they stay together
-    protocol: str = ""  # how its numbers were obtained, for a caption that stands without the page
+    caption: str = ""  # how its numbers were obtained, and what weakens them
 
     def with_columns(self, indices: Sequence[int]) -> "Table":
         return replace(

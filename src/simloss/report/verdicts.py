@@ -1,207 +1,285 @@
-"""A sweep's verdicts in words: each loss against the standard one and its best rival."""
+"""The gain of one run over another, and the verdicts that gains give."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
-from simloss.report import effects
-from simloss.report.descriptions import STANDARD_LOSSES, Heading
-from simloss.report.grid import Grid
-from simloss.report.names import listed, metric_in_text, metric_label
-from simloss.report.table import Column, Entry, Table
-from simloss.stats.estimates import ALPHA
-from simloss.stats.verdicts import MOST_MORE, Verdict, verdicts
+from simloss.metrics import Measure
+from simloss.report.caveats import caveats
+from simloss.report.names import metric_in_text, series
+from simloss.report.numbers import gain_entry, gain_unit, spell_effect, spell_margin
+from simloss.report.results import Record, Results, changed
+from simloss.report.table import MISSING, Column, Entry, Table
+from simloss.stats import verdicts as statistics
+from simloss.stats.estimates import ALPHA, Estimate, estimate
+from simloss.stats.samples import Sample, gain_of
 from simloss.text import counted
 
-MOST_SENTENCES = 24  # more verdicts are easier to read as a table
-_BEHIND = "behind"
+FEWEST_DATASETS = 3  # for any statement about data sets in general
+HOLDS, FAILS, AT_BEST = "holds", "does not hold", "holds only in its best case"
+INCONCLUSIVE = "inconclusive"
+TONES = {
+    **dict.fromkeys(["better", HOLDS], "good"),
+    **dict.fromkeys(["worse", "diverged", "failed", FAILS], "bad"),
+    "equivalent": "same",
+}
 _RELATIONS = {
     "better": "is better than",
     "worse": "is worse than",
-    _BEHIND: "is, like the baseline, behind",
+    "behind": "is, like the baseline, behind",
     "equivalent": "is equivalent to",
-    "inconclusive": "is inconclusive against",
+    INCONCLUSIVE: "is not clearly different from",
 }
+_SPLITTING = (
+    *("dataset", "protocol", "budget", "origin", "rows", "seed", "shared_test"),
+    *(f"protocol.{key}" for key in ("scheme", "test_fraction", "shuffle", "max_rows")),
+)
 
 
 @dataclass(frozen=True)
-class SweepVerdicts:
-    sentences: list[str]
-    table: Table  # the same verdicts; its notes belong to the sentences too
-    outcomes: list[str]
+class Verdict:
+    """On a method against another, or on a paper's claim."""
+
+    outcome: str
+    method: str = ""
+    against: str = ""
+    is_best_rival: bool = False  # of `against`, where that is not the baseline
+    metric: Measure | None = None
+    gain: float = math.nan  # positive is better; a share of the other's score for MSE and the like
+    interval: tuple[float, float] = (math.nan, math.nan)
+    over: str = ""  # as in "3 data sets"
+    where: str = ""  # as in "on Yeast under 40% noise"
+    effect: str = ""  # the gain in words; empty if no run bears on it
+    detail: str = ""  # what it rests on, or what would decide it
+    failures: str = ""  # as in "diverged on Yeast"
+    caveats: tuple[str, ...] = ()
 
     @property
-    def tally(self) -> str:
-        counts = [f"{n} {name}" for name in _RELATIONS if (n := self.outcomes.count(name))]
-        return f"{counted(len(self.outcomes), 'comparison')}: {', '.join(counts)}."
+    def clause(self) -> str:
+        """The verdict without its subject."""
+        where = f" {self.where}" if self.where else ""
+        if self.outcome not in _RELATIONS:
+            elsewhere = f" (elsewhere, against {self.against}: {self.effect} over {self.over})"
+            return f"{self.failures}{where}{elsewhere if self.effect else ''}"
+        rival = f"its best rival, {self.against}" if self.is_best_rival else self.against
+        text = f"{_RELATIONS[self.outcome]} {rival}{where} ({self.effect} over {self.over})"
+        return f"{text}, and {self.failures}" if self.failures else text
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.method} {self.clause}."
 
 
-@dataclass(frozen=True)
-class _Contest:
-    """Methods that are judged on the same rows against one baseline."""
+def shared_splits(ours: Record, theirs: Record) -> int:
+    """How many splits two runs share. A random hold-out does not depend on their number."""
+    if any(ours.get(key) != theirs.get(key) for key in _SPLITTING):
+        return 0
+    if changed(ours, "condition") != changed(theirs, "condition"):
+        return 0
+    if ours["splits"] == theirs["splits"] or splits_are_drawn(ours):
+        return min(ours["splits"], theirs["splits"])
+    return 0
 
-    grid: Grid
-    rows: list[Heading]
-    baseline: Heading
-    methods: list[Heading]
-    rivals: list[Heading]  # the methods included
+
+def splits_are_drawn(record: Record) -> bool:
+    return record.get("protocol.scheme") == "holdout" and "dataset.time" not in record
 
 
-def sweep_verdicts(grids: Sequence[Grid], name: str) -> SweepVerdicts | None:
-    """The verdicts of `own_grids`, corrected together; None without a standard loss to meet."""
-    contests = [contest for grid in grids for contest in _contests(grid)]
-    if not contests:
+def sample_of(results: Results, run: str, metric: str, splits: int | None = None) -> Sample | None:
+    """A run's first splits, with what their interval needs. None if a score is lacking."""
+    values, record = results.sample(run, metric, splits), results[run]
+    if values is None or not np.isfinite(values).all():
         return None
-    judged = sum(len(contest.methods) for contest in contests)
-    found: dict[str, list[Verdict]] = defaultdict(list)
-    for contest in contests:
-        found[_scope(contest, grids)] += _judge(contest, ALPHA * len(contest.methods) / judged)
-    shown = list({id(contest.grid): contest.grid for contest in contests}.values())
-    notes = [note for grid in shown for note in (*grid.interval_notes(), *grid.fairness_notes())]
-    if unmatched := [
-        column.label
-        for contest in contests
-        for column in contest.methods
-        if column.against is None and column.loss not in STANDARD_LOSSES
-    ]:
-        notes.append(
-            "The standard loss was not run with this model and these settings, so the gain is not "
-            f"the loss's alone: {listed(unmatched)}."
+    overlap = record["test_to_train"] if record["splits"] > 1 else 0.0  # seeds are independent
+    return Sample(values, results.left_out(run, metric), overlap, "trainer.epochs" in record)
+
+
+def gain(
+    results: Results,
+    run: str,
+    against: str,
+    metric: str,
+    *,
+    splits: int | None = None,
+    corrected: bool = True,
+) -> Estimate | None:
+    """How much better a run is than another, on the first splits that they share, if any."""
+    if not (run and against and (shared := shared_splits(results[run], results[against]))):
+        return None
+    shared = min(shared, splits or shared)
+    ours, theirs = (sample_of(results, each, metric, shared) for each in (run, against))
+    if ours is None or theirs is None or ours.values.shape != theirs.values.shape:
+        return None
+    theirs = theirs if corrected else replace(theirs, test_to_train=0.0)
+    return gain_of(ours, theirs, results.measure(metric))
+
+
+def over_datasets(gains: Iterable[float], metric: Measure) -> Estimate:
+    return estimate(list(gains), bounds=metric.gain_bounds)
+
+
+def compare(
+    results: Results,
+    runs: pd.DataFrame,
+    baseline: str,
+    metric: str,
+    *,
+    methods: Sequence[str] | None = None,
+    alpha: float = ALPHA,
+    where: str = "",
+) -> list[Verdict]:
+    """Each of `methods` against the baseline, and against its best rival among the other columns.
+
+    `runs` holds run keys, or "" for none: a row for each data set and a column for each method,
+    both under their labels. Several data sets are the sample; of a single one, its splits are.
+    The verdicts hold together at `alpha`. A method that failed on a data set is never called
+    better or equivalent.
+    """
+    keys: dict[str, dict[str, str]] = runs.to_dict("index")  # type: ignore[assignment]
+    judged = [name for name in runs if name != baseline] if methods is None else list(methods)
+    paired = {
+        dataset: own
+        for dataset, row in keys.items()
+        if (
+            own := {m: run for m, run in row.items() if _pairs(results, run, row[baseline], metric)}
         )
-    warnings = "".join(dict.fromkeys(grid.warning for grid in shown))
-    sentences = [
-        f"{scope}: {spell_verdict(verdict)}" for scope, each in found.items() for verdict in each
-    ]
-    table = verdicts_table(name, f"Verdicts{warnings}", found, list(dict.fromkeys(notes)))
-    return SweepVerdicts(sentences, table, [_outcome(v) for each in found.values() for v in each])
-
-
-def spell_verdict(verdict: Verdict) -> str:
-    role = ", its best rival" * verdict.is_best_rival
-    metric = verdict.metric.name
-    sentence = (
-        f"{verdict.method} {_RELATIONS[_outcome(verdict)]} {verdict.against}{role}: "
-        f"{metric_in_text(metric)} gain {effects.spell_gain(verdict.gain.mean, metric)} "
-        f"{effects.spell_bounds(verdict.interval, metric)} "
-        f"over {counted(verdict.gain.count, verdict.unit)}."
-    )
-    return f"{sentence} {_to_decide(verdict)}".strip()
-
-
-def verdicts_table(
-    name: str, title: str, by_scope: Mapping[str, Sequence[Verdict]], notes: Sequence[str] = ()
-) -> Table:
-    """A row for each verdict, beside where it holds, such as its condition."""
-    rows = [[Entry(scope), *_entries(each)] for scope, found in by_scope.items() for each in found]
-    columns = [
-        *(Column(label, left=True) for label in ("Where", "Method", "Against", "Metric")),
-        Column("Gain"),
-        *(Column(label, left=True) for label in ("Over", "Verdict", "To decide")),
-    ]
-    margins = listed(
-        f"{each.metric.margin_in_words} in {metric_in_text(each.metric.name)}"
-        for found in by_scope.values()
-        for each in found
-    )
-    method = (
-        f"Intervals hold together at {1 - ALPHA:.0%}: they are corrected for the number of "
-        f"comparisons (Bonferroni). Margin: {margins}."
-    )
-    if any(_outcome(each) == _BEHIND for found in by_scope.values() for each in found):
-        method += " Behind: the rival leads a method that is not told apart from the baseline."
-    return Table(name, title, columns, rows, notes=[method, *notes])
-
-
-def _contests(grid: Grid) -> Iterator[_Contest]:
-    """Over data sets for a method that has enough of them, and otherwise on each one."""
-    paired = grid.gains(grid.description.metrics[0])
-    fields: dict[tuple[Heading | None, bool], list[Heading]] = defaultdict(list)
-    for column in grid.contenders:
-        if any(column == other for _, other in paired):
-            # A loss's rivals share its network and settings.
-            fields[grid.baseline_of(column), column.against is None].append(column)
-    for (baseline, _), rivals in fields.items():
-        if baseline is None or baseline.loss not in STANDARD_LOSSES:
-            continue
-        general = [
-            column
-            for column in rivals
-            if sum((row, column) in paired for row in grid.independent_rows)
-            >= effects.FEWEST_DATASETS
+    }
+    found = _test(results, paired, judged, baseline, metric, alpha) if paired else []
+    verdicts = []
+    for method in judged:
+        own = [_verdict(each, baseline, where) for each in found if each.method == method]
+        records = [
+            results[row[name]] | {"title": dataset, "label": name}
+            for dataset, row in keys.items()
+            for name in (baseline, method)
+            if row[name] and row[method]
         ]
-        if general:
-            yield _Contest(grid, grid.independent_rows, baseline, general, rivals)
-        for row in grid.rows:
-            present = [column for column in rivals if (row, column) in paired]
-            if methods := [column for column in present if column not in general]:
-                yield _Contest(grid, [row], baseline, methods, present)
+        if failed := [each for each in records if each["failure"] and each["label"] == method]:
+            own = [
+                _with_failures(
+                    own[0] if own else Verdict("", method, baseline, where=where), failed
+                )
+            ]
+        verdicts += [replace(each, caveats=tuple(caveats(records))) for each in own]
+    return verdicts
 
 
-def _judge(contest: _Contest, alpha: float) -> list[Verdict]:
-    grid, metric = contest.grid, contest.grid.description.metrics[0]
-    frames, standards = {}, []
-    for index, row in enumerate(contest.rows):
-        standard = grid.get(row, contest.baseline)
-        samples = {
-            column.label: result.sample(metric)
-            for column in (contest.baseline, *contest.rivals)
-            if (result := grid.get(row, column)) and effects.gain(result, standard, metric)
-        }
-        if standard and samples:
-            frames[index] = pd.DataFrame(samples)
-            standards.append(standard)
-    return verdicts(
-        pd.concat(frames),
-        [column.label for column in contest.methods],
-        contest.baseline.label,
-        metric,
-        test_to_train=standards[0].overlap,
-        unit="split" if standards[0].splits > 1 else "repeat",
+def verdicts_table(name: str, title: str, verdicts: Sequence[Verdict], caption: str = "") -> Table:
+    rows = [
+        [
+            Entry(each.method),
+            Entry(each.against, "(best rival)" if each.is_best_rival else ""),
+            Entry(each.where),
+            Entry(f"{each.metric.label}{gain_unit(each.metric)}" if each.metric else ""),
+            gain_entry(each.gain, each.interval, each.metric) if each.metric else MISSING,
+            Entry(each.over),
+            Entry(each.outcome, tone=TONES.get(each.outcome, "")),
+            Entry(f"It {each.failures}." if each.failures else each.detail),
+        ]
+        for each in verdicts
+    ]
+    columns = [
+        *(Column(label, left=True) for label in ("Method", "Against", "Where", "Metric")),
+        Column("Gain"),
+        *(Column(label, left=True) for label in ("Over", "Verdict", "Remark")),
+    ]
+    notes = [interval_note(verdicts)]
+    if any(each.outcome == "behind" for each in verdicts):
+        notes.append("Behind: the rival leads a method that is not told apart from the baseline.")
+    return Table(name, title, columns, rows, notes=notes, caption=caption)
+
+
+def interval_note(verdicts: Iterable[Verdict]) -> str:
+    margins = series(spell_margin(each.metric) for each in verdicts if each.metric)
+    return (
+        f"The intervals hold together at {1 - ALPHA:.0%} (Bonferroni). "
+        f"Equivalent means that the whole interval lies within {margins or 'the margin'}."
+    )
+
+
+def _test(
+    results: Results,
+    runs: dict[str, dict[str, str]],
+    methods: list[str],
+    baseline: str,
+    metric: str,
+    alpha: float,
+) -> list[statistics.Verdict]:
+    def scores(row: dict[str, str]) -> pd.DataFrame:
+        splits = results[row[baseline]]["splits"]
+        return pd.DataFrame({m: results.sample(run, metric, splits) for m, run in row.items()})
+
+    table = pd.concat({dataset: scores(row) for dataset, row in runs.items()})
+    first = next(iter(runs.values()))
+    standard = results[first[baseline]]
+    left_out = {m: results.left_out(run, metric) for m, run in first.items() if len(runs) == 1}
+    covered = {method: values for method, values in left_out.items() if values is not None}
+    return statistics.verdicts(
+        table,
+        [method for method in methods if method in table],
+        baseline,
+        results.measure(metric),
+        test_to_train=standard["test_to_train"] if standard["splits"] > 1 else 0.0,
+        left_out=covered if covered and len(covered) == len(first) else None,
+        seeded=any("trainer.epochs" in results[run] for run in first.values()),
+        unit="split" if standard["splits"] > 1 else "seed",
         alpha=alpha,
     )
 
 
-def _scope(contest: _Contest, grids: Sequence[Grid]) -> str:
-    grid = contest.grid
-    several = len(contest.rows) > 1
-    parts = ["over data sets" if several else f"on {grid.row_title(contest.rows[0])}"]
-    if any(each.condition != effects.CLEAN for each in grids):
-        parts.append(f"condition {grid.condition}")
-    if len({each.description.protocol for each in grids}) > 1:
-        parts.append(f"protocol {grid.description.protocol}")
-    if len({result.cell.budget for each in grids for result in each.results.values()}) > 1:
-        parts.append(f"budget {next(iter(grid.results.values())).cell.budget}")
-    text = ", ".join(parts)
-    return text[0].upper() + text[1:]
+def _pairs(results: Results, run: str, standard: str, metric: str) -> bool:
+    """Whether a run has a score for each of the baseline's splits."""
+    ours, theirs = (results.fits(each).get(metric) for each in (run, standard))
+    if (
+        ours is None
+        or theirs is None
+        or not (np.isfinite(ours).all() and np.isfinite(theirs).all())
+    ):
+        return False
+    same_seeds = len(theirs) > 1 or ours.shape == theirs.shape
+    return same_seeds and shared_splits(results[run], results[standard]) == len(theirs)
 
 
-def _entries(verdict: Verdict) -> list[Entry]:
-    return [
-        Entry(verdict.method),
-        Entry(verdict.against, "(best rival)" * verdict.is_best_rival),
-        Entry(metric_label(verdict.metric.name)),
-        effects.gain_entry(verdict.gain.mean, verdict.interval, verdict.metric.name),
-        Entry(counted(verdict.gain.count, verdict.unit)),
-        Entry(_outcome(verdict), tone=effects.OUTCOME_TONES.get(_outcome(verdict), "")),
-        Entry(_to_decide(verdict)),
-    ]
+def _verdict(found: statistics.Verdict, baseline: str, where: str) -> Verdict:
+    metric = found.metric
+    # That a rival beats the baseline, and so any copy of it, is no fault of the copy's.
+    behind = found.like_baseline and found.outcome == "worse"
+    return Verdict(
+        "behind" if behind else found.outcome,
+        found.method,
+        found.against,
+        found.against != baseline,
+        metric,
+        found.gain.mean,
+        found.interval,
+        counted(found.gain.count, found.unit) + (" and the test rows" if found.gain.blocks else ""),
+        where,
+        f"{metric_in_text(metric)} gain {spell_effect(found.gain.mean, found.interval, metric)}",
+        _what_would_decide(found) if found.outcome == INCONCLUSIVE else "",
+    )
 
 
-def _outcome(verdict: Verdict) -> str:
-    """That a rival beats the baseline, and so any copy of it, is no fault of the copy's."""
-    return _BEHIND if verdict.like_baseline and verdict.outcome == "worse" else verdict.outcome
+def _with_failures(verdict: Verdict, failed: list[Record]) -> Verdict:
+    verb = "diverged" if all(record["diverged"] for record in failed) else "failed"
+    datasets = series(record["title"] for record in failed)
+    return replace(
+        verdict,
+        outcome="worse" if verdict.outcome == "worse" else verb,
+        where=verdict.where.removeprefix(f"on {datasets}").strip(),
+        failures=f"{verb} on {datasets}",
+    )
 
 
-def _to_decide(verdict: Verdict) -> str:
-    if verdict.outcome != "inconclusive":
-        return ""
-    if verdict.more:
-        return f"About {counted(verdict.more, f'more {verdict.unit}')} would decide it."
-    if math.isnan(verdict.interval[0]):
-        return "More splits (protocol.splits) or repeats (protocol.repeats) give an interval."
-    if verdict.unit == "data set":
-        return f"Not even {MOST_MORE:,} more data sets would decide it."
-    return f"More {verdict.unit}s would hardly decide it: add data sets."
+def _what_would_decide(found: statistics.Verdict) -> str:
+    if found.more:
+        return f"About {counted(found.more, f'more {found.unit}')} would decide it."
+    if math.isnan(found.interval[0]):
+        return "More splits (protocol.splits) or seeds (protocol.repeats) give an interval."
+    if found.gain.blocks:
+        return "More seeds would hardly decide it: add test rows or data sets."
+    if found.unit == "data set":
+        return f"Not even {statistics.MOST_MORE:,} more data sets would decide it."
+    return f"More {found.unit}s would hardly decide it: add data sets."

@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
@@ -73,6 +74,8 @@ class Store:
                 return False
         except Timeout:
             return True
+        except OSError:  # a read-only folder's locks cannot be tried
+            return False
 
     def checkpoint_folder(self, key: str) -> Path:
         return self.root / "checkpoints" / key
@@ -87,6 +90,11 @@ class Store:
             return json.loads(self.failure_path(cell).read_text())
         except (FileNotFoundError, ValueError):
             return None
+
+    def failures(self) -> Iterator[Failure]:
+        for path in sorted((self.root / "failures").glob("*.json")):
+            with suppress(FileNotFoundError, ValueError):  # a running sweep may clear it
+                yield json.loads(path.read_text())
 
     def tags(self) -> dict[str, set[Cell]]:
         """A tag stays with its cell when the cell is trained again."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from simloss.metrics import measure
-from simloss.report import effects
-from simloss.report.claims import (
+from simloss.old_report import effects
+from simloss.old_report.claims import (
     AT_BEST,
     FAILS,
     HOLDS,
@@ -17,8 +17,8 @@ from simloss.report.claims import (
     Verdict,
     splits_note,
 )
-from simloss.report.evidence import Evidence, Result
-from simloss.report.names import listed
+from simloss.old_report.evidence import Evidence, Result
+from simloss.old_report.names import listed
 from simloss.stats.estimates import ALPHA, Estimate, estimate
 from simloss.stats.pairwise import holm
 from simloss.text import counted

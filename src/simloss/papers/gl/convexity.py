@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from simloss.report.claims import FAILS, INCONCLUSIVE, Grids, Verdict
-from simloss.report.evidence import Evidence
-from simloss.report.exhibits import Exhibit
-from simloss.report.figures import style
+from simloss.old_report.claims import FAILS, INCONCLUSIVE, Grids, Verdict
+from simloss.old_report.evidence import Evidence
+from simloss.old_report.exhibits import Exhibit
+from simloss.old_report.figures import style
 
 _COMMAND = "make reproduce-theory"
 _ROUNDING = 1e-6

@@ -1,8 +1,8 @@
 """The GL paper's results in two sentences, for a reader who does not know it."""
 
-from simloss.report import agreement, effects
-from simloss.report.claims import FAILS, Judgement
-from simloss.report.paper import Assessment, spell_reproduced
+from simloss.old_report import agreement, effects
+from simloss.old_report.claims import FAILS, Judgement
+from simloss.old_report.paper import Assessment, spell_reproduced
 
 _WORDINGS = {
     "choice: once for all test folds": "one choice of settings for all folds",

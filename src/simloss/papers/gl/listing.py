@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from simloss.metrics import digits_or
-from simloss.report import agreement, wide_tables
-from simloss.report.descriptions import Heading
-from simloss.report.evidence import Evidence
-from simloss.report.grid import Grid
-from simloss.report.names import metric_label
-from simloss.report.table import BLANK, MISSING, Column, Entry, Table, number
+from simloss.old_report import agreement, wide_tables
+from simloss.old_report.descriptions import Heading
+from simloss.old_report.evidence import Evidence
+from simloss.old_report.grid import Grid
+from simloss.old_report.names import metric_label
+from simloss.old_report.table import BLANK, MISSING, Column, Entry, Table, number
 
 _DETAILS = ("spread", "f_s", "gamma_s", "seconds")  # columns of published.csv
 

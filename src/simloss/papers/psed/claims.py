@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from simloss.report import claims, effects
-from simloss.report.claims import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Grids, Pairs, Verdict
-from simloss.report.evidence import Evidence
+from simloss.old_report import claims, effects
+from simloss.old_report.claims import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Grids, Pairs, Verdict
+from simloss.old_report.evidence import Evidence
 from simloss.stats.estimates import estimate
 from simloss.text import counted
 

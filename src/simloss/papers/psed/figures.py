@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
-from simloss.report import effects
-from simloss.report.evidence import Evidence
-from simloss.report.figures import style
-from simloss.report.figures.comparisons import picture_title, setting
-from simloss.report.figures.style import Picture
-from simloss.report.grid import Grid
+from simloss.old_report import effects
+from simloss.old_report.evidence import Evidence
+from simloss.old_report.figures import style
+from simloss.old_report.figures.comparisons import picture_title, setting
+from simloss.old_report.figures.style import Picture
+from simloss.old_report.grid import Grid
 
 
 def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:

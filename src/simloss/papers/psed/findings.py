@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from simloss.report import agreement, claims, effects
-from simloss.report.claims import Judgement
-from simloss.report.grid import Grid
-from simloss.report.paper import Assessment, spell_reproduced
-from simloss.report.readings import Reading
+from simloss.old_report import agreement, claims, effects
+from simloss.old_report.claims import Judgement
+from simloss.old_report.grid import Grid
+from simloss.old_report.paper import Assessment, spell_reproduced
+from simloss.old_report.readings import Reading
 from simloss.stats.estimates import Estimate
 
 _WORDINGS = {

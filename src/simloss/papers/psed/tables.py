@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from simloss.old_report.evidence import Evidence
+from simloss.old_report.grid import Grid
+from simloss.old_report.names import full_dataset_title
+from simloss.old_report.table import MISSING, Column, Entry, Table, number
 from simloss.papers.documents import read_csv
-from simloss.report.evidence import Evidence
-from simloss.report.grid import Grid
-from simloss.report.names import full_dataset_title
-from simloss.report.table import MISSING, Column, Entry, Table, number
 
 _SIZES = {"rows": "Rows", "features": "Features", "classes": "Classes", "imbalance": "Imbalance"}
 

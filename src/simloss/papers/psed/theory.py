@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from simloss.old_report import effects
+from simloss.old_report.evidence import Evidence, Result
+from simloss.old_report.exhibits import Exhibit
+from simloss.old_report.methods import spell_splits
+from simloss.old_report.names import dataset_title, listed
+from simloss.old_report.table import Column, Entry, Table, number
 from simloss.papers.psed.figures import property_pictures
-from simloss.report import effects
-from simloss.report.evidence import Evidence, Result
-from simloss.report.exhibits import Exhibit
-from simloss.report.methods import spell_splits
-from simloss.report.names import dataset_title, listed
-from simloss.report.table import Column, Entry, Table, number
 
 COMMAND = "make reproduce-theory"
 

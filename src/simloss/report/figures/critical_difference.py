@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from simloss.report.descriptions import Heading
 from simloss.report.figures import style
 from simloss.report.figures.style import GREY, Picture, fitted, line_height, text_width
 from simloss.report.ranking import state_p
@@ -31,13 +30,12 @@ def cd_picture(
     caption: str,
     ranking: Ranking,
     heading: str,
-    colours: Mapping[str, str] | Sequence[Heading],
+    losses: Mapping[str, str],
 ) -> Picture:
-    """`heading` stands in the figure. Columns take their colours from the look it is drawn in."""
+    """`heading` stands in the figure. `losses` gives each label's loss, for its colour."""
 
     def draw() -> Figure:
-        chosen = colours if isinstance(colours, Mapping) else style.colours(colours)
-        return cd_diagram(ranking, heading, chosen)
+        return cd_diagram(ranking, heading, style.colours(losses))
 
     def numbers() -> pd.DataFrame:
         ranks = pd.DataFrame(ranking.ranks.items(), columns=["method", "average_rank"])

@@ -19,7 +19,6 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from PIL import Image
 
-from simloss.report.descriptions import Heading
 from simloss.report.figures import look
 from simloss.report.formats import printable
 from simloss.report.names import built_in
@@ -42,23 +41,22 @@ class Picture:
     numbers: Callable[[], pd.DataFrame]  # what it shows, for its CSV file
 
 
-def colours(columns: Sequence[Heading]) -> dict[str, str]:
-    """By label. Variants of a loss after the first, and users' losses, take spare colours.
+def colours(losses: Mapping[str, str]) -> dict[str, str]:
+    """A colour for each label, by the name of its loss or estimator.
 
-    A style's own colours go to the columns in their order.
+    Variants of a loss after the first, and users' losses, take spare colours. A style's own
+    colours go to the labels in their order.
     """
     styled = "axes.prop_cycle" in look.current().settings
     cycle = mpl.rcParams["axes.prop_cycle"].by_key().get("color") if styled else None
     known, spares = ({}, cycle) if cycle else (COLOURS, SPARE_COLOURS)
     found: dict[str, str] = {}
     spare = 0
-    for column in columns:
-        colour = known.get(column.model) or known.get(column.loss)
-        if column.label in found:
-            continue
+    for label, loss in losses.items():
+        colour = known.get(loss)
         if colour is None or colour in found.values():
             colour, spare = spares[spare % len(spares)], spare + 1
-        found[column.label] = colour
+        found[label] = colour
     return found
 
 

@@ -1,0 +1,1 @@
+"""Figures, drawn without pyplot so that nothing needs a display."""

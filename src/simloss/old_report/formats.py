@@ -1,0 +1,163 @@
+"""Tables for the terminal, and as Markdown, CSV and HTML. Text always stays text."""
+
+import itertools
+import re
+import shutil
+import textwrap
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+from tabulate import SEPARATING_LINE, tabulate
+
+from simloss.old_report.table import Column, Entry, Table
+from simloss.text import spreadsheet_safe
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=jinja2.select_autoescape(),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_PAGE_PIXELS = 1130
+
+
+def printable(text: str) -> str:
+    """One line without control characters, which a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+
+
+def wrapped_lines(sentences: Iterable[str], width: int = 100) -> list[str]:
+    """For the terminal, with a hanging indent."""
+    return [textwrap.fill(printable(each), width, subsequent_indent="  ") for each in sentences]
+
+
+def to_terminal(table: Table) -> str:
+    """Too wide for the screen, it is printed one group of columns after the other."""
+    screen = max(shutil.get_terminal_size((120, 0)).columns, 80)
+
+    def fits(part: Table) -> bool:
+        return max(map(len, _terminal_block(part))) <= screen
+
+    parts = [table] if fits(table) else table.by_group()
+    blocks = [_terminal_block(part if fits(part) else details_below(part)) for part in parts]
+    starred = any(entry.bold for row in table.rows for entry in row)
+    notes = [*(["* The best in its row or block."] if starred else []), *table.notes]
+    wrapped = wrapped_lines(notes, min(screen, 100))
+    body = "\n\n".join("\n".join(block) for block in blocks)
+    return "\n".join([printable(table.title), "", body, *([""] if notes else []), *wrapped])
+
+
+def details_below(table: Table) -> Table:
+    def doubled(rows: list[list[Entry]]) -> list[list[Entry]]:
+        lines = []
+        for row in rows:
+            lines.append([replace(entry, detail="") for entry in row])
+            if any(entry.detail for entry in row):
+                lines.append([Entry("", entry.detail) for entry in row])
+        return lines
+
+    return replace(table, rows=doubled(table.rows), footer=doubled(table.footer))
+
+
+def _terminal_block(table: Table) -> list[str]:
+    def texts(column: Column, *entries: Entry) -> list[str]:
+        marks = ["*" * entry.bold + entry.marks for entry in entries]
+        room = 0 if column.left else max(map(len, marks), default=0)  # keeps the digits aligned
+        return [
+            printable(f"{entry.text} {entry.detail}".strip()) + mark.ljust(room)
+            for entry, mark in zip(entries, marks, strict=True)
+        ]
+
+    labels = [Entry(column.label) for column in table.columns]
+    header, *rows = zip(*map(texts, table.columns, labels, *table.rows, *table.footer), strict=True)
+    body, footer = rows[: len(table.rows)], rows[len(table.rows) :]
+    top, *lines, _ = tabulate(
+        [header, SEPARATING_LINE, *body, *([SEPARATING_LINE, *footer] if footer else [])],
+        colalign=["left" if column.left else "right" for column in table.columns],
+        disable_numparse=True,
+        preserve_whitespace=True,
+    ).splitlines()
+    rules, above = iter(top.split()), ""  # tabulate has no header that spans columns
+    for group, _, count in spans(table.columns):
+        width = len("  ".join(itertools.islice(rules, count)))
+        above += (f" {printable(group)} ".center(width, "-") if group else " " * width) + "  "
+    return [above.rstrip(), *lines] if above.strip() else lines
+
+
+def markdown_text(text: str) -> str:
+    # An underscore inside a word is plain text, and so is a bracket that opens no link.
+    special = r"[\\`*|<>&$~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])"
+    return re.sub(special, r"\\\g<0>", printable(text))
+
+
+def to_markdown(table: Table) -> str:
+    return TEMPLATES.get_template("table.md").render(table=table, text=markdown_text)
+
+
+def to_csv(table: Table) -> str:
+    """The body alone, with numbers in columns of their own."""
+    parts = []
+    for index, column in enumerate(table.columns):
+        part = pd.DataFrame([_record(row[index]) for row in table.rows], dtype=object)
+        part = part.reindex(columns=list(part) or [""]).map(_csv_value, na_action="ignore")
+        names = [" ".join(filter(None, (column.group, column.label, name))) for name in part]
+        parts.append(part.set_axis([*map(_csv_value, names)], axis="columns"))
+    return pd.concat(parts, axis="columns").to_csv(index=False, lineterminator="\n")
+
+
+def numbers_to_csv(numbers: pd.DataFrame) -> str:
+    spelt = numbers.astype(object).map(_csv_value, na_action="ignore").rename(columns=_csv_value)
+    return str(spelt.to_csv(index=False, lineterminator="\n"))
+
+
+def _csv_value(value: object) -> str:
+    return f"{value:.8g}" if isinstance(value, float) else spreadsheet_safe(printable(str(value)))
+
+
+def _record(entry: Entry) -> dict[str, float | str]:
+    text = "" if entry.text == "–" else f"{entry.text} {entry.detail}".strip()
+    record = entry.fields or ({"": text} if text else {})
+    return {**record, "marks": entry.marks} if entry.marks else record
+
+
+def to_html(table: Table) -> str:
+    """Too wide for the page, details go under their numbers, or else groups under each other."""
+    parts = [table] if _pixels(table, stacked=True) <= _PAGE_PIXELS else table.by_group()
+    blocks = [(p, spans(p.columns), _pixels(p, stacked=False) > _PAGE_PIXELS) for p in parts]
+    return TEMPLATES.get_template("table.html").render(
+        blocks=blocks, notes=table.notes, sort_value=_sort_value
+    )
+
+
+def _sort_value(entry: Entry) -> str | None:
+    """The number behind a text such as 1.2 min or +3.0%, which the page could not sort by."""
+    first = next(iter(entry.fields.values()), None)
+    if re.fullmatch(r"[-+]?[\d.]*|–", entry.text):
+        return None
+    if isinstance(first, float):
+        return f"{first:.6g}"
+    return (
+        match[1].replace(",", "")
+        if (match := re.fullmatch(r"([-+]?[\d,.]+)[%×]?", entry.text))
+        else None
+    )
+
+
+def _pixels(table: Table, *, stacked: bool) -> float:
+    """Roughly its width in page.css, with a wide font."""
+    width, combine = 0.0, max if stacked else sum
+    for column, *entries in zip(table.columns, *table.rows, strict=True):
+        widths = (combine((7.6 * len(e.text), 6.4 * len(e.detail))) for e in entries)
+        width += 30 + max([8.2 * len(column.label), *widths])
+    return width
+
+
+def spans(columns: list[Column]) -> list[tuple[str, int, int]]:
+    """Each run of columns in one group: the group, its first column's index and their number."""
+    runs = itertools.groupby(range(len(columns)), lambda index: columns[index].group)
+    return [(group, next(indices), 1 + len([*indices])) for group, indices in runs]
