@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from simloss.data import limits
-from simloss.data.reading import read_table
+from simloss.data.reading import read_table, read_text_table
 from simloss.errors import ConfigError, DataError
 
 CLEAN = "size,weight,kind\n1.5,1200.25,café\n-2.25,,tea\n3,40,tea\n"
@@ -41,7 +41,6 @@ SAVED_AS = {
     "windows-1252": EUROPEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r").replace("é", "e\u0301"),
     "titles": "Drinks, by size\nExported,2024\n\n" + CLEAN,
-    "units": CLEAN.replace("kind\n", "kind\ncm,g,\n"),
     "footer": CLEAN + "Total,2.25,\nSource: the shop\n",
     "empty rows": CLEAN.replace("tea\n", "tea\n\n  \n,,\n"),
     "repeated header": CLEAN.replace("café\n", "café\nsize,weight,kind\n"),
@@ -78,7 +77,9 @@ def test_a_workbook_is_searched_for_its_table(tmp_path):
 
 
 def test_what_was_skipped_is_noted(read):
-    assert "row 1, 2" in read(SAVED_AS["titles"]).attrs["notes"][0]
+    about = read(SAVED_AS["titles"]).attrs
+    assert "row 1, 2" in about["notes"][0]
+    assert about["title"] == "Drinks by size Exported 2024"
 
 
 def test_a_category_called_total_keeps_its_last_row(read):
@@ -87,14 +88,16 @@ def test_a_category_called_total_keeps_its_last_row(read):
 
 
 def test_row_names_need_no_header(read):
-    for content in (",a,b\nx,1,2\ny,3,4\n", "a,b\nx,1,2\ny,3,4\n"):
-        assert read(content).to_dict("list") == {"column_1": ["x", "y"], "a": [1, 3], "b": [2, 4]}
+    table = read(",a,b\nx,1,2\ny,3,4\n")
+    assert table.to_dict("list") == {"column_1": ["x", "y"], "a": [1, 3], "b": [2, 4]}
 
 
-def test_other_scripts_survive_a_legacy_encoding(read):
+def test_another_encoding_can_be_named(read):
     words = ["здоровый человек", "больной пациент", "повторное обследование"]
     content = "номер,состояние\n" + "".join(f"{n},{word}\n" for n, word in enumerate(words))
-    assert read(content.encode("cp1251"))["состояние"].tolist() == words
+    assert read(content.encode("cp1251"), encoding="cp1251")["состояние"].tolist() == words
+    with pytest.raises(DataError, match="another encoding"):
+        read(content.encode("cp1251"), encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -136,6 +139,11 @@ def test_levels_that_mix_numbers_and_words_are_text(read):
     [
         ("", "is empty"),
         ("a,b\n", "no rows of data"),
+        (CLEAN.replace("kind\n", "kind\ncm,g,\n"), "'cm' in row 2"),
+        ("a,b\n5 kg,x\n7 kg,x\n9 lb,y\n", "'9 lb' in row 4"),
+        ("a,b\n5k,x\n7k,x\n800,y\n", "'800' in row 4"),
+        ("a,b\n2024-01-05,x\n2024-01-06,x\nsoon,y\n", "'soon' in row 4"),
+        ("a,b\n13/01/2024,x\n14/01/2024,x\n01/15/2024,y\n", "'01/15/2024' in row 4"),
         ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "row 3 has 2 fields"),
         ("a,b\n1,x\n2,y,z\n3,x\n", "row 3 has 3 fields"),
         ('a,b\n1,x\n2,"y\n3,z\n', "quotation marks in row 3"),
@@ -152,14 +160,14 @@ def test_a_broken_file_is_explained(read, content, message):
 
 @pytest.mark.parametrize("option", ["separator", "decimal", "encoding", "header_row", "day_first"])
 def test_a_bad_option_is_named(read, option):
-    with pytest.raises(ConfigError, match=f"{option}=nonsense must be"):
+    with pytest.raises(ConfigError, match=f"{option} must be"):
         read(CLEAN, **{option: "nonsense"})
 
 
 def test_a_large_file_is_refused_unread(tmp_path):
     with (tmp_path / "large.csv").open("wb") as file:
         file.truncate(limits.MAX_BYTES + 1)
-    with pytest.raises(DataError, match="limit is 100 MB"):
+    with pytest.raises(DataError, match="limit of 2 GB"):
         read_table(tmp_path / "large.csv")
 
 
@@ -171,22 +179,40 @@ def test_too_many_cells_are_refused(read, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "form", ["{}k", "{} k", "${}k", "{}K", "{}M", "${}m", "{} million", "{}k€"]
+    ("cell", "number", "unit"),
+    [("5 kg", 5, "kg"), ("80%", 80, "%"), ("($1,200.50)", -1200.5, "$"), ("-2,5 €", -2.5, "€")],
 )
-def test_thousands_and_millions_are_no_units(read, form):
-    def column(count):
-        return "a,b\n" + "".join(f"{form.format(n + 5)},x\n" for n in range(count))
-
-    assert read(column(2)).a.tolist() == [form.format(5), form.format(6)]
-    with pytest.raises(DataError, match=r"in row 2, which may stand for thousands"):
-        read(column(20) + "800,x\n")
+def test_one_unit_in_every_cell_is_noted(read, cell, number, unit):
+    table = read(f"a;b\n{cell};x\n{cell};y\n-;z\n")
+    np.testing.assert_array_equal(table.a, [number, number, np.nan])
+    assert table.attrs["units"] == {"a": unit}
 
 
-@pytest.mark.parametrize("cell", ["5 K", "5m", "5 M", "5kg", "5 km", "$5"])
-def test_a_unit_that_resembles_them_is_one(read, cell):
-    assert read(f"a,b\n{cell},x\n{cell},y\n").a.tolist() == [5, 5]
+@pytest.mark.parametrize(
+    "form",
+    ["%Y/%m/%d", "%d.%m.%Y", "%d/%m/%y", "%m/%d/%Y %I:%M %p", "%d-%b-%y", "%B %d, %Y", "%FT%TZ"],
+)
+def test_dates_are_read_in_the_usual_spellings(read, form):
+    days = pd.date_range("2023-12-25", periods=20)
+    assert read(pd.DataFrame({"a": days.strftime(form), "b": 1}).to_csv()).a.tolist() == list(days)
 
 
-def test_an_option_for_another_format_is_pointed_out(read):
-    (note,) = read("a,b\n1,2\n", sheet="First").attrs["notes"]
-    assert "sheet=First has no effect" in note
+def test_a_workbooks_stored_numbers_have_no_decimal_mark(tmp_path):
+    pd.DataFrame({"a": [1.234, "2,5", "n/a"], "b": 0.5}).to_excel(tmp_path / "a.xlsx", index=False)
+    table = read_table(tmp_path / "a.xlsx", decimal="comma")
+    np.testing.assert_array_equal(table, [[1.234, 0.5], [2.5, 0.5], [np.nan, 0.5]])
+
+
+def test_an_option_for_another_format_is_refused(read):
+    with pytest.raises(ConfigError, match="sheet=First does not apply"):
+        read("a,b\n1,2\n", sheet="First")
+
+
+def test_a_typed_list_stays_text(tmp_path):
+    (path := tmp_path / "list.csv").write_text("loss;value;note\nNA;1.10;x\n\nce;2\n")
+    assert read_text_table(path).to_dict("index") == {
+        2: {"loss": "NA", "value": "1.10", "note": "x"},
+        4: {"loss": "ce", "value": "2", "note": ""},
+    }
+    path.write_text("loss,value\n")
+    assert read_text_table(path).to_dict("list") == {"loss": [], "value": []}

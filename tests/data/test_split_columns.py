@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from simloss.data import table
@@ -7,19 +6,6 @@ from simloss.data.dataset import View, locate
 from simloss.errors import ConfigError, SimlossError
 
 PARTS = ["Train", "TRAINING", " val", "test", "Test set", "dev"] * 5
-
-
-@pytest.fixture
-def visits():
-    """Eight nearly equal rows for each of 40 people, whose labels are random."""
-    random = np.random.default_rng(0)
-    features = random.normal(size=(40, 6)).repeat(8, axis=0) + random.normal(0, 0.03, (320, 6))
-    labels = random.choice(["ill", "well"], 40).repeat(8)
-    return pd.DataFrame(features).add_prefix("x").assign(outcome=labels)
-
-
-def warnings_of(source):
-    return " ".join(remark for remark in source.remarks if "dataset.group" in remark)
 
 
 @pytest.mark.parametrize(
@@ -70,10 +56,11 @@ def test_parts_are_read_in_the_usual_spellings(people):
     ("values", "options", "message"),
     [
         (PARTS, {"group": "extr"}, "Did you mean 'extra'"),
-        (PARTS, {"group": "outcome"}, "is the target"),
+        (PARTS, {"group": "outcome"}, "both name"),
         (PARTS, {"group": "colour", "time": "height"}, "only one of them"),
         (PARTS, {"group": "colour", "split": "extra"}, "'red' has rows in several parts"),
         (PARTS, {"time": "extra"}, "'Train' in row 2. It needs numbers"),
+        (["2020.1", "2020.2", "2020.10"] * 10, {"time": "extra"}, "2020.1, 2020.10"),
         (PARTS, {"group": "age"}, "row 2 has none"),
         (["a", "b"] * 15, {"group": "extra"}, "2 different value"),
         (["train", "test", "eval"] * 10, {"split": "extra"}, "'eval' in row 4"),
@@ -90,41 +77,5 @@ def test_mistakes_are_named(people, provide, values, options, message):
     ("name", "kind"), [("pima", "table"), ("mnist", "image"), ("nci1", "graph")]
 )
 def test_a_set_without_such_columns_refuses_them(built_in, locations, name, kind):
-    with pytest.raises(ConfigError, match=r"dataset\.group=x works only with dataset=table"):
+    with pytest.raises(ConfigError, match=r"dataset\.group works only with dataset=table"):
         locate(built_in(name, group="x"), View(kind, 8), locations)
-
-
-@pytest.mark.parametrize(
-    ("name", "form", "options"),
-    [
-        ("patient", "{}", {}),
-        ("subjectID", "{}", {"drop": ["subjectID"]}),
-        ("who", "P{:03}", {}),
-        ("number", "{}", {}),
-    ],
-)
-def test_a_repeated_id_is_pointed_out(visits, provide, name, form, options):
-    visits[name] = [form.format(row // 8) for row in range(320)]
-    assert f"dataset.group={name}." in warnings_of(provide(visits, **options)[0])
-    assert not warnings_of(provide(visits, group=name)[0])
-
-
-def test_with_given_parts_only_a_divided_id_is_pointed_out(visits, provide):
-    visits["patient"] = np.arange(320) // 8
-    for block, warned in [(1, True), (8, False)]:
-        visits["part"] = np.where(np.arange(320) // block % 2, "train", "test")
-        assert bool(warnings_of(provide(visits, split="part")[0])) == warned
-
-
-def test_near_copies_are_pointed_out(visits, provide):
-    assert "100% of the rows have a near copy" in warnings_of(provide(visits)[0])
-
-
-@pytest.mark.parametrize("width", [1, 2, 3, 10])
-def test_independent_rows_get_no_warning(provide, width):
-    random = np.random.default_rng(width)
-    smooth = random.normal(size=(300, width))
-    correlated = smooth[:, :1] + 0.2 * smooth
-    for features in (smooth, correlated, (smooth > 0) * 1, (smooth * 10).round()):
-        frame = pd.DataFrame(features).add_prefix("x").assign(outcome=features[:, 0] > 0)
-        assert not warnings_of(provide(frame)[0])

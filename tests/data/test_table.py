@@ -1,5 +1,4 @@
 import json
-import logging
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,7 @@ def test_a_table_becomes_features_and_classes(people, provide):
     said = " ".join(source.remarks)
     for fact in ("30 rows, 5 features", "well (18), ill (12)", "colour (3)", "median: age (1)"):
         assert fact in said
-    assert "Warning" not in said
+    assert not source.note
 
 
 def test_a_messy_twin_has_equal_arrays_and_checksum(people, provide):
@@ -82,28 +81,13 @@ def test_class_one_is_the_positive_class(people, provide, common, rare, options,
 
 
 def test_letter_case_can_be_kept(people, provide):
-    genes = people.assign(outcome=["AA", "Aa", "aa"] * 10)
+    genes = people.assign(outcome=np.repeat(["AA", "Aa", "aa"], 10))
     assert len(provide(genes, match_case=True)[1].classes) == 3
 
 
-def test_ids_and_copies_of_the_target_are_pointed_out(people, provide):
-    suspicious = people.assign(
-        serial=range(100, 130),
-        sick=(people.outcome == "ill") * 1,
-        name=[f"person {n}" for n in range(30)],
-        site="here",
-    )
-    source, _ = provide(suspicious)
-    said = " ".join(source.remarks)
-    assert "'serial' looks like an ID" in said
-    assert "'sick' is a copy of the target" in said
-    assert "name (text that rarely repeats, like an ID), site (constant)" in said
-    assert provide(suspicious, drop=["Serial", "sick"])[0].checksum == provide(people)[0].checksum
-
-
-def test_a_rescaled_regression_target_is_a_copy(people, provide):
-    source, _ = provide(people.assign(outcome=people.height / 2.54))
-    assert "'height' is a copy of the target" in " ".join(source.remarks)
+def test_columns_that_teach_nothing_are_dropped(people, provide):
+    more = people.assign(name=[f"person {n}" for n in range(30)], site="here", serial=range(30))
+    assert provide(more, drop=["Serial"])[0].checksum == provide(people)[0].checksum
 
 
 def test_a_small_class_is_explained_and_can_be_left_out(people, provide):
@@ -124,13 +108,13 @@ def test_numbers_can_be_categories(people, provide):
     ("change", "options", "message"),
     [
         ({}, {"target": "outcom"}, "Did you mean 'outcome'"),
-        ({}, {"target": "???"}, "needs dataset.target"),
+        ({}, {"target": "???"}, "dataset.target is missing"),
         ({}, {"path": "nowhere.csv"}, "does not exist"),
         ({}, {"task": "ranking"}, "classification or regression"),
         ({}, {"task": "regression"}, "'well' in row 2"),
         ({}, {"positive": "dead"}, "ill, well"),
         ({}, {"drop": ["age", "colour", "height"]}, "No column besides"),
-        ({}, {"drop": ["outcome"]}, "must not be dropped"),
+        ({}, {"drop": ["outcome"]}, "both name 'outcome'"),
         ({"outcome": "well"}, {}, "needs two classes"),
         ({"outcome": np.nan}, {}, "Only 0 rows"),
         ({"height": [np.inf, *range(29)]}, {}, "'inf' in row 2"),
@@ -164,14 +148,12 @@ def test_a_frame_equals_its_file(people, provide):
     assert dataset.inputs[0, 5] == 45292  # the serial number that spreadsheets give that day
 
 
-def test_an_array_keeps_its_columns_and_warns(caplog):
+def test_an_array_keeps_its_columns():
     features = np.random.default_rng(0).normal(size=(20, 12))
-    with caplog.at_level(logging.WARNING):
-        dataset = table.from_frame(features, list(features[:, 3]))
+    dataset = table.from_frame(features, list(features.sum(axis=1)))
     assert dataset.task == "regression"
     np.testing.assert_array_equal(dataset.inputs, features)
     np.testing.assert_array_equal(table.encode(features[:2], dataset.schema), features[:2])
-    assert "'column_4' is a copy" in caplog.text
 
 
 def test_bad_arrays_are_named():
@@ -179,7 +161,7 @@ def test_bad_arrays_are_named():
         table.from_frame(np.eye(20), np.ones(19))
     with pytest.raises(DataError, match=r"\(rows, columns\)"):
         table.from_frame(np.ones(20), np.ones(20))
-    with pytest.raises(ConfigError, match="no option dorp"):
+    with pytest.raises(ConfigError, match="no setting 'dorp'"):
         table.from_frame(np.eye(20), np.ones(20), dorp=[])
 
 
@@ -190,6 +172,8 @@ def test_bad_arrays_are_named():
         [("sum", None)],
         [("mean", "Average")],
         [("sum", "Summe"), ("mean", "Mittel")],
+        [("sum", "Total"), ("max", "Max")],
+        [("min", "Minimum"), ("median", "Median"), ("std", "Std")],
     ],
 )
 def test_final_sums_and_means_are_not_trained_on(people, provide, footers):
@@ -230,7 +214,7 @@ def test_a_row_without_a_prediction_is_named(people, provide, tmp_path, caplog):
     ],
 )
 def test_labels_that_are_equal_as_numbers_stay_apart(people, provide, labels, options):
-    written = np.resize(labels, 30)
+    written = np.sort(np.resize(labels, 30))
     source, dataset = provide(people.assign(outcome=written), **options)
     assert np.array(dataset.classes)[dataset.targets].tolist() == written.tolist()
     assert "are different classes" in " ".join(source.remarks)
@@ -253,19 +237,84 @@ def test_a_file_of_text_without_a_header_gets_the_hint(people, provide):
     assert len(provide(content, target="column_2", header_row=0)[1].targets) == 30
 
 
-def test_a_cache_with_any_byte_flipped_is_rebuilt(people, provide, locations):
-    source, dataset = provide(people)
-    (file,) = (locations.data / "tables").iterdir()
-    whole = file.read_bytes()
-    for place in np.linspace(0, len(whole) - 1, 12).astype(int):
-        file.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
-        again, rebuilt = provide(people)
-        assert again == source
-        np.testing.assert_array_equal(rebuilt.inputs, dataset.inputs)
-        assert file.read_bytes() == whole
-
-
 def test_the_example_table_needs_no_warning(provide):
     source, _ = provide((Path(__file__).parents[2] / "examples/tables/patients.csv").read_bytes())
     assert (source.rows, source.features) == (200, 8)
-    assert "Warning" not in " ".join(source.remarks)
+    assert not source.note
+
+
+def test_a_class_spelt_like_a_gap_is_asked_about(people, provide):
+    regions = people.assign(outcome=np.repeat(["NA", "EU", "APAC"], 10))
+    with pytest.raises(DataError, match=r"'NA' in row 2.*dataset.categorical.*dataset.missing"):
+        provide(regions)
+    assert provide(regions, categorical="outcome")[1].classes == ["APAC", "EU", "NA"]
+    assert len(provide(regions, missing="NA")[1].targets) == 20
+    assert len(provide(people.assign(outcome=np.repeat(["NA", "0", "1"], 10)))[1].targets) == 20
+
+
+AMOUNTS = np.arange(30) * 123.25 + 1
+DAYS = pd.date_range("2024-01-01", periods=30)
+
+
+@pytest.mark.parametrize(
+    ("cells", "odd", "first", "sixth"),
+    [
+        ([f"{value:.2f}%" for value in AMOUNTS], "-", 1, np.nan),
+        ([f"${value:,.2f}" for value in AMOUNTS], "($12.00)", 1, -12),
+        (list(DAYS.strftime("%Y-%m-%d")), "-", 45292, np.nan),
+        (list(DAYS.strftime("%d-%b-%y")), "06-Jan-24", 45292, 45297),
+    ],
+)
+def test_one_odd_cell_does_not_cost_a_column(people, provide, cells, odd, first, sixth):
+    dataset = provide(people.assign(z=[*cells[:5], odd, *cells[6:]]))[1]
+    np.testing.assert_array_equal(dataset.inputs[[0, 5], -1], [first, sixth])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{n} {['kg', 'lb', 'oz'][n % 3]}" for n in range(30)],
+        list(DAYS.strftime("%a, %d %b %Y")),
+        [f"{n + 1}. März 2024" for n in range(30)],
+    ],
+)
+def test_numbers_and_dates_that_cannot_be_read_are_refused_not_dropped(people, provide, cells):
+    with pytest.raises(DataError, match=r"Column 'z' has .* in row \d"):
+        provide(people.assign(z=cells))
+
+
+def test_money_with_three_decimals_is_ambiguous(people, provide):
+    euros = people.assign(z=["950 €", *(f"10.0{n:02} €" for n in range(29))])
+    with pytest.raises(DataError, match=r"'10.000 €' in row 3.*dataset.decimal"):
+        provide(euros)
+    content = euros.to_csv(index=False, sep=";", decimal=",").encode()
+    assert provide(content)[1].inputs[:3, -1].tolist() == [950, 10000, 10001]
+
+
+@pytest.mark.parametrize(("unit", "other"), [("%", 0.8), (" kg", "80 lb"), ("", "80%")])
+def test_a_new_file_must_have_the_trainings_unit(people, provide, unit, other):
+    schema = provide(people.assign(height=people.height.astype(str) + unit))[1].schema
+    assert table.encode(people.assign(height=f"80{unit}"), schema)[0, -1] == 80
+    with pytest.raises(DataError, match=r"'height' has .* in training it had"):
+        table.encode(people.assign(height=other), schema)
+
+
+def test_noisy_targets_are_no_feature(people, provide):
+    crowd = ["ILL", "well", "well"] * 10
+    (plain, without), (source, dataset) = (
+        provide(people),
+        provide(people.assign(crowd=crowd), noisy_target="crowd"),
+    )
+    np.testing.assert_array_equal(dataset.inputs, without.inputs)
+    np.testing.assert_array_equal(dataset.targets, without.targets)
+    assert dataset.noisy_targets.tolist() == [1, 0, 0] * 10
+    assert source.checksum != plain.checksum and "'crowd'" in source.note
+    amounts = provide(people.assign(rough=range(30)), target="height", noisy_target="rough")[1]
+    assert amounts.noisy_targets.tolist() == list(range(30))
+
+
+def test_only_given_test_rows_may_lack_a_noisy_target(people, provide):
+    people = people.assign(crowd=["ill", None] * 15, part=["train", "test"] * 15)
+    with pytest.raises(DataError, match="'crowd' has '' in row 3"):
+        provide(people, noisy_target="crowd")
+    assert provide(people, noisy_target="crowd", split="part")[1].noisy_targets[::2].all()

@@ -76,6 +76,6 @@ def test_failures_are_told_apart_and_not_cached(offer, online, server, error, me
 def test_offline_and_a_bad_id_open_no_connection(offer, web, locations, online):
     with pytest.raises(DataUnavailableError, match="SIMLOSS_OFFLINE"):
         locate(offer(), View(), locations)
-    with pytest.raises(ConfigError, match=r"dataset\.id=iris must be"):
+    with pytest.raises(ConfigError, match=r"dataset\.id must be"):
         locate(offer() | {"id": "iris"}, View(), online)
     assert web.heads == 0

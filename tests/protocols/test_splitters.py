@@ -108,12 +108,12 @@ def test_too_few_times_are_named(make_spec, timed):
 def test_a_users_parts_are_obeyed(make_spec, make_table, overrides):
     protocol, rows = replace(make_spec(overrides).protocol, splits=1), np.arange(150)
     parts = {"train": rows[:90], "validation": rows[90:120], "test": rows[120:]}
-    (split,) = make_splits(protocol, replace(make_table(), parts=parts, schema={}), seed=0)
+    (split,) = make_splits(protocol, replace(make_table(), parts=parts, fixed_parts=True), seed=0)
     found = (split.train, split.validation, split.test)
     assert list(map(list, found)) == list(map(list, parts.values()))
 
     parts = {"train": rows[:120], "test": rows[120:]}
-    dataset = replace(make_table(), parts=parts, schema={}, groups=rows // 5)
+    dataset = replace(make_table(), parts=parts, fixed_parts=True, groups=rows // 5)
     (split,) = make_splits(protocol, dataset, seed=0)
     assert list(split.test) == list(rows[120:])
     for fold in split.folds:

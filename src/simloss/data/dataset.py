@@ -24,6 +24,13 @@ class Column(TypedDict):
     name: str
     kind: Literal["number", "date", "codes", "one_hot"]  # only the last gives several features
     categories: NotRequired[list[str]]
+    unit: NotRequired[str]  # as the cells had it, such as "%"; "" for none
+
+
+class Text(TypedDict):
+    name: str
+    extractor: str
+    checksum: str  # of the extractor's files
 
 
 class Schema(TypedDict):
@@ -31,6 +38,7 @@ class Schema(TypedDict):
 
     target: str
     columns: list[Column]
+    text: NotRequired[Text]  # a column whose embedding follows the other features
     order: NotRequired[list[str]]  # the names that an array's columns have
     match_case: NotRequired[bool]
     missing: NotRequired[list[str]]

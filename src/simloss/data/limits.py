@@ -4,9 +4,8 @@ from pathlib import Path
 
 from simloss.errors import DataError
 
-MAX_BYTES = 100 * 10**6
-MAX_CELLS = 10 * 10**6
-MAX_UNPACKED_BYTES = 500 * 10**6  # of a workbook, a Parquet file or an .npz file
+MAX_BYTES = 2 * 10**9  # of a file, and of what it unpacks to
+MAX_CELLS = 200 * 10**6
 FORMATS = "CSV, TSV, Excel, Parquet, ARFF, LIBSVM or .npz"
 _REMEDY = "Use a sample of its rows, or fewer columns."
 
@@ -16,16 +15,14 @@ def check_file(path: Path) -> None:
     if not path.is_file():
         problem = "is a folder, not a file" if path.is_dir() else "does not exist"
         raise DataError(f"{path} {problem}. Give the path of a {FORMATS} file.")
-    if (size := path.stat().st_size) > MAX_BYTES:
-        raise DataError(
-            f"{path} has {size / 1e6:,.1f} MB, and the limit is {MAX_BYTES // 10**6} MB. {_REMEDY}"
-        )
+    if not (size := path.stat().st_size):
+        raise DataError(f"{path} is empty.")
+    check_bytes(size, str(path))
 
 
-def check_unpacked(size: int, file: str, limit: int | None = None) -> None:
-    limit = limit or MAX_UNPACKED_BYTES
-    if size > limit:
-        raise DataError(f"{file} unpacks to more than the limit of {limit / 1e6:g} MB. {_REMEDY}")
+def check_bytes(size: int, what: str) -> None:
+    if size > MAX_BYTES:
+        raise DataError(f"{what} is larger than the limit of {MAX_BYTES / 1e9:g} GB. {_REMEDY}")
 
 
 def check_cells(cells: int, what: str) -> None:

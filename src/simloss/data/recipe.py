@@ -68,16 +68,17 @@ class Recipe(Settings):
 
     def _columns(self, content: bytes) -> dict[str, np.ndarray]:
         # The reader of users' tables, imported late since it needs pandas.
-        from simloss.data.reading.text import text_rows
-        from simloss.data.reading.workbooks import sheet_rows
+        from simloss.data.reading.files import decode, split_rows
+        from simloss.data.reading.formats import workbook
 
         if self.sheet:
-            rows = next(iter(sheet_rows(content, self.sheet, "The file").values()))
+            (sheet,) = workbook(content, "The file", self.sheet).values()
+            rows = sheet.to_numpy().tolist()
         else:
             # Lines that start with @ are the preamble of KEEL's format.
-            text = re.sub(r"(?m)^@.*", "", content.decode("utf-8-sig"))
-            rows = text_rows(text, self.separator, "The file")
-        table = list(rows.values())[self.skip_rows :]
+            text = re.sub(r"(?m)^@.*", "", decode(content))
+            rows = [row for _, row in split_rows(text, self.separator, "The file") if any(row)]
+        table = rows[self.skip_rows :]
         if len({len(row) for row in table}) != 1:
             raise DataError("The file's rows differ in length: check the recipe's separator.")
         cells = np.array(table, str)

@@ -12,7 +12,7 @@ from simloss.data.limits import check_cells
 from simloss.data.reading.files import read_cells
 from simloss.data.reading.layout import numbered
 from simloss.data.reading.options import ReadOptions
-from simloss.data.reading.values import parse_columns
+from simloss.data.reading.values import parse_columns, quote
 from simloss.data.words import find_column, key, matching
 from simloss.errors import DataError
 from simloss.text import listing
@@ -32,9 +32,10 @@ def as_frame(data: Any) -> pd.DataFrame:
     return numbered(data)
 
 
-def encode_new(data: Any, schema: Schema, options: ReadOptions) -> np.ndarray:
-    """A new file's or frame's features (rows, features); other columns are ignored."""
-    needed = [column["name"] for column in schema["columns"]]
+def encode_new(data: Any, schema: Schema, options: ReadOptions) -> tuple[np.ndarray, list[str]]:
+    """A new file's or frame's features (rows, features), and its texts; the rest is ignored."""
+    text = [schema["text"]["name"]] if "text" in schema else []
+    needed = [*(column["name"] for column in schema["columns"]), *text]
     missing = [*options.missing, *schema.get("missing", [])]
     options = options.model_copy(update={"missing": missing})
     if isinstance(data, str | Path):
@@ -52,20 +53,22 @@ def encode_new(data: Any, schema: Schema, options: ReadOptions) -> np.ndarray:
         )
     frame = frame.rename(columns={find_column(name, frame): name for name in needed})
     numeric = {column["name"] for column in schema["columns"] if "categories" not in column}
-    frame = parse_columns(frame, options, [name for name in frame if name not in numeric])
+    frame = parse_columns(frame, options, [name for name in frame if name not in numeric], text)
     for note in frame.attrs["notes"]:
         _log.warning(note)
     for column in schema["columns"]:
+        name, unit = column["name"], frame.attrs["units"].get(column["name"], "")
+        cells = frame[name].dropna()
         if "categories" in column:
-            cells = frame[column["name"]].dropna()
             unseen = cells[codes(cells, column["categories"], schema.get("match_case", False)) < 0]
-            if len(unseen):
-                _log.warning(
-                    "Warning: column '%s' has %s, not seen in training and read as a gap.",
-                    column["name"],
-                    listing(unseen.unique()),
-                )
-    return features(frame, schema)
+            if words := listing(unseen.unique()):
+                _log.warning(f"Warning: column '{name}' has {words}, new and so read as a gap.")
+        elif len(cells) and cells.dtype.kind == "f" and column.get("unit", unit) != unit:
+            raise DataError(
+                f"Column '{name}' has {unit or 'no unit'} in its cells, and in training it had "
+                f"{column['unit'] or 'no unit'}. Convert the numbers, and write them that way."
+            )
+    return features(frame, schema), frame[text].fillna("").to_numpy().ravel().tolist()
 
 
 def _warn_of_skipped_rows(cells: pd.DataFrame) -> None:
@@ -81,7 +84,7 @@ def _warn_of_skipped_rows(cells: pd.DataFrame) -> None:
 
 def features(frame: pd.DataFrame, schema: Schema) -> np.ndarray:
     """A parsed frame's features (rows, features); a gap is NaN, or all zeros if one-hot."""
-    blocks, match_case = [], schema.get("match_case", False)
+    blocks, match_case = [np.empty((len(frame), 0))], schema.get("match_case", False)
     for column in schema["columns"]:
         cells = frame[column["name"]]
         if column["kind"] == "one_hot":
@@ -92,7 +95,7 @@ def features(frame: pd.DataFrame, schema: Schema) -> np.ndarray:
             blocks.append(np.where(places < 0, np.nan, places))
         else:
             blocks.append(as_numbers(cells))
-    return np.column_stack(blocks).astype(np.float64)
+    return np.column_stack(blocks)
 
 
 def as_numbers(cells: pd.Series) -> np.ndarray:
@@ -100,11 +103,10 @@ def as_numbers(cells: pd.Series) -> np.ndarray:
     if cells.dtype.kind == "M":
         return (cells.to_numpy() - _DAY_ZERO) / np.timedelta64(1, "D")
     values = pd.to_numeric(cells, errors="coerce").to_numpy(np.float64)
-    wrong = cells[cells.notna() & ~np.isfinite(values)]
-    if len(wrong):
+    if (wrong := cells.notna() & ~np.isfinite(values)).any():
         raise DataError(
-            f"Column '{cells.name}' has '{wrong.iloc[0]}' in row {wrong.index[0]}, where a finite "
-            "number is needed. Correct it, or leave the cell empty."
+            f"{quote(cells, wrong)}, where a finite number is needed. Correct it, or leave the "
+            "cell empty."
         )
     return values + 0.0  # -0.0 becomes 0.0, so that equal tables have equal bytes
 

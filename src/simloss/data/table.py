@@ -10,13 +10,16 @@ from typing import Any
 import numpy as np
 
 from simloss.config.spec import Task
-from simloss.data.cache import Arrays, cached, checksum, checksums
+from simloss.data import text
+from simloss.data.cache import Arrays, cached, checksum, checksums, digest
 from simloss.data.dataset import Config, Dataset, Schema, Source, View
 from simloss.data.limits import check_file
 from simloss.data.settings import OpenSettings, UserPath, Word
 from simloss.data.words import key
 from simloss.errors import DataError
 from simloss.locations import Locations
+
+_OPTIONAL = ("groups", "times", "originals", "noisy_targets")
 
 
 class _Required(OpenSettings):
@@ -27,17 +30,31 @@ class _Required(OpenSettings):
 def locate(config: Config, view: View, locations: Locations) -> Source:
     stored = _parsed(config, locations)
     about, (rows, features) = json.loads(stored["about"].item()), stored["inputs"].shape
-    remarks = tuple(about["remarks"])
-    return Source(about["checksum"], about["task"], remarks=remarks, rows=rows, features=features)
+    source = Source(about["checksum"], about["task"], note=about["note"], rows=rows)
+    source = replace(source, remarks=tuple(about["remarks"]), fixed_parts=bool(about["parts"]))
+    if not about["text"]:
+        return replace(source, features=features)
+    column = text.describe(about["text"], config.get("extractor"), locations)
+    return replace(source, checksum=digest([source.checksum, column["checksum"]]))
 
 
 def load(config: Config, view: View, locations: Locations) -> Dataset:
     stored = _parsed(config, locations)
     about = json.loads(stored["about"].item())
-    groups, times = stored.get("groups"), stored.get("times")
-    parts = {part: stored[part] for part in about["parts"]} or None
-    dataset = Dataset(stored["inputs"], stored["targets"], about["task"], about["classes"])
-    return replace(dataset, parts=parts, schema=about["schema"], groups=groups, times=times)
+    dataset = Dataset(
+        stored["inputs"],
+        stored["targets"],
+        about["task"],
+        about["classes"],
+        parts={part: stored[part] for part in about["parts"]} or None,
+        fixed_parts=bool(about["parts"]),
+        schema=about["schema"],
+        **{name: stored[name] for name in _OPTIONAL if name in stored},
+    )
+    if not about["text"]:
+        return dataset
+    texts = json.loads(stored["texts"].tobytes())
+    return text.with_embeddings(dataset, texts, about["text"], config.get("extractor"), locations)
 
 
 def from_frame(features: Any, targets: Any, task: Task | None = None, **options: Any) -> Dataset:
@@ -69,11 +86,16 @@ def from_frame(features: Any, targets: Any, task: Task | None = None, **options:
     categories = [str(name) for name in frame.select_dtypes("category")]
     config = {"categorical": categories, **options, "target": target, "task": task}
     settings = TableOptions.of(config)
-    dataset, remarks = to_dataset(frame.assign(**{target: values}), settings)
-    for remark in remarks:
-        level = logging.WARNING if remark.startswith("Warning") else logging.INFO
+    table = to_dataset(frame.assign(**{target: values}), settings)
+    for remark in table.remarks:
+        level = logging.WARNING if remark in table.note else logging.INFO
         logging.getLogger(__name__).log(level, remark)
-    return dataset
+    if settings.text is None:
+        return table.dataset
+    locations = Locations.from_environment()
+    return text.with_embeddings(
+        table.dataset, table.texts, settings.text, settings.extractor, locations
+    )
 
 
 def encode(data: Any, schema: Schema, **options: Any) -> np.ndarray:
@@ -84,7 +106,10 @@ def encode(data: Any, schema: Schema, **options: Any) -> np.ndarray:
     from simloss.data.reading import ReadOptions
     from simloss.data.schema import encode_new
 
-    return encode_new(data, schema, ReadOptions.of(options))
+    features, texts = encode_new(data, schema, ReadOptions.of(options))
+    if "text" not in schema:
+        return features
+    return np.hstack([features, text.embed(texts, schema["text"], Locations.from_environment())])
 
 
 def content_checksum(dataset: Dataset) -> str:
@@ -92,16 +117,16 @@ def content_checksum(dataset: Dataset) -> str:
     columns = dataset.schema["columns"] if dataset.schema else []
     words = [dataset.classes, *([c["name"], *c.get("categories", [])] for c in columns)]
     labels = [[key(word) for word in group] for group in words]
-    digest = hashlib.sha256(json.dumps([dataset.task, dataset.inputs.shape, labels]).encode())
-    digest.update(np.nan_to_num(dataset.inputs, nan=np.inf).tobytes())
-    digest.update(dataset.targets.tobytes())
-    for name, values in _split_arrays(dataset).items():
-        digest.update(name.encode() + values.tobytes())
-    return digest.hexdigest()
+    hasher = hashlib.sha256(json.dumps([dataset.task, dataset.inputs.shape, labels]).encode())
+    hasher.update(np.nan_to_num(dataset.inputs, nan=np.inf).tobytes())
+    hasher.update(dataset.targets.tobytes())
+    for name, values in _further_arrays(dataset).items():
+        hasher.update(name.encode() + values.tobytes())
+    return hasher.hexdigest()
 
 
-def _split_arrays(dataset: Dataset) -> Arrays:
-    arrays = {"groups": dataset.groups, "times": dataset.times, **(dataset.parts or {})}
+def _further_arrays(dataset: Dataset) -> Arrays:
+    arrays = {name: getattr(dataset, name) for name in _OPTIONAL} | (dataset.parts or {})
     return {name: values for name, values in arrays.items() if values is not None}
 
 
@@ -121,10 +146,12 @@ def _parse(path: Path, config: Config) -> Arrays:
 
     given = {name: value for name, value in config.items() if name in TableOptions.model_fields}
     options = TableOptions.of(given, "dataset.")
-    cells = read_cells(path, options, [options.target, *options.split_columns.values()])
-    dataset, remarks = to_dataset(cells, options)
+    table = to_dataset(read_cells(path, options, options.roles.values()), options)
+    dataset, content = table.dataset, content_checksum(table.dataset)
     about = {name: getattr(dataset, name) for name in ("task", "classes", "schema")}
-    about |= {"checksum": content_checksum(dataset), "remarks": remarks}
-    about["parts"] = list(dataset.parts or {})
-    arrays = {"inputs": dataset.inputs, "targets": dataset.targets, **_split_arrays(dataset)}
-    return {**arrays, "about": json.dumps(about)}
+    about |= {"checksum": digest([content, table.texts]) if table.texts else content}
+    about |= {"remarks": table.remarks, "note": table.note, "text": options.text}
+    about |= {"parts": list(dataset.parts or {})}
+    arrays = {"inputs": dataset.inputs, "targets": dataset.targets, **_further_arrays(dataset)}
+    texts = np.frombuffer(json.dumps(table.texts).encode(), np.uint8)
+    return {**arrays, "texts": texts, "about": json.dumps(about)}

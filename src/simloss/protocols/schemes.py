@@ -67,9 +67,7 @@ class _Cutter:
         self.labels = strata(dataset)
         self.splitter = splitter_for(dataset, shuffle=protocol.shuffle)
         self.rows = self._capped(np.arange(len(dataset.targets)))
-        # A table has a schema, and has parts only where its user named their column.
-        self.users_parts = bool(dataset.parts) and dataset.schema is not None
-        obeys_parts = self.users_parts or protocol.scheme in ("predefined", "official")
+        obeys_parts = dataset.fixed_parts or protocol.scheme in ("predefined", "official")
         self.parts = (dataset.parts or {}) if obeys_parts else {}
 
     def split(self, index: int) -> Split:
@@ -105,7 +103,7 @@ class _Cutter:
         if not protocol.holds_out:
             train = np.union1d(train, self._capped(self.parts.get("validation", train[:0])))
             return Split(index, train, test, (Fold(train, train[:0]),))
-        if "validation" in self.parts and (self.users_parts or not protocol.inner_folds):
+        if "validation" in self.parts and (self.dataset.fixed_parts or not protocol.inner_folds):
             return Split(index, train, test, (Fold(train, self._capped(self.parts["validation"])),))
         seed = Stream.INNER_SPLIT.seed(self.seed, index)
         if protocol.inner_folds:

@@ -1,4 +1,4 @@
-"""Three ways to cut rows with scikit-learn: one by one, in whole groups, and in order of time."""
+"""Cutting rows with scikit-learn: one by one, with their copies, in groups, or in order of time."""
 
 import warnings
 from collections.abc import Iterable
@@ -43,6 +43,26 @@ class ByRow:
             return _folds_of(rows, KFold(count, shuffle=True, random_state=seed).split(rows))
         stratified = StratifiedKFold(count, shuffle=True, random_state=seed)
         return _folds_of(rows, stratified.split(rows, self.labels[rows]))
+
+
+class ByOriginal(ByRow):
+    """Distinct rows are cut one by one, and each takes its copies along."""
+
+    def __init__(self, dataset: Dataset, originals: np.ndarray, *, shuffle: bool) -> None:
+        super().__init__(dataset, shuffle=shuffle)
+        self.originals = originals
+
+    def hold_out(self, rows: np.ndarray, share: float, seed: int) -> Fold:
+        fold = super().hold_out(np.unique(self.originals[rows]), share, seed)
+        return self._with_copies(rows, fold)
+
+    def folds(self, rows: np.ndarray, count: int, seed: int) -> list[Fold]:
+        folds = super().folds(np.unique(self.originals[rows]), count, seed)
+        return [self._with_copies(rows, fold) for fold in folds]
+
+    def _with_copies(self, rows: np.ndarray, fold: Fold) -> Fold:
+        held_out = np.isin(self.originals[rows], fold.held_out)
+        return Fold(rows[~held_out], rows[held_out])
 
 
 class ByGroup:
@@ -115,6 +135,8 @@ def splitter_for(dataset: Dataset, *, shuffle: bool) -> ByRow | ByGroup | ByTime
         return ByTime(dataset.times)
     if dataset.groups is not None:
         return ByGroup(dataset, dataset.groups, shuffle=shuffle)
+    if dataset.originals is not None:
+        return ByOriginal(dataset, dataset.originals, shuffle=shuffle)
     return ByRow(dataset, shuffle=shuffle)
 
 

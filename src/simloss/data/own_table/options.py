@@ -11,18 +11,22 @@ class TableOptions(ReadOptions):
     """How to read a file, and what its columns mean."""
 
     target: Word
+    noisy_target: Word | None = None
     task: Task | None = None
     positive: Word | None = None
     drop: Words = Field(default=[])
+    keep: Words = Field(default=[])
     categorical: Words = Field(default=[])
     drop_small_classes: bool = False
     match_case: bool = False
     group: Word | None = None
     time: Word | None = None
     split: Word | None = None
+    text: Word | None = None
+    extractor: str | None = None
 
     @property
-    def split_columns(self) -> dict[str, str]:
-        """Those of group, time and split that name a column."""
-        named = {"group": self.group, "time": self.time, "split": self.split}
-        return {option: name for option, name in named.items() if name is not None}
+    def roles(self) -> dict[str, str]:
+        """The options that give one column a role, with the names that they were given."""
+        roles = ("target", "noisy_target", "text", "group", "time", "split")
+        return {role: name for role in roles if (name := getattr(self, role)) is not None}

@@ -8,9 +8,12 @@ import pandas as pd
 
 from simloss.data import schema as schemas
 from simloss.data.dataset import Dataset
+from simloss.data.own_table.labels import merged_spellings
 from simloss.data.own_table.options import TableOptions
-from simloss.data.words import find_column, key, tidy
+from simloss.data.reading.values import as_written
+from simloss.data.words import key, tidy
 from simloss.errors import ConfigError, DataError
+from simloss.text import listing
 
 _FEWEST = 3  # groups or times: one each for training, validation and test
 _SPELLINGS = {
@@ -21,51 +24,45 @@ _SPELLINGS = {
 _PERIOD = r"^(\d{4})(?:[-/]|[- ]?[QqWwMm])(\d{1,2})$"  # as 2024-03, 2024Q1 or 2024-W07
 
 
-def find_split_columns(cells: pd.DataFrame, target: str, options: TableOptions) -> dict[str, str]:
-    """Each of group, time and split that is set, with its column."""
-    named = {option: find_column(name, cells) for option, name in options.split_columns.items()}
-    if "time" in named and len(named) > 1:
-        both = " and ".join(options.spell(option, name) for option, name in named.items())
-        raise ConfigError(f"{both} would cut the rows in different ways. Set only one of them.")
-    for option, name in named.items():
-        if name == target:
-            raise ConfigError(f"{options.spell(option, name)} is the target. Name another column.")
-    return named
-
-
 def with_split_columns(
     dataset: Dataset,
+    cells: pd.DataFrame,
     frame: pd.DataFrame,
-    named: dict[str, str],
+    roles: dict[str, str],
     options: TableOptions,
     remarks: list[str],
 ) -> Dataset:
-    for option, name in named.items():
-        cells, setting = frame[name], options.spell(option, name)
-        if cells.isna().any():
+    """`frame` has the data set's rows of `cells`, parsed."""
+    named = {role: roles[role] for role in ("group", "time", "split") if role in roles}
+    if "time" in named and len(named) > 1:
+        both = " and ".join(options.spell(role, name) for role, name in named.items())
+        raise ConfigError(f"{both} would cut the rows in different ways. Set only one of them.")
+    for role, name in named.items():
+        column, setting = frame[name], options.spell(role, name)
+        if column.hasnans:
             raise DataError(
-                f"{setting} needs a value in every row, and row {cells.isna().idxmax()} has none. "
+                f"{setting} needs a value in every row, and row {column.isna().idxmax()} has none. "
                 "Fill it in, or remove the row."
             )
-        if option == "split":
-            parts = _parts(cells, setting)
+        if role == "split":
+            parts = _parts(column, setting)
             sizes = ", ".join(f"{part} {len(rows):,}" for part, rows in parts.items())
             cut = "" if "validation" in parts else "; validation rows are cut from training"
             remarks.append(f"Parts by '{name}', which is no feature: {sizes}{cut}.")
-            dataset = replace(dataset, parts=parts)
+            dataset = replace(dataset, parts=parts, fixed_parts=True)
             continue
-        if option == "group":
-            values = group_numbers(cells, options)
+        if role == "group":
+            values = group_numbers(column, options)
             dataset, rule = replace(dataset, groups=values), "each stays in one part"
         else:
-            values = _times(cells, setting)
+            values = _times(column, as_written(cells[name]), setting)
             dataset, rule = replace(dataset, times=values), "the latest are tested"
         if (count := len(np.unique(values))) < _FEWEST:
             raise DataError(
                 f"{setting} has {count} different value(s), and training, validation and test "
                 "need one each. Name a finer column."
             )
-        remarks.append(f"{count:,} {option}s in '{name}', which is no feature; {rule}.")
+        remarks.append(f"{count:,} {role}s in '{name}', which is no feature; {rule}.")
     if dataset.groups is not None and dataset.parts:
         divided = in_several_parts(dataset.groups, dataset.parts)
         if divided.any():
@@ -87,10 +84,15 @@ def group_numbers(cells: pd.Series, options: TableOptions) -> np.ndarray:
 def in_several_parts(groups: np.ndarray, parts: dict[str, np.ndarray]) -> np.ndarray:
     """For each row, whether its group is divided."""
     present = np.concatenate([np.unique(groups[rows]) for rows in parts.values()])
-    return np.bincount(present)[groups] > 1
+    return np.bincount(present, minlength=groups.max() + 1)[groups] > 1
 
 
-def _times(cells: pd.Series, setting: str) -> np.ndarray:
+def _times(cells: pd.Series, written: pd.Series, setting: str) -> np.ndarray:
+    if len(merged := merged_spellings(written, cells)):
+        raise DataError(
+            f"{setting} has {listing(merged.index, 2)}, which as numbers would be one time. "
+            "Write months as 2024-01, or each time in one way."
+        )
     if cells.dtype.kind in "fM":
         return schemas.as_numbers(cells)
     periods = cells.str.extract(_PERIOD).astype(float)

@@ -1,50 +1,39 @@
-"""Recognising a column of dates, by listed formats: pandas would guess between day and month."""
+"""Reading a column of dates by listed formats, since pandas would guess between day and month."""
 
-import re
-
-import numpy as np
 import pandas as pd
 
 from simloss.data.reading.options import ReadOptions
 from simloss.errors import DataError
 
-_START = re.compile(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[^\W\d]{3,9} \d{1,2},? \d{4}")
-_PLAIN = ["%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"]
-_DAY_FIRST = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"]
-_MONTH_FIRST = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"]
-_TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+_DATE = r"(\w{1,9})([-/. ])(\w{1,9})[-/., ]+(\d{1,4})(?:[T, ]+(\d\d?:.*))?"
+_PLAIN = ["%Y %m %d", "%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y"]
+_DAY_FIRST = ["%d %m %Y", "%d %m %y"]
+_MONTH_FIRST = ["%m %d %Y", "%m %d %y"]
 
 
-def parse_dates(cells: list[str], name: str, options: ReadOptions) -> np.ndarray | None:
-    """The cells as datetime64 in UTC, or None unless all are dates in one format."""
-    if not all(_START.match(cell) for cell in cells):
+def read_dates(text: pd.Series, options: ReadOptions) -> pd.Series | None:
+    """Times in UTC by the format that fits best, else NaT; None unless most cells are dates."""
+    if not text.str.fullmatch(_DATE).sum() > len(text) / 2:
         return None
-    iso = ["ISO8601"] if re.match(r"\d{4}-", cells[0]) else []
-    plain = _first_fit(cells, iso + _with_times(_PLAIN))
-    if plain is not None:
-        return plain
-    day_first = _first_fit(cells, _with_times(_DAY_FIRST))
-    month_first = _first_fit(cells, _with_times(_MONTH_FIRST))
-    if day_first is None or month_first is None:
-        return month_first if day_first is None else day_first
-    if options.day_first is None and (day_first != month_first).any():
+    parts = text.str.extract(f"^{_DATE}$")
+    days = parts[0] + " " + parts[2] + " " + parts[3]
+
+    def best(formats: list[str]) -> pd.Series:
+        readings = (pd.to_datetime(days, format=form, errors="coerce") for form in formats)
+        return max(readings, key=pd.Series.count)
+
+    dates, other = best(_PLAIN + _DAY_FIRST), best(_PLAIN + _MONTH_FIRST)
+    if options.day_first is False or (options.day_first is None and other.count() > dates.count()):
+        dates, other = other, dates
+    differ = (dates != other) & dates.notna() & parts[1].ne(".")  # 01.02.2024 is always in February
+    if options.day_first is None and dates.count() == other.count() and differ.any():
         raise DataError(
-            f"Column '{name}' has dates such as {cells[np.argmax(day_first != month_first)]}, "
-            f"which may start with the day or the month. Set {options.spell('day_first', 'true')} "
-            f"or {options.spell('day_first', 'false')}."
+            f"Column '{text.name}' has '{text[differ].iloc[0]}' in row {differ.idxmax()}, which "
+            f"may start with the day or the month. Set {options.spell('day_first', 'true')} or "
+            f"{options.spell('day_first', 'false')}."
         )
-    return day_first if options.day_first else month_first
-
-
-def _with_times(formats: list[str]) -> list[str]:
-    return [date + time for date in formats for time in _TIMES]
-
-
-def _first_fit(cells: list[str], formats: list[str]) -> np.ndarray | None:
-    for form in formats:
-        try:
-            dates = pd.to_datetime(cells, format=form, utc=True)
-        except ValueError:
-            continue
-        return dates.tz_localize(None).to_numpy("datetime64[s]")
-    return None
+    if max(dates.count(), other.count()) <= len(text) / 2:
+        return None
+    clock = "1970-01-01 " + parts[4].fillna("00:00")
+    times = pd.to_datetime(clock, format="mixed", utc=True, errors="coerce")
+    return (dates + (times - pd.Timestamp(0, tz="UTC"))).astype("datetime64[s]")

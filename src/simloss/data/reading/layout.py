@@ -2,186 +2,162 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
+from simloss.data.limits import check_cells
 from simloss.data.reading.options import ReadOptions
-from simloss.data.reading.values import is_gap, is_number
-from simloss.data.words import Cell, key, tidy
+from simloss.data.reading.values import is_number
+from simloss.data.words import key, tidy
 from simloss.errors import DataError
 from simloss.text import listing
 
-Rows = dict[int, Sequence[Cell]]  # by their number in the file
-
 _SEARCHED_ROWS = 100
-_TOTALS = ("total", "totals", "grand total")
+_BATCH_ROWS = 5_000  # as Python's strings, a large file's cells would take five times the memory
 
 
-def filled_rows(rows: Iterable[tuple[int, Sequence[Cell]]]) -> Rows:
-    return {number: row for number, row in rows if _filled(row)}
+def grid(rows: Iterable[tuple[int, list]], file: str, dtype: str) -> pd.DataFrame:
+    """The rows that hold something, by their numbers. NA stands where a short row has ended."""
+    filled = ((number, row) for number, row in rows if row.count("") < len(row))
+    batches, height, width = [], 0, 0
+    while batch := dict(itertools.islice(filled, _BATCH_ROWS)):
+        height, width = height + len(batch), max(width, *map(len, batch.values()))
+        check_cells(height * width, f"Up to row {max(batch):,}, {file}")
+        padded = [row + [None] * (width - len(row)) for row in batch.values()]
+        batches.append(pd.DataFrame(padded, list(batch), dtype=dtype))
+    return pd.concat(batches) if batches else pd.DataFrame()
 
 
-def is_table(rows: Rows) -> bool:
-    return sum(_filled(row) > 1 for row in _top(rows).values()) > 1
-
-
-def row_with_names(rows: Rows, names: Collection[str]) -> int | None:
-    """The first wide row that holds one of the names."""
-    keys, top = {key(name) for name in names}, _top(rows)
-    widest = max(map(_filled, top.values()), default=0)
-    for number, row in top.items():
-        if keys and _filled(row) > widest / 2 and not keys.isdisjoint(map(key, row)):
-            return number
-    return None
+def table_of_sheets(
+    sheets: dict[str, pd.DataFrame],
+    file: str,
+    options: ReadOptions,
+    expect: Collection[str],
+    *,
+    strict: bool,
+) -> pd.DataFrame:
+    names = [name for name, cells in sheets.items() if (_widths(cells) > 1).sum() > 1]
+    names = [name for name in names if _row_with_names(sheets[name], expect)] or names
+    if len(names) > 1:
+        raise DataError(
+            f"{file} has a table on the sheets {listing(names)}. "
+            f"Choose one with {options.spell('sheet', 'NAME')}."
+        )
+    name = (names or list(sheets))[0]
+    frame = find_table(sheets[name], file, options, expect, strict=strict)
+    if len(sheets) > 1:
+        frame.attrs["notes"].append(f"Read the sheet '{name}'.")
+    return frame
 
 
 def find_table(
-    rows: Rows, file: str, options: ReadOptions, expect: Collection[str], notes: list[str]
+    cells: pd.DataFrame, file: str, options: ReadOptions, expect: Collection[str], *, strict: bool
 ) -> pd.DataFrame:
-    """The data rows under their column names, without titles, units and footers."""
-    if not rows:
+    """The data rows under their column names. If `strict`, there are some, and none is short."""
+    if cells.empty:
         raise DataError(f"{file} is empty.")
-    start = _header_row(rows, file, options, expect)
-    body = {number: row for number, row in rows.items() if number > start}
-    header = list(rows[start]) if start else [""] * len(next(iter(body.values())))
-    skipped = [number for number in rows if number < start]
-    for number in _not_data(body, header):
-        skipped.append(number)
-        del body[number]
-    if not body:
+    start = _header_row(cells, file, options, expect)
+    body = cells[cells.index > start]
+    header = cells.loc[start].dropna() if start else body.iloc[0].dropna().map(lambda _: "")
+    body = body[~(body[header.index] == header).fillna(False).all(axis=1)]
+    body = body.drop(index=_footers(body))
+    if body.empty and strict:
         raise DataError(f"{file} has a header but no rows of data.")
-    if skipped:
-        numbers = listing(map(str, sorted(skipped)))
-        notes.append(f"Skipped titles, units, repeated headers or footers in row {numbers}.")
-    if _has_row_names(body, header):
-        header.insert(0, "")
-    _check_widths(body, header, file, options)
-    cells = itertools.zip_longest(header, *body.values(), fillvalue="")
-    columns = [column for column in cells if _filled(column)]
-    names = _unique_names([column[0] for column in columns])
-    table = {name: column[1:] for name, column in zip(names, columns, strict=True)}
-    frame = pd.DataFrame(table, index=list(body), dtype=object)
-    if options.header_row is None and not row_with_names(rows, expect):
-        frame.attrs["hint"] = (
-            f"Row {start} was taken as the header; if there is none, set "
-            f"{options.spell('header_row', 0)}, which names the columns column_1, column_2, ..."
+    named = header.index[header != ""].max() + 1 if start else len(header)
+    wrong = _filled(body.iloc[:, len(header) :]).any(axis=1) | (body[named - 1].isna() & strict)
+    if wrong.any():
+        raise DataError(
+            f"{file}: row {wrong.idxmax()} has {body.loc[wrong.idxmax()].count()} fields where "
+            f"{named} are expected. Mend the row (quote text that holds the separator), or set "
+            f"{options.spell('separator', 'NAME')} or {options.spell('header_row', 'N')}."
         )
-    title, *first = columns[0]
-    counts_rows = all(tidy(cell).isdecimal() for cell in first) and len(set(first)) == len(first)
-    if start and title in ("", "Unnamed: 0") and counts_rows:
-        frame.attrs["row_numbers"] = names[:1]  # as pandas and R write them
+    header = header[(header != "") | _filled(body[header.index]).any()]
+    frame = body[header.index].fillna("").set_axis(_unique_names(header), axis=1)
+    title = cells[cells.index < start].fillna("").to_numpy().ravel()
+    frame.attrs = {"title": tidy(" ".join(map(tidy, title))), "notes": []}
+    if skipped := listing(map(str, cells.index.difference([start, *body.index]))):
+        frame.attrs["notes"] = [f"Skipped titles, repeated headers or footers in row {skipped}."]
+    if options.header_row is None and not _row_with_names(cells, expect):
+        frame.attrs["hint"] = f"Row {start} was taken as the header. {_if_no_header(options)}"
+    if start and header.iloc[0] in ("", "Unnamed: 0"):  # as pandas and R write row numbers
+        first = frame.iloc[:, 0]
+        if first.is_unique and all(tidy(cell).isdecimal() for cell in first):
+            frame.attrs["row_numbers"] = [first.name]
     return frame
 
 
 def numbered(frame: pd.DataFrame) -> pd.DataFrame:
     """A data frame with names and row numbers like those of a file."""
     unnamed = isinstance(frame.columns, pd.RangeIndex)
-    names = _unique_names([""] * frame.shape[1] if unnamed else list(frame.columns))
+    names = _unique_names([""] * frame.shape[1] if unnamed else frame.columns)
     return frame.set_axis(names, axis=1).set_axis(range(1, len(frame) + 1), axis=0)
 
 
-def _header_row(rows: Rows, file: str, options: ReadOptions, expect: Collection[str]) -> int:
-    if options.header_row is not None:
-        start = options.header_row
-        if start and start not in rows:
+def _header_row(
+    cells: pd.DataFrame, file: str, options: ReadOptions, expect: Collection[str]
+) -> int:
+    if (start := options.header_row) is not None:
+        if start and start not in cells.index:
             raise DataError(f"{options.spell('header_row', start)}: that row of {file} is empty.")
         return start
-    if named := row_with_names(rows, expect):
+    if named := _row_with_names(cells, expect):
         return named
-    top = _top(rows)
-    # The first column may hold row names, and then often has no name itself.
-    first = min(next(i for i, cell in enumerate(row) if cell != "") for row in top.values())
-    widths = {number: _filled(row[first + 1 :]) for number, row in top.items()}
-    counts = Counter(widths.values())
-    full = max((width for width, count in counts.items() if count > 1 and width), default=None)
-    start = next(n for n, width in widths.items() if width >= (full or max(counts)))
-    if sum(map(is_number, rows[start])) > _filled(rows[start]) / 2:
-        above = rows.get(start - 1, [])
-        if _has_row_names({n: row for n, row in top.items() if n >= start}, above):
-            return start - 1
+    # The first full row. The first column may hold row names, and then often has no name itself.
+    widths = _widths(cells.loc[:, _filled(cells).any()].iloc[:, 1:])
+    usual = widths[widths.duplicated() & (widths > 0)]
+    start = (widths >= (usual if len(usual) else widths).max()).idxmax()
+    names = [cell for cell in cells.loc[start].dropna() if cell != ""]
+    if sum(map(is_number, names)) > len(names) / 2:
         raise DataError(
-            f"{file} seems to have no header: row {start} is mostly numbers. Set "
-            f"{options.spell('header_row', 'N')} to the header's row, or to 0 if there is none; "
-            "the columns are then called column_1, column_2, ..."
+            f"{file} seems to have no header: row {start} is mostly numbers. "
+            f"{_if_no_header(options)}"
         )
     return start
 
 
-def _not_data(body: Rows, header: Sequence[Cell]) -> set[int]:
-    found = {number for number, row in body.items() if row == header}
-    numbers = list(body)
-    if len(numbers) > 2 and _is_units(body[numbers[0]], [body[n] for n in numbers[1:20]]):
-        found.add(numbers[0])
-    for number in reversed(numbers[1:]):
-        row = body[number]
-        first = next(cell for cell in row if cell != "")
-        remark = _filled(row) == 1 and not is_number(first) and first == row[0]
-        totals = _names_a_total(number, body)
-        if not (totals or (remark and (len(row) == 1 < len(header) or len(header) > 2))):
+def _if_no_header(options: ReadOptions) -> str:
+    return (
+        f"Set {options.spell('header_row', 'N')} to the header's row, or "
+        f"{options.spell('header_row', 0)} to name the columns column_1, column_2, ..."
+    )
+
+
+def _row_with_names(cells: pd.DataFrame, names: Collection[str]) -> int | None:
+    """The first wide row that holds one of the names."""
+    widths, keys = _widths(cells), set(map(key, names))
+    wide = widths.index[widths > widths.max() / 2]
+    return next((n for n in wide if keys.intersection(map(key, cells.loc[n].dropna()))), None)
+
+
+def _footers(body: pd.DataFrame) -> list[int]:
+    """The last rows that hold only a remark, and above them one that says Total."""
+    found = []
+    for number in body.index[:0:-1]:
+        row = body.loc[number].dropna()
+        words = row[row != ""]
+        totals = words[words.map(key).isin(["total", "totals", "grand total"])]
+        if any((body[place] == word).sum() == 1 for place, word in totals.items()):
+            return [*found, number]
+        is_remark = list(words.index) == [0] and not is_number(words[0])
+        if not is_remark or len(row) == 2 or body.shape[1] == 1:
             break
-        found.add(number)
-        if totals:
-            break
+        found.append(number)
     return found
 
 
-def _names_a_total(number: int, body: Rows) -> bool:
-    """Whether a cell says Total, in a column where that is no category."""
-    return any(
-        [key(row[place]) for row in body.values() if place < len(row)].count(key(cell)) == 1
-        for place, cell in enumerate(body[number])
-        if key(cell) in _TOTALS
-    )
-
-
-def _is_units(row: Sequence[Cell], below: list[Sequence[Cell]]) -> bool:
-    """Whether a row has no number, but words above at least two columns of numbers."""
-    words_above_numbers = sum(
-        not is_gap(cell) and sum(map(is_number, column)) > len(column) / 2
-        for cell, *column in itertools.zip_longest(row, *below, fillvalue="")
-    )
-    return words_above_numbers > 1 and not any(map(is_number, row))
-
-
-def _has_row_names(body: Rows, header: Sequence[Cell]) -> bool:
-    """R's write.table leaves the row names' column out of the header."""
-    rows = body.values()
-    return (
-        len(header) > 1
-        and all(len(row) == len(header) + 1 for row in rows)
-        and any(row[-1] != "" for row in rows)
-        and len({row[0] for row in rows}) == len(body)
-        and (not is_number(first := next(iter(rows))[0]) or first == "1")
-    )
-
-
-def _check_widths(body: Rows, header: Sequence[Cell], file: str, options: ReadOptions) -> None:
-    named = max((n for n, name in enumerate(header, 1) if name != ""), default=len(header))
-    for number, row in body.items():
-        if len(row) < named or _filled(row[len(header) :]):
-            raise DataError(
-                f"{file}: row {number} has {len(row)} fields where {named} are expected. Mend "
-                f"the row (quote text that holds the separator), or set "
-                f"{options.spell('separator', 'NAME')} or {options.spell('header_row', 'N')}."
-            )
-
-
-def _unique_names(header: Sequence[object]) -> list[str]:
-    names: dict[str, None] = {}
+def _unique_names(header: Iterable[object]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
     for position, cell in enumerate(header, 1):
-        name = base = tidy(cell) or f"column_{position}"
-        for copy in itertools.count(2):
-            if name not in names:
-                break
-            name = f"{base}#{copy}"
-        names[name] = None
-    return list(names)
+        seen[name := tidy(cell) or f"column_{position}"] += 1
+        names.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
+    return names
 
 
-def _top(rows: Rows) -> Rows:
-    return dict(itertools.islice(rows.items(), _SEARCHED_ROWS))
+def _widths(cells: pd.DataFrame) -> pd.Series:
+    return _filled(cells.head(_SEARCHED_ROWS)).sum(axis=1)
 
 
-def _filled(row: Sequence[Cell]) -> int:
-    return len(row) - row.count("")
+def _filled(cells: pd.DataFrame) -> pd.DataFrame:
+    return (cells.fillna("") != "").astype(bool)

@@ -15,7 +15,7 @@ class ReadOptions(Settings):
     """What is None is worked out from the file."""
 
     separator: str | None = None  # a name in SEPARATORS, or one character
-    decimal: Literal["point", "comma", ".", ","] | None = None
+    decimal: Literal["point", "comma"] | None = None
     encoding: str | None = None
     sheet: Word | None = None
     header_row: NonNegativeInt | None = None  # counted from 1; 0 for a file without a header
@@ -26,6 +26,11 @@ class ReadOptions(Settings):
     @classmethod
     def of(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
         return super().of({"prefix": prefix, **values}, values.get("prefix", prefix))
+
+    @field_validator("decimal", mode="before")
+    @classmethod
+    def _name_the_mark(cls, mark: object) -> object:
+        return {".": "point", ",": "comma"}.get(str(mark), mark)
 
     @field_validator("separator")
     @classmethod
