@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -66,7 +67,39 @@ def ldam(z, p, y):
     return -torch.log(own / (own + z.exp().sum() - z[y].exp()))
 
 
+def normalised(p, y):
+    return p[y].log() / p.log().sum()
+
+
+def active_negative(z, p, y):
+    flipped = -math.log(1e-7) + p.clamp_min(1e-7).log()
+    return 5 * normalised(p, y) + 2 * (1 - flipped[y] / flipped.sum())
+
+
+def epsilon_softmax(z, p, y):
+    u = (p + 1e5 * F.one_hot(p.argmax(), 4).double()) / (1e5 + 1)
+    return -0.5 * u.clamp_min(1e-8)[y].log() + 5 * (p - F.one_hot(torch.tensor(y), 4)).abs().sum()
+
+
+def vector_scaling(z):
+    counts = torch.tensor(COUNTS).double()
+    return F.cross_entropy(z * (counts / 50) ** 0.2 + 1.2 * (counts / 76).log(), LABELS)
+
+
 ANSWERS = [
+    (
+        losses.AsymmetricLoss(),
+        by_row(lambda z, p, y: normalised(p, y) + 4 * (7**1.5 - (6 + p[y]) ** 1.5) / 1.5),
+    ),
+    (losses.ActiveNegativeLoss(beta=2), by_row(active_negative)),
+    (losses.EpsilonSoftmaxLoss(alpha=0.5), by_row(epsilon_softmax)),
+    (losses.EpsilonSoftmaxLoss(1, 0, m=0), lambda z: F.cross_entropy(z, LABELS)),
+    (losses.VectorScalingLoss(COUNTS), vector_scaling),
+    (losses.AbsoluteErrorLoss(1), by_row(lambda z, p, y: 1 - p[y])),
+    (
+        losses.FocalLoss(0.5, detach=True),
+        by_row(lambda z, p, y: -((1 - p[y].item()) ** 0.5) * p[y].log()),
+    ),
     (losses.LabelSmoothingLoss(0.2), lambda z: F.cross_entropy(z, LABELS, label_smoothing=0.2)),
     (losses.FocalLoss(0.5), by_row(lambda z, p, y: -((1 - p[y]) ** 0.5) * p[y].log())),
     (losses.Poly1Loss(-1), by_row(lambda z, p, y: -p[y].log() - (1 - p[y]))),
@@ -106,6 +139,33 @@ ANSWERS = [
 @pytest.mark.parametrize(("loss", "answer"), ANSWERS, ids=[type(a).__name__ for a, _ in ANSWERS])
 def test_a_logit_loss(loss, answer):
     assert_same(lambda z: loss(z, LABELS), answer, LOGITS)
+
+
+def test_elr_equals_a_loop_that_remembers_each_row():
+    loss, remembered = losses.EarlyLearningLoss(30, 4), torch.zeros(30, 4).double()
+
+    def by_hand(logits, index):
+        total = F.cross_entropy(logits, LABELS)
+        for row, p in zip(index, logits.softmax(1).clamp(1e-4, 1 - 1e-4), strict=True):
+            remembered[row] = 0.7 * remembered[row] + 0.3 * p.detach()
+            total = total + 3 * torch.log(1 - remembered[row].clone() @ p) / len(index)
+        return total
+
+    for step in range(1, 4):
+        index = torch.randperm(30, generator=torch.Generator().manual_seed(step))[:24]
+        ours, theirs = partial(loss, labels=LABELS, index=index), partial(by_hand, index=index)
+        assert_same(ours, theirs, step * LOGITS)
+
+
+@pytest.mark.parametrize(("epoch", "beta"), [(159, 0.0), (160, 0.9999)])
+def test_ldam_drw_weighs_the_classes_in_the_last_fifth_of_the_epochs(epoch, beta):
+    loss, counts = losses.DeferredLDAMLoss(COUNTS, epochs=200), torch.tensor(COUNTS).double()
+    weights, margins = (1 - beta) / (1 - beta**counts), 0.5 / counts**0.25
+    assert_same(
+        lambda z: loss(z, LABELS, torch.tensor(epoch)),
+        lambda z: F.cross_entropy(z - 30 * margins * ONE_HOT, LABELS, weight=weights),
+        LOGITS,
+    )
 
 
 def test_focal_is_torchvisions_for_two_classes():
