@@ -19,6 +19,7 @@ defaults:
 
 seed: 0
 metric: null  # what settings and epochs are chosen by; null is accuracy, F1 for SVMs, or MSE
+metrics: {}  # your own: each file metrics/NAME.yaml of a config folder
 keep_model: false  # store the first split's chosen model, for `simloss predict`
 study: null  # a function whose measurements of each fit are stored as scores
 grids: [{}]  # an experiment's sweep
@@ -84,7 +85,15 @@ trainer:
   compile: false  # pass the encoder through torch.compile
 
 # What a condition's own file need not say.
-condition: {noise: 0.0, pairs: false, imbalance: null, rows: null}
+condition:
+  noise: 0.0
+  pairs: false
+  asymmetric: false
+  map: null  # such as {cat: dog, dog: cat}, by the classes' names or numbers
+  label_set: null
+  imbalance: null
+  rows: null
+  label: null  # for tables; null describes the settings, as in "Symmetric 40%"
 
 # The values that a protocol offers to whichever loss has such a knob.
 knobs:

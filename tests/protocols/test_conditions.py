@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import confusion_matrix
 
-from simloss.config.spec import ConditionSpec
+from simloss.config.conditions import ConditionSpec
+from simloss.config.settings import settings
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError, IncompatibleError
 from simloss.protocols.conditions import apply_condition, reached
@@ -12,6 +14,7 @@ from simloss.protocols.schemes import make_splits
 CONDITIONS = [
     ConditionSpec(noise=0.4),
     ConditionSpec(noise=0.3, pairs=True),
+    ConditionSpec(noise=0.4, map={"a": "b"}),
     ConditionSpec(imbalance=20),
     ConditionSpec(rows=100),
     ConditionSpec(noise=0.2, imbalance=4, rows=100),
@@ -89,6 +92,57 @@ def test_a_long_tail_falls_from_the_largest_class(conditioned, counts, ratio, tr
     assert reached(condition, dataset, split) == {"imbalance": max(train) / min(train)}
 
 
+@pytest.mark.parametrize(
+    "given", ["", "condition.map={a:b,b:a,c:a}", "condition.map={0:1,1:0,2:0}"]
+)
+def test_a_class_map_moves_its_share_of_each_mapped_class_once(conditioned, make_spec, given):
+    dataset = replace(table(200, 200, 100, 100), class_map={3: 0} if given else {0: 1, 1: 0, 2: 0})
+    condition = make_spec(f"condition=asym40 {given}").condition
+    _, split = conditioned(condition, dataset)
+    moves = confusion_matrix(dataset.targets[split.train], split.targets[split.train])
+    assert moves.tolist() == [[60, 40, 0, 0], [40, 60, 0, 0], [20, 0, 30, 0], [0, 0, 0, 50]]
+    assert np.sum(split.targets != dataset.targets) == 100 + 40
+    assert reached(condition, dataset, split) == {"flipped": 1 / 3}
+
+
+@pytest.mark.parametrize("name", ["clean", "human40"])
+def test_other_labels_train_and_choose_and_the_true_ones_test(conditioned, make_spec, name):
+    dataset, other = table(100, 100), np.zeros(200, np.int64)
+    carried = {"noisy_targets": other} if name == "clean" else {"label_sets": {"worst": other}}
+    dataset, condition = replace(dataset, **carried), make_spec(f"condition={name}").condition
+    _, split = conditioned(condition, dataset)
+    assert not split.targets[[*split.train, *split.validation]].any()
+    assert np.array_equal(split.targets[split.test], dataset.targets[split.test])
+    assert reached(condition, dataset, split) == {"flipped": 0.5}
+    assert not other.any()
+
+
+def test_a_tail_of_100_keeps_the_published_12406_rows_of_cifar_10(conditioned, make_spec):
+    rows = np.arange(50_010)
+    parts = {"train": rows[:50_000], "test": rows[50_000:]}
+    dataset = Dataset(rows, rows % 10, "classification", list("0123456789"), parts=parts)
+    condition = make_spec("condition=longtail100 condition.noise=0.6").condition
+    whole = "protocol.scheme=official protocol.validation_fraction=0 protocol.epoch=last"
+    _, split = conditioned(condition, dataset, whole)
+    assert (len(split.train), len(split.validation)) == (12_406, 0)
+    expected = {"flipped": 0.6, "imbalance": 100}
+    assert reached(condition, dataset, split) == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "label"),
+    [
+        ("condition=noise80", "Symmetric 80%"),
+        ("condition=human40", "Human 40%"),
+        ("condition=asym40 condition.noise=0.1", "Asymmetric 10%"),
+    ],
+)
+def test_the_label_follows_the_settings_and_is_no_part_of_the_key(make_spec, overrides, label):
+    spec = make_spec(overrides)
+    assert spec.condition.label == label
+    assert settings(spec) == settings(make_spec(f"{overrides} condition.label=Mine"))
+
+
 def test_few_rows_keep_every_class_and_a_small_validation_part(conditioned):
     dataset = table(1400, 590, 10)
     _, split = conditioned(ConditionSpec(rows=100), dataset)
@@ -118,6 +172,10 @@ def test_the_training_cap_leaves_the_test_rows(make_spec):
         (ConditionSpec(noise=0.5, pairs=True), ConfigError, "inverts the task"),
         (ConditionSpec(noise=0.5), IncompatibleError, "inverts the task: with 2 classes"),
         (ConditionSpec(pairs=True), ConfigError, "set condition.noise too"),
+        (ConditionSpec(noise=0.4, asymmetric=True), IncompatibleError, "condition.map={a:b}"),
+        (ConditionSpec(noise=0.4, map={"a": "z"}), IncompatibleError, "'z', which is no class"),
+        (ConditionSpec(noise=0.4, map={}), ConfigError, "moves no label"),
+        (ConditionSpec(label_set="worst"), IncompatibleError, "no labels called 'worst'"),
         (ConditionSpec(imbalance=0.1), ConfigError, "above 1"),
         (ConditionSpec(rows=100), IncompatibleError, "the training part has 50 rows"),
         (ConditionSpec(rows=3), IncompatibleError, "two rows of each of 2 classes"),

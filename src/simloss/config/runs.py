@@ -7,9 +7,10 @@ from typing import Any
 from pydantic import PositiveInt
 
 from simloss.config.composing import Composed
-from simloss.config.conditions import ConditionSpec
+from simloss.config.conditions import ConditionSpec, condition_of
 from simloss.config.grids import build_grid
 from simloss.config.losses import loss_spec
+from simloss.config.own_metrics import metric_specs
 from simloss.config.spec import (
     AugmentSpec,
     ModelSpec,
@@ -36,7 +37,13 @@ class Budget:
     small: bool  # whether to take the sizes under the model's `small`
 
 
-def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozenset()) -> RunSpec:
+def build_spec(
+    composed: Composed,
+    task: Task,
+    explicit: frozenset[str] = frozenset(),
+    *,
+    fixed_parts: bool = False,
+) -> RunSpec:
     """`explicit` has the keys that were set on the command line."""
     config = composed.config
     budget = validated(Budget, config["budget"], "budget")
@@ -60,7 +67,7 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
         trainer = replace(trainer, epochs=epochs, warmup_epochs=warmup_epochs)
         repeats = capped("protocol.repeats", protocol.repeats, budget.max_repeats)
     splits = capped("protocol.splits", protocol.splits, budget.max_splits)
-    if config["dataset"].get("split") is not None:
+    if fixed_parts or config["dataset"].get("split") is not None:
         # The rows have their parts, so more trainings on them are repeats and no more splits.
         multiplies = trainer is not None and "protocol.repeats" not in explicit
         splits, repeats = 1, repeats * splits if multiplies else repeats
@@ -76,6 +83,7 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
     )
     for key in ("seed", "keep_model", "study"):
         check(RunSpec.__annotations__[key], config[key], key)
+    metrics = metric_specs(config["metrics"], task)
     return RunSpec(
         dataset=dataset_config(composed),
         model=model,
@@ -83,11 +91,12 @@ def build_spec(composed: Composed, task: Task, explicit: frozenset[str] = frozen
         protocol=protocol,
         trainer=trainer,
         grid=grid,
-        metric=_metric(config["metric"], task, model),
+        metric=_metric(config["metric"], task, model, [*metrics]),
         seed=config["seed"],
         keep_model=config["keep_model"],
         study=config["study"],
         condition=condition_spec(composed),
+        metrics=metrics,
     )
 
 
@@ -151,8 +160,7 @@ def model_spec(composed: Composed, explicit: frozenset[str]) -> tuple[ModelSpec,
 
 
 def condition_spec(composed: Composed) -> ConditionSpec:
-    values = {"name": composed.choices["condition"], **composed.config["condition"]}
-    return validated(ConditionSpec, values, "condition")
+    return condition_of(composed.choices["condition"], composed.config["condition"])
 
 
 def dataset_config(composed: Composed) -> dict[str, Any]:
@@ -221,12 +229,15 @@ def _target(group: str, composed: Composed) -> str:
     return target
 
 
-def _metric(asked: str | None, task: Task, model: ModelSpec) -> str:
+def _metric(asked: str | None, task: Task, model: ModelSpec, own: list[str]) -> str:
     if asked is None:
         return (
             "mse" if task == "regression" else "f1" if model.trainer == "estimator" else "accuracy"
         )
-    fitting = [m.name for m in METRICS.values() if task in m.tasks]
+    fitting = [m.name for m in METRICS.values() if task in m.tasks] + own
     if asked not in fitting:
-        raise ConfigError(f"metric={asked} does not score {task}. {suggest(str(asked), fitting)}")
+        raise ConfigError(
+            f"metric={asked} cannot choose settings for {task}. {suggest(str(asked), fitting)} "
+            f"Your own is metrics/NAME.yaml in a --config-dir folder, with `tasks: [{task}]`."
+        )
     return asked

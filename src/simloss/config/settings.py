@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from simloss.config.losses import TRAINING_KEYS
-from simloss.config.spec import RunSpec
+from simloss.config.spec import MetricSpec, RunSpec
 
 # What a data set's YAML says about it, or about where it is, without changing its content.
 _DESCRIPTIVE = ("title", "credit", "paper", "path", "files", "stand_in")
@@ -25,6 +25,7 @@ def settings(spec: RunSpec) -> dict[str, Any]:
         "condition": {k: v for k, v in vars(spec.condition).items() if k not in ("name", "label")},
         "protocol": vars(spec.protocol),
         "trainer": vars(spec.trainer) if spec.trainer else {},
+        "metrics": {name: _metric_settings(metric) for name, metric in spec.metrics.items()},
     }
     flat = flatten({**sections, "metric": spec.metric, "seed": spec.seed, "study": spec.study})
     owners = dict.fromkeys([loss.knob, *loss.search, *TRAINING_KEYS], "loss")
@@ -35,6 +36,12 @@ def settings(spec: RunSpec) -> dict[str, Any]:
 
 
 all_settings = settings
+
+
+def _metric_settings(metric: MetricSpec) -> dict[str, Any]:
+    """With the margin, since reports take it from the stored run."""
+    own = {k: v for k, v in vars(metric).items() if k not in ("target", "label", "arguments")}
+    return own | metric.arguments | {"_target_": metric.target}
 
 
 def variant(spec: RunSpec, usual: RunSpec, project: Path) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from simloss.config.spec import ConditionSpec, Task
 from simloss.data.dataset import Dataset
-from simloss.errors import ConfigError, IncompatibleError
+from simloss.errors import ConfigError, IncompatibleError, suggest
 from simloss.protocols.sampling import first_of_each_class, narrowed, shrunk, strata
 from simloss.protocols.split import Split
 from simloss.protocols.streams import Stream
@@ -19,13 +19,18 @@ def check_condition(condition: ConditionSpec, task: Task) -> None:
             f"condition.noise={condition.noise:g} is the share of labels to flip: "
             "give at least 0 and less than 1, such as 0.2."
         )
-    if condition.pairs and condition.noise >= 0.5:
-        raise ConfigError(
-            f"condition.noise={condition.noise:g} inverts the task: most of each class would bear "
-            "the next one's label. With condition.pairs, keep it below 0.5."
-        )
-    if condition.pairs and not condition.noise:
-        raise ConfigError("condition.pairs says where labels flip to: set condition.noise too.")
+    if condition.pairs and condition.maps_classes:
+        raise ConfigError("condition.pairs and a class map both say where labels go: keep one.")
+    if condition.pairs or condition.maps_classes:
+        if not condition.noise:
+            raise ConfigError(
+                "condition.pairs or a class map says where labels flip to: set condition.noise too."
+            )
+        if condition.noise >= 0.5:
+            raise ConfigError(
+                f"condition.noise={condition.noise:g} inverts the task: most of a class would bear "
+                "another's label. With condition.pairs or a class map, keep it below 0.5."
+            )
     if condition.imbalance is not None and not 1 < condition.imbalance < np.inf:
         raise ConfigError(
             f"condition.imbalance={condition.imbalance:g} is the largest class over the smallest: "
@@ -35,7 +40,7 @@ def check_condition(condition: ConditionSpec, task: Task) -> None:
         raise ConfigError(
             f"condition.rows={condition.rows} is too few to train on: give 2 or more."
         )
-    if task == "regression" and (condition.noise or condition.imbalance):
+    if task == "regression" and (condition.noise or condition.imbalance or condition.label_set):
         raise IncompatibleError(
             "Label noise and a long tail need classes, and the task is regression. "
             "Use condition=clean or condition=few."
@@ -45,6 +50,7 @@ def check_condition(condition: ConditionSpec, task: Task) -> None:
 def apply_condition(condition: ConditionSpec, dataset: Dataset, split: Split, seed: int) -> Split:
     """The split under the condition, the same for every loss. Test rows and labels never change."""
     check_condition(condition, dataset.task)
+    holds_out = any(len(fold.held_out) for fold in split.folds)
     if condition.imbalance:
         generator = Stream.LONG_TAIL.generator(seed, split.index)
         split = _long_tailed(split, dataset.targets, condition.imbalance, generator)
@@ -53,9 +59,14 @@ def apply_condition(condition: ConditionSpec, dataset: Dataset, split: Split, se
         generator = Stream.FEW_ROWS.generator(seed, split.index)
         split = shrunk(split, strata(dataset), condition.rows, generator)
     if condition.imbalance or condition.rows:
-        _check_folds(dataset, split)
+        _check_folds(dataset, split, holds_out)
+    if (labels := _other_labels(condition, dataset)) is not None:
+        targets = labels.astype(dataset.targets.dtype)
+        targets[split.test] = dataset.targets[split.test]
+        split = replace(split, targets=targets)
     if condition.noise:
-        split = _noisy(split, dataset, condition, Stream.NOISE.generator(seed, split.index))
+        flip = _mapped if condition.maps_classes else _noisy
+        split = flip(split, dataset, condition, Stream.NOISE.generator(seed, split.index))
     return split
 
 
@@ -63,12 +74,23 @@ def reached(condition: ConditionSpec, dataset: Dataset, split: Split) -> dict[st
     """What the condition came to in this split's training part."""
     facts = {}
     true = dataset.targets[split.train]
-    if condition.noise:
-        facts["flipped"] = float(np.mean(split.seen_targets(dataset)[split.train] != true))
+    if split.targets is not None:
+        facts["flipped"] = float(np.mean(split.targets[split.train] != true))
     if condition.imbalance:
         _, counts = np.unique(true, return_counts=True)
         facts["imbalance"] = float(counts.max() / counts.min())
     return facts
+
+
+def _other_labels(condition: ConditionSpec, dataset: Dataset) -> np.ndarray | None:
+    if condition.label_set is None:
+        return dataset.noisy_targets
+    if condition.label_set not in dataset.label_sets:
+        raise IncompatibleError(
+            f"This data set has no labels called '{condition.label_set}'. condition=human40 is for "
+            "dataset=cifar10; name a noisy column of your own with dataset.noisy_target."
+        )
+    return dataset.label_sets[condition.label_set]
 
 
 def _check_rows(rows: int, dataset: Dataset, split: Split) -> None:
@@ -84,10 +106,11 @@ def _check_rows(rows: int, dataset: Dataset, split: Split) -> None:
         )
 
 
-def _check_folds(dataset: Dataset, split: Split) -> None:
+def _check_folds(dataset: Dataset, split: Split, holds_out: bool) -> None:
     needed = 2 if dataset.task == "classification" else 1
     for fold in split.folds:
-        if len(np.unique(dataset.targets[fold.train])) < needed or not len(fold.held_out):
+        emptied = holds_out and not len(fold.held_out)
+        if emptied or len(np.unique(dataset.targets[fold.train])) < needed:
             raise IncompatibleError(
                 f"The {len(split.train)} training rows that the condition keeps leave an inner "
                 "fold empty or with one class. Keep more rows, or lower protocol.inner_folds."
@@ -122,9 +145,45 @@ def _noisy(
             f"condition.noise={condition.noise:g} inverts the task: with {classes} classes the "
             f"true label is then no longer the likeliest. Keep it below {limit:.3g}."
         )
-    targets = dataset.targets.copy()
+    targets = split.seen_targets(dataset).copy()
     for part in (split.train, split.validation):
         flipped = generator.permutation(part)[: round(condition.noise * len(part))]
         shift = 1 if condition.pairs else generator.integers(1, classes, len(flipped))
         targets[flipped] = (targets[flipped] + shift) % classes
     return replace(split, targets=targets)
+
+
+def _mapped(
+    split: Split, dataset: Dataset, condition: ConditionSpec, generator: np.random.Generator
+) -> Split:
+    """The same share of each mapped class moves, and no label moves twice."""
+    before = split.seen_targets(dataset)
+    targets, moves = before.copy(), sorted(_class_map(condition, dataset).items())
+    for part in (split.train, split.validation):
+        for source, destination in moves:
+            rows = generator.permutation(part[before[part] == source])
+            targets[rows[: round(condition.noise * len(rows))]] = destination
+    return replace(split, targets=targets)
+
+
+def _class_map(condition: ConditionSpec, dataset: Dataset) -> dict[int, int]:
+    if condition.map is None:
+        if not dataset.class_map:
+            raise IncompatibleError(
+                "This data set has no class map for asymmetric noise. Give one, as in "
+                f"'condition.map={{{dataset.classes[0]}:{dataset.classes[1]}}}'."
+            )
+        return dataset.class_map
+    numbers = {name: number for number, name in enumerate(dataset.classes)}
+    if not any(name.isdecimal() for name in numbers):  # otherwise a number would be ambiguous
+        numbers |= {str(number): number for number in numbers.values()}
+    pairs = [(str(source), str(destination)) for source, destination in condition.map.items()]
+    for name in (name for pair in pairs for name in pair if name not in numbers):
+        raise IncompatibleError(
+            f"condition.map names '{name}', which is no class of this data set. "
+            f"{suggest(name, dataset.classes)}"
+        )
+    moves = {numbers[source]: numbers[destination] for source, destination in pairs}
+    if all(source == destination for source, destination in moves.items()):
+        raise ConfigError("condition.map moves no label. Write it as {from: to, from: to}.")
+    return moves
