@@ -13,6 +13,7 @@ table_size: 32
 extractor: null
 # For asymmetric noise, as Ma et al. (2020) have it.
 class_map: {truck: automobile, bird: airplane, cat: dog, dog: cat, deer: horse}
+stand_in: null
 files:
   - copy: archive
     path: images/cifar-10-binary.tar.gz

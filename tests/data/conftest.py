@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 import yaml
 
-from simloss.data import download
 from simloss.data.dataset import View, load, locate
 from simloss.locations import CONF
 
@@ -15,13 +14,12 @@ from simloss.locations import CONF
 class Server(ThreadingHTTPServer):
     """Each path's replies are used up in turn, and the last one repeats.
 
-    A reply is a body, an HTTP status, ("cut", body) or "stall". While `silent`, nothing answers.
+    A reply is a body, an HTTP status, ("cut", body) or "stall".
     """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.replies, self.gets, self.heads = {}, [], 0
-        self.silent, self.closing = False, threading.Event()
+        self.replies, self.gets, self.closing = {}, [], threading.Event()
 
     def offer(self, path, *replies):
         self.replies[path] = list(replies)
@@ -29,14 +27,6 @@ class Server(ThreadingHTTPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.server.heads += 1
-        if self.server.silent:
-            self.server.closing.wait()
-            return
-        self.send_response(200)
-        self.end_headers()
-
     def do_GET(self):
         self.server.gets.append(self.path)
         replies = self.server.replies.get(self.path, [404])
@@ -59,7 +49,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def web(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr("simloss.data.fetch.PAUSE_SECONDS", 0)
     with Server() as server:
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
         yield server

@@ -1,19 +1,13 @@
-import errno
 import gzip
 import hashlib
 import io
-import socketserver
 import tarfile
-import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from socket import socket
 
 import pytest
 
-from simloss.data import cache, download
-from simloss.data.cache import checksum
 from simloss.data.fetch import File, fetch, unpack
 from simloss.errors import DataError, DataUnavailableError
 
@@ -75,7 +69,7 @@ def test_the_mirror_comes_before_the_network(web, online, tmp_path, name, conten
     put(tmp_path / "mirror/toy" / name, content)
     found = fetch(described(web.offer("/toy", BODY)), replace(online, mirror=tmp_path / "mirror"))
     assert found.read_bytes() == BODY
-    assert web.heads == 0
+    assert web.gets == []
     assert files_in(tmp_path / "mirror") == [name]
 
 
@@ -96,7 +90,7 @@ def test_the_next_address_follows_a_failed_one(web, online, reply, tries):
     [
         (502, DataUnavailableError, "HTTP 502"),
         (("cut", BODY), DataUnavailableError, "broke off"),
-        (b"other", DataError, "wrong SHA-256"),
+        (b"other", DataError, "wrong sha256"),
     ],
 )
 def test_a_failed_download_is_explained_and_leaves_nothing(web, online, reply, error, reason):
@@ -145,27 +139,16 @@ def test_a_corrupt_local_file_is_an_error(locations, name):
 def test_offline_opens_no_connection(web, locations):
     with pytest.raises(DataUnavailableError, match="SIMLOSS_OFFLINE"):
         fetch(described(web.offer("/toy", BODY)), locations)
-    assert (web.heads, web.gets) == (0, [])
+    assert web.gets == []
 
 
 def test_a_silent_host_is_waited_for_once(web, online, monkeypatch):
-    web.silent = True
-    url = web.offer("/toy", BODY)
-    with monkeypatch.context() as impatient:
-        impatient.setattr(download, "ANSWER_SECONDS", 0.3)
-        for number in range(20):
-            with pytest.raises(DataUnavailableError, match="did not answer"):
-                fetch(described(url, path=f"toy/{number}"), online)
-    assert web.heads <= 1
-    web.silent = False
-    download.forget_silent_hosts(online)
-    assert fetch(described(url), online).read_bytes() == BODY
-
-
-def test_a_stalled_transfer_times_out(web, online, monkeypatch):
-    monkeypatch.setattr(download, "STALL_SECONDS", 0.5)
-    with pytest.raises(DataUnavailableError, match="did not answer"):
-        fetch(described(web.offer("/toy", "stall")), online)
+    monkeypatch.setattr("simloss.data.fetch.STALL_SECONDS", 0.2)
+    url = web.offer("/toy", "stall")
+    for number in range(3):
+        with pytest.raises(DataUnavailableError, match="did not answer"):
+            fetch(described(url, path=f"toy/{number}"), online)
+    assert len(web.gets) <= 1
 
 
 def test_simultaneous_fetches_all_get_the_whole_file(web, online):
@@ -173,14 +156,6 @@ def test_simultaneous_fetches_all_get_the_whole_file(web, online):
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(lambda _: fetch(file, online).read_bytes(), range(4))) == {BODY}
     assert files_in(online.data) == ["toy.data"]
-
-
-def test_a_remembered_checksum_follows_the_file(locations, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "_HASH_EVERY_TIME_BYTES", 0)
-    for content in (BODY, BODY + b"more"):
-        path = put(tmp_path / "large", content)
-        digests = {checksum(path, locations), checksum(path, locations)}
-        assert digests == {hashlib.sha256(content).hexdigest()}
 
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
@@ -211,43 +186,10 @@ def test_a_zip_member_stays_inside_the_folder(locations, tmp_path):
     assert list(tmp_path.rglob("outside")) == [folder / "outside"]
 
 
-@pytest.fixture
-def ftp():
-    """The address of a server that logs anyone in, and then names a closed port for the data."""
+def test_the_next_address_follows_a_broken_ftp_server(web, online, monkeypatch):
+    def hang_up(*arguments, **options):
+        raise EOFError
 
-    class Session(socketserver.StreamRequestHandler):
-        def handle(self):
-            self.request.sendall(b"220 Ready\r\n")
-            for command in self.rfile:
-                passive = b"227 (127,0,0,1,%d,%d)\r\n" % divmod(closed.getsockname()[1], 256)
-                server.commands.append(command.strip())
-                self.request.sendall(passive if command.startswith(b"PASV") else b"230 OK\r\n")
-
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Session) as server, socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        server.commands, server.url = [], f"ftp://127.0.0.1:{server.server_address[1]}/toy"
-        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-def test_the_next_address_follows_a_broken_ftp_transfer(ftp, web, online):
-    assert fetch(described(ftp.url, web.offer("/copy", BODY)), online).read_bytes() == BODY
-    assert ftp.commands.count(b"PASV") == download.ATTEMPTS
-
-
-def test_only_a_full_disk_stops_the_search_for_a_source(ftp, web, online, monkeypatch):
-    def fail(*arguments, **options):
-        raise OSError(number, "failed")
-
-    monkeypatch.setattr("ftplib.FTP.retrbinary", fail)
-    file, number = described(ftp.url, web.offer("/copy", BODY)), errno.ENOSPC
-    with pytest.raises(OSError, match="failed"):
-        fetch(file, online)
-    number = errno.EHOSTUNREACH
+    monkeypatch.setattr("ftplib.FTP.connect", hang_up)
+    file = described("ftp://127.0.0.1/toy", web.offer("/copy", BODY))
     assert fetch(file, online).read_bytes() == BODY
-
-
-def test_oocytes_tries_its_small_copy_before_the_large_archive(built_in):
-    sources = File.of(built_in("oocytes")["files"][0]).sources
-    assert [source.member is None for source in sources] == [True, False]

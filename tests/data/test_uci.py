@@ -78,4 +78,4 @@ def test_offline_and_a_bad_id_open_no_connection(offer, web, locations, online):
         locate(offer(), View(), locations)
     with pytest.raises(ConfigError, match=r"dataset\.id must be"):
         locate(offer() | {"id": "iris"}, View(), online)
-    assert web.heads == 0
+    assert web.gets == []

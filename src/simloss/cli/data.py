@@ -1,6 +1,7 @@
 """`simloss data list | fetch`: what can be had of the built-in data sets, and getting it."""
 
 import argparse
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ import yaml
 
 from simloss.config.spec import InputKind
 from simloss.data.dataset import Config, View, locate
-from simloss.data.download import forget_silent_hosts
+from simloss.data.fetch import SILENT_HOSTS
 from simloss.errors import ConfigError, DataUnavailableError, SimlossError, suggest
 from simloss.locations import CONF, Locations
 
@@ -32,7 +33,7 @@ def main(arguments: list[str]) -> int:
     )
     configs = _configs([name for names in options.names for name in names.split(",")])
     if fetching:
-        forget_silent_hosts(locations)
+        shutil.rmtree(locations.data / SILENT_HOSTS, ignore_errors=True)  # try every host again
     width = max(map(len, configs))
     states = set()
     for name, config in configs.items():

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import Field, PositiveInt
 
-from simloss.data import download, table
+from simloss.data import table
 from simloss.data.dataset import Config, Dataset, Source, View
-from simloss.data.fetch import Address, File, fetch, find
+from simloss.data.fetch import ATTEMPTS, STALL_SECONDS, Address, File, fetch, find
 from simloss.data.settings import OpenSettings, Word, Words
 from simloss.errors import ConfigError, DataError, DataUnavailableError
 from simloss.files import atomic_write
@@ -90,9 +90,9 @@ def _ask_repository(settings: _Settings) -> _Description:
     # ucimlrepo takes neither an address nor a time-out, and calls a failed download "not found".
     usual = client.API_BASE_URL, socket.getdefaulttimeout()
     client.API_BASE_URL = settings.files["api"]
-    socket.setdefaulttimeout(download.STALL_SECONDS)
+    socket.setdefaulttimeout(STALL_SECONDS)
     try:
-        for _ in range(download.ATTEMPTS):
+        for _ in range(ATTEMPTS):
             try:
                 reply = client.fetch_ucirepo(id=settings.id)
                 variables = json.loads(reply.variables.to_json(orient="records"))

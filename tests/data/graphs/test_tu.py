@@ -130,15 +130,6 @@ def test_a_torch_geometric_root_is_read_from_its_text_and_left_alone(write_tu, t
     assert sorted(Path(config["path"]).rglob("*")) == before
 
 
-def test_a_damaged_cache_is_rebuilt(write_tu, locations):
-    config = write_tu()
-    source = locate(config, GRAPH, locations)
-    (file,) = locations.data.glob("graphs/parsed/*.npz")
-    file.write_bytes(file.read_bytes()[:200])
-    assert locate(config, GRAPH, locations) == source
-    assert len(load(config, GRAPH, locations).inputs) == 3
-
-
 @pytest.mark.mirror
 @pytest.mark.parametrize(
     ("stem", "graphs", "nodes", "edges", "features"),

@@ -41,10 +41,9 @@ def draw():
 
 @pytest.fixture
 def pets(tmp_path, draw):
-    """Two red cats and three blue dogs."""
-    for number in range(2):
-        draw(tmp_path / "pets" / "cat" / f"{number}.png", (255, 0, number))
+    """Three red cats and three blue dogs."""
     for number in range(3):
+        draw(tmp_path / "pets" / "cat" / f"{number}.png", (255, 0, number))
         draw(tmp_path / "pets" / "dog" / f"{number}.png", (0, number, 255))
     return tmp_path / "pets"
 

@@ -1,5 +1,6 @@
 """Extractors on weight files of the published layouts; no real weights are needed."""
 
+import json
 import shutil
 from dataclasses import replace
 from fractions import Fraction
@@ -55,6 +56,43 @@ def test_timm_features_are_the_pooled_outputs(folder, weights, locations, name, 
     assert dataset.components == 3  # the reduction is left to each split's training part
 
 
+def save_transformer(kind, folder, **options):
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "patch_size": 8}
+    torch.manual_seed(0)
+    model = kind(kind.config_class(image_size=16, **sizes, **options)).eval()
+    model.save_pretrained(folder)
+    scaling = {"image_mean": [0.1, 0.2, 0.3], "image_std": [0.5, 0.4, 0.3]}
+    (folder / "preprocessor_config.json").write_text(json.dumps(scaling))
+    return model
+
+
+@pytest.mark.parametrize("kind", ["Dinov2Model", "ViTForImageClassification"])
+def test_a_hugging_face_model_gives_its_class_token(folder, weights, locations, kind):
+    transformers = pytest.importorskip("transformers")
+    model = save_transformer(getattr(transformers, kind), weights / "our/model")
+    images = standardised(folder, locations, [0.1, 0.2, 0.3], [0.5, 0.4, 0.3])
+    with torch.no_grad():
+        expected = model.base_model(images, interpolate_pos_encoding=True).last_hidden_state[:, 0]
+    features = load(folder | {"extractor": "our/model"}, View(), locations).inputs
+    np.testing.assert_allclose(features, expected, atol=1e-4)
+
+
+def test_a_hugging_face_model_runs_no_code_or_pickle_of_its_own(folder, weights, locations):
+    transformers = pytest.importorskip("transformers")
+    place, folder["extractor"] = weights / "our/model", "our/model"
+    model = save_transformer(transformers.Dinov2Model, place)
+    custom = {"model_type": "own", "auto_map": {"AutoConfig": "own.A", "AutoModel": "own.B"}}
+    (place / "config.json").write_text(json.dumps(custom))
+    (place / "own.py").write_text(f"open({str(place / 'ran')!r}, 'w').close()")
+    with pytest.raises(DataError, match="code"):
+        load(folder, View(), locations)
+    assert not (place / "ran").exists()
+    (place / "model.safetensors").unlink()
+    torch.save(model.state_dict(), place / "pytorch_model.bin")
+    with pytest.raises(DataUnavailableError, match=r"model\.safetensors"):
+        locate(folder, View(), locations)
+
+
 def test_moco_gives_the_base_encoder_without_its_projector(folder, weights, locations):
     torch.manual_seed(0)
     network = torchvision.models.resnet50(zero_init_residual=True).eval()
@@ -68,7 +106,7 @@ def test_moco_gives_the_base_encoder_without_its_projector(folder, weights, loca
             standardised(folder, locations, [0.485, 0.456, 0.406], [0.229, 0.224, 0.225])
         )
     features = load(folder | {"extractor": "moco_v3"}, View(), locations).inputs
-    assert features.shape == (5, 2048)
+    assert features.shape == (6, 2048)
     np.testing.assert_allclose(features, expected, atol=1e-2)
 
 
@@ -80,7 +118,7 @@ def test_vgg_gives_the_last_hidden_layer(folder, weights, locations):
     state["classifier.3.bias"] = torch.linspace(-1, 1, 4096)
     torch.save(state, weights / "vgg16-397923af.pth")
     features = load(folder | {"extractor": "vgg16"}, View(), locations).inputs
-    np.testing.assert_allclose(features, [np.linspace(-1, 1, 4096).clip(0)] * 5, atol=1e-6)
+    np.testing.assert_allclose(features, [np.linspace(-1, 1, 4096).clip(0)] * 6, atol=1e-6)
     with pytest.raises(ConfigError, match="extractor_size"):
         load(folder | {"extractor": "vgg16", "extractor_size": 8}, View(), locations)
 
@@ -129,7 +167,7 @@ def test_features_are_cached_by_their_weights(folder, weights, locations, tmp_pa
 
 
 def test_only_the_papers_extractor_counts_as_original(config, pets, weights, locations):
-    caltech = config("caltech101", path=pets, expected={"images": 5, "classes": 2})
+    caltech = config("caltech101", path=pets, expected={"images": 6, "classes": 2})
     for name in ["vgg16-397923af.pth", f"{TINY}.safetensors"]:
         (weights / name).write_text(name)
     assert locate(caltech, View(), locations).origin == "original"

@@ -1,5 +1,6 @@
 import shutil
-import tracemalloc
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -19,10 +20,10 @@ def folder(config, pets):
 def test_classes_come_from_folders_in_alphabetical_order(folder, locations):
     dataset = load(folder, IMAGES, locations)
     assert dataset.classes == ["cat", "dog"]
-    assert dataset.targets.tolist() == [0, 0, 1, 1, 1]
-    assert dataset.inputs.shape == (5, 3, 4, 4)
+    assert dataset.targets.tolist() == [0, 0, 0, 1, 1, 1]
+    assert dataset.inputs.shape == (6, 3, 4, 4)
     assert dataset.inputs.dtype == np.uint8
-    assert dataset.inputs[4, :, 0, 0].tolist() == [0, 2, 255]
+    assert dataset.inputs[5, :, 0, 0].tolist() == [0, 2, 255]
     assert dataset.parts is None
     assert locate(folder, IMAGES, locations).origin == "original"
 
@@ -35,7 +36,7 @@ def test_a_table_is_the_pixels_between_zero_and_one(folder, locations):
 
 def test_one_channel_turns_colours_grey(folder, locations):
     images = load(folder | {"channels": 1}, IMAGES, locations).inputs
-    assert images.shape == (5, 1, 4, 4)
+    assert images.shape == (6, 1, 4, 4)
     assert images[0, 0, 0, 0] == round(0.299 * 255)
 
 
@@ -49,8 +50,9 @@ def test_one_channel_turns_colours_grey(folder, locations):
         ("half.png", "RGBA", (255, 0, 0, 128), (255, 127, 127)),
         ("grey_alpha.png", "LA", (40, 255), (40, 40, 40)),
         ("cyan.jpg", "CMYK", (255, 0, 0, 0), (0, 255, 255)),
-        ("deep.png", "I;16", 257 * 100, (100, 100, 100)),
+        ("deep.png", "I;16", 257 * 200, (200, 200, 200)),
         ("float.tif", "F", 0.2, (51, 51, 51)),
+        ("saved.jfif", "RGB", (200, 100, 50), (200, 100, 50)),
         ("LOUD.JPEG", "RGB", (200, 100, 50), (200, 100, 50)),
         ("nested/more.webp", "RGB", (200, 100, 50), (200, 100, 50)),
     ],
@@ -82,18 +84,17 @@ def test_stray_files_change_nothing_and_are_reported(folder, pets, locations):
     (pets / "empty").mkdir()
     after = locate(folder, IMAGES, locations)
     assert after.checksum == before.checksum
-    assert "Skipped 1 file" in after.remarks[-1]
-    assert "notes.txt" in after.remarks[-1]
+    assert "1 file" in after.note and "notes.txt" in after.note
+    assert after.origin == "original"
 
 
 @pytest.mark.parametrize("kept", [0, 0.6])
-def test_an_unreadable_image_is_named_and_nothing_is_cached(folder, pets, draw, locations, kept):
+def test_an_unreadable_image_is_named_before_training(folder, pets, draw, locations, kept):
     noise = np.random.default_rng(0).integers(256, size=(64, 64), dtype=np.uint8)
     file = draw(pets / "dog" / "broken.jpg", noise)
     file.write_bytes(file.read_bytes()[: int(kept * file.stat().st_size)])
     with pytest.raises(DataError, match=r"broken\.jpg is not a readable image"):
-        load(folder, IMAGES, locations)
-    assert not list(locations.data.rglob("*.npy"))
+        locate(folder, IMAGES, locations)
 
 
 def test_the_checksum_follows_the_content_and_not_the_place(folder, pets, draw, locations):
@@ -104,7 +105,7 @@ def test_the_checksum_follows_the_content_and_not_the_place(folder, pets, draw, 
     draw(pets / "cat" / "0.png", (9, 9, 9))
     edited = locate(folder, IMAGES, locations).checksum
     assert load(folder, IMAGES, locations).inputs[0].max() == 9
-    (pets / "dog" / "0.png").rename(pets / "cat" / "2.png")  # the same order, another label
+    (pets / "dog" / "0.png").rename(pets / "cat" / "3.png")  # the same order, another label
     assert len({first, edited, locate(folder, IMAGES, locations).checksum}) == 3
 
 
@@ -114,32 +115,6 @@ def test_images_are_decoded_once(folder, locations, monkeypatch):
     assert np.array_equal(load(folder, IMAGES, locations).inputs, first)
 
 
-def test_the_set_is_never_whole_in_memory(folder, pets, locations):
-    for number in range(60):
-        shutil.copy(pets / "cat" / "0.png", pets / "cat" / f"copy{number}.png")
-    load(folder, IMAGES, locations)  # so that no import is counted
-    tracemalloc.start()
-    images = load(folder, View("image", 256), locations).inputs
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert isinstance(images, np.memmap)
-    assert peak < images.nbytes / 5
-
-
-def test_a_damaged_cache_file_is_made_again(folder, locations):
-    first = load(folder, IMAGES, locations)
-    pixels = np.array(first.inputs)
-    (array,), (labels,) = locations.data.rglob("*.npy"), locations.data.rglob("*.json")
-    whole = array.read_bytes()
-    array.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
-    labels.write_text(labels.read_text().replace('"targets": [0', '"targets": [1'))
-    again = load(folder, IMAGES, locations)
-    assert (again.inputs == pixels).all() and (again.targets == first.targets).all()
-    array.with_suffix(".npy.sha256").unlink()
-    array.write_bytes(whole[:-9])
-    assert (load(folder, IMAGES, locations).inputs == pixels).all()
-
-
 @pytest.mark.parametrize(
     ("names", "parts"),
     [
@@ -147,14 +122,16 @@ def test_a_damaged_cache_file_is_made_again(folder, locations):
         (["train", "val"], {"train": 0, "test": 5}),
         (["Training", "Testing"], {"test": 0, "train": 5}),
         (["seg_train", "valid", "test_set"], {"train": 0, "test": 5, "validation": 10}),
-        (["train", "val", "test"], {"test": 0, "train": 5, "validation": 10}),
+        (["train", "val", "test1"], {"test": 0, "train": 5, "validation": 10}),
     ],
 )
 def test_train_and_test_folders_are_parts_not_classes(
-    config, pets, tmp_path, locations, names, parts
+    config, draw, tmp_path, locations, names, parts
 ):
-    for name in names:
-        shutil.copytree(pets, tmp_path / "split" / name)
+    for shade, name in enumerate(names):
+        for number, pet in enumerate(["cat", "cat", "dog", "dog", "dog"]):
+            label = pet.title() if shade else pet
+            draw(tmp_path / "split" / name / label / f"{number}.png", (shade, number, 0))
     dataset = load(config("image_folder", path=tmp_path / "split"), IMAGES, locations)
     assert dataset.classes == ["cat", "dog"]
     found = {part: rows.tolist() for part, rows in dataset.parts.items()}
@@ -169,8 +146,81 @@ def test_a_folder_without_classes_says_what_is_expected(folder, pets, locations)
 
 
 @pytest.mark.parametrize(
-    "setting", [{"channels": 4}, {"table_size": 0}, {"layout": "folder"}, {"extractor": "a/b"}]
+    "setting", [{"channels": 4}, {"table_size": 0}, {"layout": "folder"}, {"extractor": "../b"}]
 )
 def test_a_bad_setting_is_named(folder, locations, setting):
     with pytest.raises(ConfigError, match=f"dataset.{next(iter(setting))}"):
         locate(folder | setting, View(), locations)
+
+
+@pytest.fixture
+def trees(config, draw, tmp_path):
+    """Write `count` images of noise for each of three classes, at a pattern with {tree} and {n}."""
+    random = np.random.default_rng(0)
+
+    def write(pattern, count=24, low=0, high=256, dtype=np.uint8):
+        for tree in ["ash", "elm", "oak"]:
+            for n in range(count):
+                pixels = random.integers(low, high, (4, 4), dtype)
+                draw(tmp_path / "trees" / pattern.format(tree=tree, n=n), pixels)
+        return config("image_folder", path=tmp_path / "trees")
+
+    return write
+
+
+@pytest.mark.parametrize("held_out", ["val/images/{tree}{n}.png", "test/{tree}{n}.png"])
+def test_an_unlabelled_part_is_refused_by_name(trees, locations, held_out):
+    trees("train/{tree}/{n}.png", 3)
+    with pytest.raises(DataError, match=f"trees.{held_out.partition('/')[0]} has no"):
+        locate(trees(held_out, 3), IMAGES, locations)
+
+
+def test_trains_may_be_a_class_but_a_part_never_is(trees, locations):
+    trees("bullet_train/{tree}{n}.png", 1)
+    with pytest.raises(DataError, match="no labels"):
+        locate(trees("test_tube/{tree}{n}.png", 1), IMAGES, locations)
+    folder = trees("car/{tree}{n}.png", 1)
+    assert load(folder, IMAGES, locations).classes == ["bullet_train", "car", "test_tube"]
+    with pytest.raises(DataError, match="car, which does not"):
+        locate(trees("bullet_train/{tree}/{n}.png", 1), IMAGES, locations)
+
+
+def test_a_class_of_unreadable_files_is_not_lost(folder, pets, locations):
+    (pets / "fox").mkdir()
+    (pets / "fox" / "1.dcm").write_bytes(bytes(9))
+    with pytest.raises(DataError, match=r"fox .* 1\.dcm"):
+        locate(folder, IMAGES, locations)
+
+
+def test_twelve_bit_images_equal_their_eight_bit_twins(trees, draw, locations):
+    folder = trees("{tree}/{n}.tif", 3, 1935, 2175, np.uint16)
+    draw(folder["path"] / "oak" / "dark.tif", np.full((4, 4), 160, np.uint16))
+    twins = [np.array(Image.open(file)) >> 4 for file in sorted(folder["path"].glob("*/*"))]
+    found = load(folder, IMAGES, locations).inputs[:, 0]
+    assert np.abs(found.astype(int) - twins).max() <= 1
+
+
+def test_twelve_bit_colour_is_refused_since_only_four_bits_would_be_read(folder, pets, locations):
+    def chunk(content):
+        return (
+            struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
+        )
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", 1, 1, 16, 2, 0, 0, 0)
+    pixel = b"IDAT" + zlib.compress(struct.pack(">B3H", 0, 4000, 2000, 100))
+    png = b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, [header, pixel, b"IEND"]))
+    (pets / "cat" / "deep.png").write_bytes(png)
+    with pytest.raises(DataError, match=r"deep\.png is in 16-bit colour"):
+        locate(folder, IMAGES, locations)
+
+
+def test_linked_folders_are_followed_and_loops_are_not(trees, locations):
+    trees("../june/{tree}/{n}.png", 16)
+    folder = trees("{tree}/may/{n}.png", 8)
+    root = folder["path"]
+    for tree in ["ash", "elm", "oak"]:
+        (root / tree / "june").symlink_to(f"../../june/{tree}")
+    (root / "ash/june/back").symlink_to(root / "ash")
+    (root / "elm/up").symlink_to("..")
+    (root / "here").symlink_to(".")
+    assert np.bincount(load(folder, IMAGES, locations).targets).tolist() == [24, 24, 24]

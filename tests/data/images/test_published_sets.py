@@ -1,22 +1,104 @@
 """Each reader on small files in the publisher's layout, and on the real ones where they are."""
 
 import gzip
-import io
+import hashlib
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from simloss.cli.main import main
 from simloss.data.dataset import View, load, locate
 from simloss.data.images.layouts import draw_strokes
 from simloss.data.images.samples import sample_images
 from simloss.errors import DataError, DataUnavailableError
 
 IMAGES = View("image", 8)
+
+
+@pytest.fixture
+def reduced(config, pets, archive):
+    """Caltech-101, of which only a stand-in is here."""
+    caltech = config("caltech101")
+    caltech["stand_in"]["files"] = [archive(pets, caltech["stand_in"]["files"][0])]
+    return caltech
+
+
+@pytest.fixture
+def cifar(config, tmp_path):
+    """Two records a batch, red at the top left, whose green plane holds their number."""
+    folder, cifar = tmp_path / "cifar-10-batches-bin", config("cifar10", class_map={})
+    folder.mkdir()
+    for batch, file in enumerate(file for file in cifar["files"] if file["copy"] == "batches"):
+        records = b"".join(
+            bytes([row % 10, 0, 255] + [0] * 1022 + [row] * 1024 + [7] * 1024)
+            for row in (2 * batch, 2 * batch + 1)
+        )
+        (folder / Path(file["path"]).name).write_bytes(records)
+        file["sha256"] = hashlib.sha256(records).hexdigest()
+    return cifar, folder
+
+
+@pytest.mark.parametrize("place", ["download", "mirror", "path"])
+def test_cifar_is_read_from_the_binary_edition(cifar, archive, web, online, tmp_path, place):
+    config, folder = cifar
+    if place == "download":
+        config["files"][0] = file = archive(folder, config["files"][0])
+        file["sources"] = [
+            {"url": web.offer("/a.tar.gz", (online.data / file["path"]).read_bytes())}
+        ]
+        (online.data / file["path"]).unlink()
+    else:
+        shutil.copytree(folder, tmp_path / "mirror/images" / folder.name)
+        config["path"] = folder if place == "path" else None
+        mirror = tmp_path / "mirror" if place == "mirror" else None
+        online = replace(online, mirror=mirror, offline=True)
+    dataset = load(config, View("image", 32), online)
+    assert dataset.targets.tolist() == [*range(10), 0, 1]
+    assert dataset.parts["train"].tolist() == list(range(10))
+    assert dataset.parts["test"].tolist() == [10, 11]
+    assert dataset.inputs[11, :, 0, 1].tolist() == [255, 11, 7]
+    assert dataset.inputs[11, :, 1, 0].tolist() == [0, 11, 7]
+    assert "worst" in dataset.label_sets
+    with pytest.raises(DataUnavailableError, match="CIFAR-10_human"):
+        load(config, IMAGES, replace(online, offline=True)).label_sets["worst"]
+
+
+def test_an_altered_or_pickled_cifar_is_refused(cifar, locations):
+    config, folder = cifar
+    config["path"] = folder
+    load(config, IMAGES, locations)
+    (folder / "test_batch.bin").write_bytes(bytes(2 * 3073))
+    with pytest.raises(DataError, match=r"test_batch\.bin is corrupt"):
+        locate(config, IMAGES, locations)
+    for file in list(folder.iterdir()):
+        file.rename(file.with_suffix(""))
+    with pytest.raises(DataError, match="cifar-10-batches-bin of the binary edition"):
+        locate(config, IMAGES, locations)
+
+
+def test_a_stand_in_is_marked_and_gives_way_to_the_original(
+    reduced, pets, archive, locations, tmp_path
+):
+    stand_in = locate(reduced, IMAGES, locations)
+    assert (stand_in.origin, stand_in.note) == ("stand-in", reduced["stand_in"]["note"])
+    with pytest.raises(DataUnavailableError, match=r"caltech-101\.zip"):
+        locate(reduced | {"stand_in": None}, IMAGES, locations)
+    reduced["files"] = [archive(pets, reduced["files"][0])]
+    original = locate(reduced | {"expected": {"images": 6, "classes": 2}}, IMAGES, locations)
+    assert (original.origin, original.note) == ("original", "")
+    assert original.checksum != stand_in.checksum
+
+
+def test_the_decoded_files_alone_serve_another_machine(reduced, locations, tmp_path):
+    source, dataset = locate(reduced, IMAGES, locations), load(reduced, IMAGES, locations)
+    other = replace(locations, data=tmp_path / "other")
+    shutil.copytree(locations.data / "images/decoded", other.data / "images/decoded")
+    assert locate(reduced, IMAGES, other) == source
+    assert np.array_equal(load(reduced, IMAGES, other).inputs, dataset.inputs)
 
 
 def test_mpeg7_is_white_on_black_whatever_the_file(config, tmp_path, draw, archive, locations):
@@ -38,7 +120,7 @@ def test_mpeg7_is_white_on_black_whatever_the_file(config, tmp_path, draw, archi
     )
 
 
-def test_mnist_keeps_a_tenth_of_each_digit(config, locations):
+def test_mnist_is_a_tenth_of_each_digit_or_whole_with_its_parts(config, make_spec, locations):
     mnist = config("mnist")
     digits = {"train": np.repeat(np.arange(10), 15), "t10k": np.repeat(np.arange(10), range(10))}
     for file in mnist["files"]:
@@ -54,6 +136,12 @@ def test_mnist_keeps_a_tenth_of_each_digit(config, locations):
     dataset = load(mnist, View(), locations)
     assert np.bincount(dataset.targets).tolist() == [1] * 5 + [2] * 5
     assert np.allclose(dataset.inputs * 255, np.tile(dataset.targets[:, None], 784))
+    assert dataset.parts is None
+    official = make_spec("dataset=mnist protocol=official").dataset | {"files": mnist["files"]}
+    whole = load(official, View(), locations)
+    assert whole.targets[whole.parts["train"]].tolist() == digits["train"].tolist()
+    assert whole.targets[whole.parts["test"]].tolist() == digits["t10k"].tolist()
+    assert whole.class_map == {7: 1, 2: 7, 5: 6, 6: 5, 3: 8}
 
 
 def test_caltech_is_found_inside_its_two_archives(config, pets, draw, archive, locations, tmp_path):
@@ -63,7 +151,7 @@ def test_caltech_is_found_inside_its_two_archives(config, pets, draw, archive, l
     shutil.make_archive(outer / "101_ObjectCategories", "gztar", tmp_path, "101_ObjectCategories")
     caltech = config("caltech101")
     file = archive(outer, caltech["files"][0])
-    with pytest.raises(DataError, match="MD5"):
+    with pytest.raises(DataError, match="md5"):
         locate(caltech, IMAGES, locations)
     assert load(caltech | {"files": [file]}, IMAGES, locations).classes == ["cat", "dog"]
 
@@ -81,7 +169,7 @@ def test_imagenet10_is_picked_from_the_whole_of_imagenet(config, draw, tmp_path,
 
 
 def test_masks_keeps_only_the_numbered_photographs(config, draw, archive, tmp_path, locations):
-    with pytest.raises(DataUnavailableError, match=r"set dataset\.path to a clone of .*prajnasb"):
+    with pytest.raises(DataUnavailableError, match=r"prajnasb.*dataset\.path"):
         locate(config("masks"), IMAGES, locations)
     checkout = tmp_path / "observations"
     data = checkout / "experiements" / "data"
@@ -94,23 +182,10 @@ def test_masks_keeps_only_the_numbered_photographs(config, draw, archive, tmp_pa
         dataset = load(config("masks", path=path), IMAGES, locations)
         assert dataset.classes == ["with_mask", "without_mask"]
         assert dataset.targets.tolist() == [1, 0, 0]
+    assert sample_images("masks", locations, 2) is None  # they are photographs of people
     assert "816" in locate(config("masks"), IMAGES, locations).note
     with pytest.raises(DataError, match="with_mask"):
         locate(config("masks", path=data / "with_mask"), IMAGES, locations)
-
-
-@pytest.mark.slow
-def test_the_papers_network_trains_on_a_supplied_masks_folder(draw, tmp_path, capsys):
-    for number in range(12):
-        draw(tmp_path / "masks" / "with_mask" / f"{number}-with-mask.jpg")
-        draw(tmp_path / "masks" / "without_mask" / f"{number}.jpg")
-    data = ["dataset=masks", f"dataset.path={tmp_path / 'masks'}"]
-    small = ["budget=cpu", "protocol.splits=1", "trainer.epochs=1", "trainer.lr=0.001", "workers=1"]
-    assert main(["run", *data, "model=cnn_masks", "loss=ce", *small]) == 0
-    capsys.readouterr()
-    assert main(["export"]) == 0
-    scores = pd.read_csv(io.StringIO(capsys.readouterr().out))
-    assert (set(scores.dataset), set(scores.origin)) == ({"masks"}, {"stand-in"})
 
 
 def test_pen_strokes_are_drawn_upright():
@@ -121,7 +196,7 @@ def test_pen_strokes_are_drawn_upright():
 
 
 def test_samples_cover_the_classes_or_are_none(config, pets, archive, locations):
-    assert sample_images("masks", locations, 2) is None
+    assert sample_images("mnist", locations, 2) is None
     assert sample_images("yeast", locations, 2) is None
     for name in ["cat", "dog"]:
         for file in list((pets / name).iterdir()):
@@ -129,7 +204,7 @@ def test_samples_cover_the_classes_or_are_none(config, pets, archive, locations)
     archive(pets, config("mpeg7")["files"][0])
     samples = sample_images("mpeg7", locations, 4)
     assert [(sample.shape, sample.dtype) for sample in samples] == [((96, 96, 3), np.uint8)] * 4
-    assert len(sample_images("mpeg7", locations, 9)) == 5
+    assert len(sample_images("mpeg7", locations, 9)) == 6
 
 
 def test_planning_and_samples_need_no_torch():
@@ -161,3 +236,16 @@ def test_drawn_pendigits_keep_the_tables_rows(config, locations):
     assert np.array_equal(drawn.targets, table.targets)
     centre = drawn.inputs[:, 0, 3:5, 3:5].mean(axis=(1, 2))
     assert centre[drawn.targets == 0].mean() < centre[drawn.targets == 8].mean() / 3
+
+
+@pytest.mark.mirror
+@pytest.mark.slow
+def test_the_real_cifar_has_the_official_bytes_and_the_human_labels(config, locations):
+    dataset = load(config("cifar10"), View("image", 32), locations)
+    records = np.c_[dataset.targets.astype(np.uint8), dataset.inputs.reshape(60_000, -1)]
+    official = [file["sha256"] for file in config("cifar10")["files"] if file["copy"] == "batches"]
+    assert [hashlib.sha256(batch).hexdigest() for batch in records.reshape(6, -1)] == official
+    assert dataset.class_map == {9: 1, 2: 0, 3: 5, 5: 3, 4: 7}
+    wrong = dataset.label_sets["worst"] != dataset.targets
+    assert wrong[dataset.parts["train"]].mean() == pytest.approx(0.4021, abs=5e-5)
+    assert not wrong[dataset.parts["test"]].any()

@@ -30,13 +30,15 @@ class Graph2VecSettings(Settings):
     seed: NonNegativeInt = 42
 
 
-def cached_vectors(graphs: Graphs, settings: Graph2VecSettings, locations: Locations) -> np.ndarray:
+def vectors(graphs: Graphs, settings: Graph2VecSettings, locations: Locations) -> np.ndarray:
     identity = [_CACHE_VERSION, structure_checksum(graphs.sizes, graphs.edges), dict(settings)]
-    folder = locations.data / "graphs" / "graph2vec"
-    return cached(folder, identity, lambda: {"vectors": fit(graphs, settings)})["vectors"]
+    folder = locations.data / "graphs/graph2vec"
+    return np.array(
+        cached(folder, identity, lambda: {"vectors": _fit(graphs, settings)})["vectors"]
+    )
 
 
-def fit(graphs: Graphs, settings: Graph2VecSettings) -> np.ndarray:
+def _fit(graphs: Graphs, settings: Graph2VecSettings) -> np.ndarray:
     """(graphs, dimensions) float32 vectors, the same in every process."""
     if np.bincount(graphs.degrees).max() < settings.min_count:  # degrees are the commonest words
         raise DataError(
@@ -52,8 +54,8 @@ def fit(graphs: Graphs, settings: Graph2VecSettings) -> np.ndarray:
     # TU files are often sorted by class, and a vector depends on its place in the corpus.
     order = np.random.default_rng(settings.seed).permutation(len(corpus))
     backend = _with_gensim if settings.backend == "gensim" else _with_karateclub
-    vectors = backend([corpus[index] for index in order], settings)
-    return vectors[np.argsort(order)].astype(np.float32)
+    fitted = backend([corpus[index] for index in order], settings)
+    return fitted[np.argsort(order)].astype(np.float32)
 
 
 def _subtrees(graph: Any, iterations: int) -> list[str]:
@@ -97,13 +99,9 @@ def _with_karateclub(corpus: list[Any], settings: Graph2VecSettings) -> np.ndarr
             "or set dataset.graph2vec.backend=gensim."
         ) from error
     model = Graph2Vec(
-        dimensions=settings.dimensions,
-        wl_iterations=settings.wl_iterations,
-        epochs=settings.epochs,
-        min_count=settings.min_count,
+        **settings.model_dump(exclude={"backend"}),
         learning_rate=_LEARNING_RATE,
         down_sampling=_DOWN_SAMPLING,
-        seed=settings.seed,
         workers=1,
     )
     model.fit(corpus)

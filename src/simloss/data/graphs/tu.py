@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from simloss.config.spec import Task
+from simloss.data.graphs.collection import ranges, starts_of
 from simloss.data.graphs.settings import GraphSettings
 from simloss.errors import ConfigError, DataError, suggest
 
@@ -34,21 +35,18 @@ class Tables:
 class Folder:
     path: Path
     prefix: str
+    index: Path | None = None  # lists the graphs to take
 
     @classmethod
-    def find(cls, root: Path, prefix: str) -> "Folder":
+    def find(cls, root: Path, prefix: str, index: Path | None = None) -> "Folder":
         """Accept the files' own folder, the collection's zip layout and torch-geometric's."""
-        places = [root, root / "raw", root / prefix, root / prefix / "raw"]
-        for place in places:
-            folder = cls(place, prefix)
+        for place in (root, root / "raw", root / prefix, root / prefix / "raw"):
+            folder = cls(place, prefix, index)
             if folder.has("A") or folder.has("graph_indicator"):
                 return folder
         ending = "_graph_indicator.txt"
-        others = {
-            file.name.removesuffix(ending)
-            for depth in ("", "*/", "*/raw/")
-            for file in root.glob(f"{depth}*{ending}")
-        } - {prefix}
+        files = (file for depth in ("", "*/", "*/raw/") for file in root.glob(f"{depth}*{ending}"))
+        others = {file.name.removesuffix(ending) for file in files} - {prefix}
         hint = f"Set dataset.name. {suggest(prefix, others)}" if others else "See docs/graphs.md."
         raise DataError(f"{root} holds no {prefix}_A.txt or {prefix}{ending}. {hint}")
 
@@ -59,9 +57,9 @@ class Folder:
         return self.file(part).is_file()
 
     @property
-    def files(self) -> dict[str, Path]:
+    def files(self) -> list[Path]:
         """The files that can affect what is read."""
-        return {part: self.file(part) for part in _PARTS if self.has(part)}
+        return [file for file in (*map(self.file, _PARTS), self.index) if file and file.is_file()]
 
     def numbers(self, part: str, kind: type, *, columns: int | None = None) -> np.ndarray:
         file = self.file(part)
@@ -72,8 +70,6 @@ class Folder:
                 warnings.filterwarnings("ignore", ".*contained no data")
                 filled = filter(str.strip, lines)
                 table: np.ndarray = np.loadtxt(filled, dtype=kind, delimiter=",", ndmin=2)
-        except OSError as error:
-            raise DataError(f"{file} cannot be read: {error.strerror}.") from error
         except ValueError as error:
             cause = str(error).partition("; use")[0].rstrip(".")[:150]
             what = "whole numbers" if kind is int else "numbers"
@@ -111,8 +107,29 @@ def read(folder: Folder, settings: GraphSettings) -> Tables:
         return table
 
     edges = _edges(folder, graph_of)
+    labels, attributes = per_node("labels", int), per_node("attributes", float)
+    if folder.index is None:
+        return Tables(sizes, edges, labels, attributes, targets, task)
+    try:
+        rows = np.array(folder.index.read_text().split(","), dtype=int)
+        firsts, sizes = starts_of(sizes)[rows], sizes[rows]
+    except (ValueError, IndexError) as error:
+        raise DataError(f"{folder.index} is no list of graphs. Delete it and run again.") from error
+    begin, end = np.searchsorted(edges[0], [firsts, firsts + sizes])
+    edges = edges[:, ranges(begin, end - begin)] + np.repeat(starts_of(sizes) - firsts, end - begin)
+    nodes = ranges(firsts, sizes)
+    return Tables(sizes, edges, labels[nodes], attributes[nodes], targets[rows], task)
+
+
+def joined(parts: list[Tables]) -> Tables:
+    firsts = starts_of(np.array([part.sizes.sum() for part in parts]))
     return Tables(
-        sizes, edges, per_node("labels", int), per_node("attributes", float), targets, task
+        sizes=np.concatenate([part.sizes for part in parts]),
+        edges=np.hstack([part.edges + first for part, first in zip(parts, firsts, strict=True)]),
+        node_labels=np.vstack([part.node_labels for part in parts]),
+        node_attributes=np.vstack([part.node_attributes for part in parts]),
+        targets=np.concatenate([part.targets for part in parts]),
+        task=parts[0].task,
     )
 
 

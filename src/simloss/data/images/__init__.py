@@ -2,118 +2,143 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
+from tqdm import tqdm
 
 from simloss.data import tabular
+from simloss.data.cache import cached, is_cached
+from simloss.data.copies import separate_copies
 from simloss.data.dataset import Config, Dataset, Source, View
-from simloss.data.images import cache, copies, weights
-from simloss.data.images.collection import Labels
-from simloss.data.images.copies import Copy
-from simloss.data.images.decoding import decode
-from simloss.data.images.forms import Features, Form, Pixels, form_of
+from simloss.data.images import weights
+from simloss.data.images.decoding import resized
 from simloss.data.images.human_labels import HumanLabels
 from simloss.data.images.settings import ImageSettings
+from simloss.data.images.sources import DECODED, find_images
+from simloss.errors import ConfigError
+from simloss.files import safe_name
 from simloss.locations import Locations
+from simloss.text import listing
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:
-    if _is_plain_table(config, view):
+    if view.kind == "table" and config["layout"] == "pen_strokes":
         return tabular.locate(config, view, locations)
-    settings = ImageSettings.of(config, "dataset.")
-    copy, form, name = _resolve(config, settings, view, locations)
-    labels = cache.labels(copy.name, copy.read, locations)
-    notes = [copy.note or _count_note(settings, labels), _extractor_note(settings, view, form)]
-    note = " ".join(filter(None, notes))
-    return Source(
-        checksum=hashlib.sha256(name.encode()).hexdigest(),
-        task="classification",
-        origin="stand-in" if note else "original",
-        note=note,
-        remarks=copy.remarks,
-        rows=len(labels.targets),
-    )
+    request = _Request(config, view, locations)
+    dataset, note = request.labelled()
+    checksum = hashlib.sha256(request.name.encode()).hexdigest()
+    source = Source(checksum, dataset.task, note=note, rows=len(dataset.targets))
+    if request.images.fingerprints is not None:
+        classes = dataset.classes
+        summary = f"{source.rows:,} images in {len(classes)} classes: {listing(classes)}."
+        if dataset.parts:
+            sizes = (f"{len(rows):,} {part}" for part, rows in dataset.parts.items())
+            summary += f" The folder's own parts are used: {listing(sizes)}."
+        remarks = (summary, note) if note else (summary,)
+        return replace(source, remarks=remarks, fixed_parts=dataset.fixed_parts)
+    if note := _differences(request, dataset):
+        return replace(source, origin="stand-in", note=note)
+    if (share := request.settings.share or 1) < 1:
+        note = f"A fixed {share:.0%} of the images."
+        return replace(source, note=note, remarks=(f"{note} dataset.share=1 takes them all.",))
+    return source
 
 
 def load(config: Config, view: View, locations: Locations) -> Dataset:
-    if _is_plain_table(config, view):
+    if view.kind == "table" and config["layout"] == "pen_strokes":
         return tabular.load(config, view, locations)
-    settings = ImageSettings.of(config, "dataset.")
-    copy, form, name = _resolve(config, settings, view, locations)
-    labels = cache.labels(copy.name, copy.read, locations)
-    inputs = cache.array(name, len(labels.targets), _rows(copy, form, locations), locations)
-    components = None
-    if isinstance(form, Features):
-        inputs, components = np.array(inputs, dtype=np.float64), settings.components
+    request = _Request(config, view, locations)
+    settings, (dataset, _) = request.settings, request.labelled()
+    inputs = request.array()
+    if request.extractor:
+        dataset = replace(dataset, components=settings.components)
+        inputs = np.array(inputs, dtype=np.float64)
     elif view.kind == "table":
         inputs = np.asarray(inputs).reshape(len(inputs), -1) / 255
-    parts = {part: np.array(rows) for part, rows in (labels.parts or {}).items()}
-    number = labels.classes.index
-    return Dataset(
-        inputs=inputs,
-        targets=np.array(labels.targets, dtype=np.int64),
-        task="classification",
-        classes=labels.classes,
-        parts=parts or None,
-        components=components,
-        class_map={number(old): number(new) for old, new in settings.class_map.items()} or None,
-        label_sets=HumanLabels(labels.targets, locations) if settings.layout == "cifar10" else {},
-    )
+    if settings.layout == "cifar10":
+        dataset = replace(dataset, label_sets=HumanLabels(dataset.targets, locations))
+    if unknown := {*settings.class_map, *settings.class_map.values()} - {*dataset.classes}:
+        raise ConfigError(f"dataset.class_map names {listing(sorted(unknown))}, which is no class.")
+    number = dataset.classes.index
+    class_map = {number(old): number(new) for old, new in settings.class_map.items()}
+    return replace(dataset, inputs=inputs, class_map=class_map or None)
 
 
-def _is_plain_table(config: Config, view: View) -> bool:
-    return view.kind == "table" and config["layout"] == "pen_strokes"
+class _Request:
+    """An image set in the form that a model wants: resized pixels, or an extractor's features."""
 
+    def __init__(self, config: Config, view: View, locations: Locations) -> None:
+        self.view, self.locations = view, locations
+        self.settings = settings = ImageSettings.of(config, "dataset.")
+        self.images = find_images(config, locations)
+        self.extractor = settings.extractor if view.kind == "table" else None
+        self.size = settings.table_size
+        if view.kind == "image":
+            if not isinstance(side := view.image_size, int) or side < 1:
+                raise ConfigError(f"model.image_size must be a number of pixels, not {side!r}.")
+            self.size = (side, side)
+        form = f"{settings.channels}x{self.size[0]}x{self.size[1]}px"
+        if self.extractor:
+            side = settings.extractor_size or self.images.extractor_size
+            self.size, form = (side, side), f"{self.extractor}-{side}px"
+        self.name = f"{self.images.name}-{form}"
+        self.folder = locations.data / DECODED / self.images.name / safe_name(form)
+        if self.extractor:
+            version = self._weights_version(self.extractor)
+            self.name, self.folder = f"{self.name}-{version}", self.folder / version
 
-def _resolve(
-    config: Config, settings: ImageSettings, view: View, locations: Locations
-) -> tuple[Copy, Form, str]:
-    """The copy to use, the form wanted of it, and that array's name in the cache."""
+    def labelled(self) -> tuple[Dataset, str]:
+        """The data set without its inputs, and its note. Built-in sets stay as published."""
+        dataset = self.images.without_inputs()
+        if self.images.fingerprints is None:
+            return dataset, self.images.note
+        dataset, note = separate_copies(dataset, self.images.fingerprints)
+        return replace(
+            dataset, fixed_parts=bool(dataset.parts)
+        ), f"{self.images.note} {note}".strip()
 
-    def stem(copy: Copy) -> str:
-        return f"{copy.name}-{form_of(settings, view, copy.extractor_size).name}"
+    def array(self) -> np.ndarray:
+        identity = [self.name, self.settings.channels]
+        return cached(self.folder, identity, lambda: {"rows": self._rows()})["rows"]
 
-    copy = copies.choose(config, locations, lambda copy: bool(cache.names(stem(copy), locations)))
-    form = form_of(settings, view, copy.extractor_size)
-    if isinstance(form, Pixels):
-        return copy, form, stem(copy)
-    extracted = cache.names(f"{stem(copy)}-", locations)
-    if len(extracted) == 1 and weights.find(form.extractor, locations) is None:
-        return copy, form, extracted[0]  # cached features outlive their weights
-    return copy, form, f"{stem(copy)}-{weights.digest(form.extractor, locations)[:16]}"
-
-
-def _rows(copy: Copy, form: Form, locations: Locations) -> Iterator[np.ndarray]:
-    """Each image in its form; a generator, so that a warm cache starts none of this."""
-    collection = copy.read()
-    pixels = form.pixels if isinstance(form, Features) else form
-    images = (decode(collection.open(row), pixels) for row in range(len(collection.labels.targets)))
-    if isinstance(form, Features):
+    def _rows(self) -> Iterator[np.ndarray]:
+        count = len(self.images.labels)
+        rows = tqdm(range(count), "Preparing images", leave=False, disable=None, delay=2)
+        pixels = (resized(self.images.open(n), self.settings.channels, *self.size) for n in rows)
+        if not self.extractor:
+            return pixels
         from simloss.data.images.extractors import extract
 
-        yield from extract(images, form.extractor, weights.obtain(form.extractor, locations))
-    else:
-        yield from images
+        return extract(pixels, self.extractor, weights.obtain(self.extractor, self.locations)[0])
+
+    def _weights_version(self, extractor: str) -> str:
+        """Cached features still serve once their weights are gone."""
+        versions = [
+            folder.name
+            for folder in self.folder.glob("*")
+            if is_cached(folder, [f"{self.name}-{folder.name}", self.settings.channels])
+        ]
+        if len(versions) == 1 and not weights.find(extractor, self.locations):
+            return versions[0]
+        return weights.version(extractor, self.locations)
 
 
-def _count_note(settings: ImageSettings, labels: Labels) -> str:
-    found = {"images": len(labels.targets), "classes": len(labels.classes)}
-    expected = settings.expected or found
-    if found == expected or settings.share == 1:
-        return ""
-    return (
-        f"{found['images']:,} images in {found['classes']} classes, where the original has "
-        f"{expected['images']:,} in {expected['classes']}."
-    )
-
-
-def _extractor_note(settings: ImageSettings, view: View, form: Form) -> str:
-    if view.kind != "table" or not settings.paper:
-        return ""
-    papers = settings.paper.extractor
-    if isinstance(form, Pixels):
-        return f"Pixels in place of the features of {papers}." if papers else ""
-    if papers and form == Features(papers):
-        return ""
-    replaced = f"{papers} at {Features.size}" if papers else "the pixels"
-    return f"Features of {form.extractor} at {form.size} pixels, in place of {replaced}."
+def _differences(request: _Request, dataset: Dataset) -> str:
+    """How a built-in set differs from the one that its paper used."""
+    settings, notes = request.settings, [request.images.note]
+    images, classes = len(dataset.targets), len(dataset.classes)
+    expected = settings.expected if settings.share != 1 else None  # MNIST's counts are a share's
+    if expected and not notes[0] and expected != {"images": images, "classes": classes}:
+        notes.append(
+            f"{images:,} images in {classes} classes, where the original has "
+            f"{expected['images']:,} in {expected['classes']}."
+        )
+    if request.view.kind == "table" and settings.paper:
+        ours, side, papers = request.extractor, request.size[0], settings.paper.get("extractor")
+        if ours and (ours, side) != (papers, 224):
+            replaced = f"{papers} at 224" if papers else "the pixels"
+            notes.append(f"Features of {ours} at {side} pixels, in place of {replaced}.")
+        elif papers and not ours:
+            notes.append(f"Pixels in place of the features of {papers}.")
+    return " ".join(filter(None, notes))

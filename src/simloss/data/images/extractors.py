@@ -1,6 +1,8 @@
 """Pretrained networks that turn images into feature vectors."""
 
+import inspect
 import itertools
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,12 +27,13 @@ class _Extractor:
 
 
 def extract(images: Iterator[np.ndarray], name: str, weights: Path) -> Iterator[np.ndarray]:
-    """A float32 vector for each uint8 (3, height, width) image, on a GPU if there is one."""
+    """A float32 vector for each uint8 (channels, height, width) image, on a GPU if there is one."""
     extractor = _load(name, weights)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network = extractor.network.eval().to(device)
     mean, std = torch.tensor([extractor.mean, extractor.std], device=device)[:, :, None, None]
     while batch := list(itertools.islice(images, _BATCH)):
+        # A grey image is broadcast to three channels.
         pixels = (torch.from_numpy(np.stack(batch)).to(device) / 255 - mean) / std
         if extractor.fixed_size:
             pixels = nn.functional.interpolate(pixels, extractor.fixed_size, mode="bilinear")
@@ -45,7 +48,8 @@ def extract(images: Iterator[np.ndarray], name: str, weights: Path) -> Iterator[
 
 
 def _load(name: str, weights: Path) -> _Extractor:
-    build = {"vgg16": _vgg, "vgg19": _vgg, "moco_v3": _moco_v3}.get(name, _timm)
+    from_hub = _transformers if "/" in name else _timm
+    build = {"vgg16": _vgg, "vgg19": _vgg, "moco_v3": _moco_v3}.get(name, from_hub)
     try:
         # Building draws initial weights, which must not move the caller's random stream.
         with torch.random.fork_rng(devices=[]):
@@ -54,8 +58,8 @@ def _load(name: str, weights: Path) -> _Extractor:
         raise
     except Exception as error:  # a wrong file fails in the unpickler, in safetensors or on a key
         raise DataError(
-            f"{weights} does not hold the weights of {name} as plain tensors "
-            f"({type(error).__name__}). Delete it or replace it with the published file."
+            f"{weights} does not hold the image model {name} as plain tensors, or that needs code "
+            f"of its own ({type(error).__name__}). Replace the file, or choose another extractor."
         ) from error
 
 
@@ -91,6 +95,40 @@ def _timm(name: str, weights: Path) -> _Extractor:
     config = network.pretrained_cfg
     fixed_size = config["input_size"][1:] if config.get("fixed_input_size") else None
     return _Extractor(network, config["mean"], config["std"], fixed_size)
+
+
+def _transformers(name: str, weights: Path) -> _Extractor:
+    model, loaded = require("transformers", extra="images").AutoModel.from_pretrained(
+        weights.parent,
+        trust_remote_code=False,
+        use_safetensors=True,
+        output_loading_info=True,
+        dtype=torch.float32,
+    )
+    # A classifier's file may lack the pooling layer, which would be left random.
+    if any(not key.startswith("pooler.") for key in loaded["missing_keys"]):
+        raise KeyError(loaded["missing_keys"])
+    network = _Pooled(getattr(model, "vision_model", model), has_pooler=not loaded["missing_keys"])
+    processor = json.loads(weights.with_name("preprocessor_config.json").read_text())
+    return _Extractor(network, processor["image_mean"], processor["image_std"])
+
+
+class _Pooled(nn.Module):
+    """A transformers model's pooled output, or else its class token."""
+
+    def __init__(self, model: nn.Module, *, has_pooler: bool) -> None:
+        super().__init__()
+        self.model, self.has_pooler = model, has_pooler
+        any_size = "interpolate_pos_encoding" in inspect.signature(model.forward).parameters
+        self.options = {"interpolate_pos_encoding": True} if any_size else {}
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        output = self.model(pixel_values=pixels, **self.options)
+        if self.has_pooler and output.get("pooler_output") is not None:
+            return output.pooler_output
+        if output.last_hidden_state.ndim != 3:
+            raise ConfigError("dataset.extractor gives no vector for an image. Choose another.")
+        return output.last_hidden_state[:, 0]
 
 
 def _empty(name: str) -> nn.Module:

@@ -1,53 +1,64 @@
 """Images that lie in one folder for each class."""
 
-import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
-from simloss.data.images.collection import Collection, Labels
-from simloss.data.images.decoding import EXTENSIONS, open_image
+from simloss.data.images.decoding import is_image
+from simloss.data.images.image_set import ImageSet
+from simloss.data.words import matching
 from simloss.errors import DataError
+from simloss.text import counted
 
-# As in train, Training, seg_train, valid or test_set.
+# As in train, Training, seg_train, valid, test_set or test1.
 _PARTS = {
-    part: re.compile(rf"(^|[\W_])({words})(set|data)?($|[\W_])", re.IGNORECASE)
+    part: re.compile(rf"(^|[\W_])({words})(set|data)?($|[\W_\d])", re.IGNORECASE)
     for part, words in (
         ("train", "train|training"),
         ("validation", "val|valid|validation|dev"),
         ("test", "test|testing"),
     )
 }
+_SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
-def read_folders(root: Path) -> Collection:
+def read_folders(root: Path) -> ImageSet:
     """root/<class>/..., or root/train/<class>/... beside folders for testing and validation."""
-    folders = subfolders(root)
-    parts = _parts(folders)
-    entries = []
-    skipped = [file for file in _visible(root) if file.is_file()] if parts else []
-    for top in parts or [root]:
-        skipped += [file for file in _visible(top) if file.is_file()]
+    tops = _parts(root) or {root: "train"}
+    trained = {folder.name for top in tops if tops[top] == "train" for folder in subfolders(top)}
+    labels: dict[Path, str] = {}
+    parts: list[str] = []
+    for top, part in tops.items():
+        found = {}
         for folder in subfolders(top):
-            for file in files_under(folder):
-                if file.suffix.lower() in EXTENSIONS:
-                    entries.append((file, folder.name, parts.get(top, "")))
-                else:
-                    skipped.append(file)
-    return from_files(root, entries, skipped)
+            label = (matching(folder.name, trained) or [folder.name])[0]  # Cat may test cat
+            found |= dict.fromkeys(class_files(folder), label)
+        if len(tops) > 1 and not trained & set(found.values()):
+            raise DataError(
+                f"{top} has no folder of a class that is trained on, so its images have no labels. "
+                "Sort them into a folder for each class, or move it away."
+            )
+        labels |= found
+        parts += [part] * len(found)
+    images = replace(ImageSet.of_files(labels), parts=parts if "test" in parts else [])
+    if skipped := [file.relative_to(root) for file in files_under(root) if file not in labels]:
+        note = f"Skipped {counted(len(skipped), 'file')}, as no image or in no class: {skipped[0]}"
+        return replace(images, note=note + (" and others." if skipped[1:] else "."))
+    return images
 
 
-def _parts(folders: list[Path]) -> dict[Path, str]:
-    """Each folder's part of an official split; none where the folders are classes."""
+def _parts(root: Path) -> dict[Path, str]:
+    """Each folder's part; none where the folders are classes."""
+    folders = subfolders(root)
     parts = {f: part for f in folders for part, words in _PARTS.items() if words.search(f.name)}
-    # Trains are also a class, whose folder then holds images and no classes.
-    if not any(part == "train" and subfolders(folder) for folder, part in parts.items()):
+    train = next((folder for folder in parts if parts[folder] == "train"), None)
+    others = [folder.name for folder in folders if folder not in parts]
+    if train is None or (others and not subfolders(train)):  # trains are also a class
         return {}
-    if others := [folder.name for folder in folders if folder not in parts]:
-        if len(parts) == 1:
-            return {}
+    if others:
         raise DataError(
-            f"{folders[0].parent} has folders for training and testing, and also {others[0]}. Move "
-            "that away, or set dataset.path to the folder that holds the classes."
+            f"{root} has {train.name}, which names a part, and {others[0]}, which does not. Name "
+            "the parts train, val and test, or set dataset.path to the folder of the classes."
         )
     if "test" in parts.values():
         return parts
@@ -55,44 +66,35 @@ def _parts(folders: list[Path]) -> dict[Path, str]:
     return {folder: "train" if part == "train" else "test" for folder, part in parts.items()}
 
 
-def from_files(
-    root: Path, entries: list[tuple[Path, str, str]], skipped: list[Path] | None = None
-) -> Collection:
-    """Each entry is a file, its class, and its part of an official split or ''."""
-    classes = sorted({name for _, name, _ in entries})
-    if len(classes) < 2:
+def class_files(folder: Path) -> list[Path]:
+    """A class's images. Skipping a folder of other files could lose a class."""
+    files = files_under(folder)
+    if files and not any(map(is_image, files)):
         raise DataError(
-            f"{root} has images of {len(classes)} class(es), and two or more are needed. "
-            "Give each class a folder of its own, such as cats/1.jpg and dogs/1.jpg."
+            f"{folder} would be a class, but none of its files, such as {files[0].name}, is an "
+            "image. Convert them, or move the folder away."
         )
-    number = {name: index for index, name in enumerate(classes)}
-    parts: dict[str, list[int]] = {}
-    for row, (_, _, part) in enumerate(entries):
-        if part:
-            parts.setdefault(part, []).append(row)
-    targets = [number[name] for _, name, _ in entries]
-    labels = Labels(classes, targets, parts if {"train", "test"} <= parts.keys() else None)
-    files = [file for file, _, _ in entries]
-    return Collection(labels, lambda row: open_image(files[row]), files, skipped or [])
-
-
-def subfolders(folder: Path) -> list[Path]:
-    return [entry for entry in _visible(folder) if entry.is_dir()]
+    return list(filter(is_image, files))
 
 
 def files_under(folder: Path) -> list[Path]:
     """The visible files at any depth, in an order that is the same on every system."""
-    files = []
-    for parent, children, names in os.walk(folder):
-        children[:] = sorted(filter(_is_visible, children))
-        files += [Path(parent, name) for name in sorted(filter(_is_visible, names))]
-    return files
+    return _files(folder) + [file for child in subfolders(folder) for file in files_under(child)]
+
+
+def subfolders(folder: Path) -> list[Path]:
+    """Links are followed, unless they lead back to a folder above them."""
+
+    def loops(link: Path) -> bool:
+        return any(parent.resolve().is_relative_to(link.resolve()) for parent in link.parents)
+
+    return [f for f in _visible(folder) if f.is_dir() and not (f.is_symlink() and loops(f))]
+
+
+def _files(folder: Path) -> list[Path]:
+    return [entry for entry in _visible(folder) if not entry.is_dir()]
 
 
 def _visible(folder: Path) -> list[Path]:
-    entries = (entry for entry in folder.iterdir() if _is_visible(entry.name))
-    return sorted(entries, key=lambda entry: entry.name)
-
-
-def _is_visible(name: str) -> bool:
-    return not name.startswith(".") and name not in ("__MACOSX", "Thumbs.db", "desktop.ini")
+    names = sorted(entry.name for entry in folder.iterdir())
+    return [folder / name for name in names if name[0] != "." and name not in _SYSTEM_FILES]

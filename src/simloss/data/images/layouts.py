@@ -9,109 +9,105 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from simloss.data.fetch import unpack
-from simloss.data.images import cifar
-from simloss.data.images.collection import Collection, Labels
-from simloss.data.images.decoding import EXTENSIONS, open_image
-from simloss.data.images.folders import files_under, from_files, read_folders, subfolders
+from simloss.data.images.decoding import open_image
+from simloss.data.images.folders import class_files, files_under, read_folders, subfolders
+from simloss.data.images.image_set import ImageSet
 from simloss.data.images.settings import ImageSettings
 from simloss.errors import DataError, DataUnavailableError
 from simloss.locations import Locations
 
-Reader = Callable[[Path, ImageSettings, Locations], Collection]
-
-# How a user supplies a set that cannot be downloaded.
-OWN_COPY = {
-    "masks": "Or set dataset.path to a clone of github.com/prajnasb/observations.",
-    "caltech101": "Or set dataset.path to your 101_ObjectCategories folder.",
-}
+_CIFAR = ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]
 
 
-def folders(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
+def folders(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
     return read_folders(root)
 
 
-def mpeg7(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
+def mpeg7(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
     """Files named <class>-<n>, as white shapes on black."""
     files = sorted(files_under(root), key=lambda file: file.name)
     named = ((file, re.fullmatch(r"(.+)-\d+\.(?:gif|png)", file.name)) for file in files)
-    stored = from_files(root, [(file, match[1], "") for file, match in named if match])
+    stored = ImageSet.of_files({file: match[1] for file, match in named if match})
 
     def silhouette(row: int) -> Image.Image:
         shape = np.asarray(open_image(stored.files[row], on_white=False).convert("L")) >= 128
         frame = np.concatenate([shape[0], shape[-1], shape[:, 0], shape[:, -1]])
-        # rat-09 is published as black on white.
-        if stored.files[row].stem == "rat-09" and frame.mean() > 0.5:
+        if stored.files[row].stem == "rat-09" and frame.mean() > 0.5:  # published black on white
             shape = ~shape
         return Image.fromarray(shape.astype(np.uint8) * 255)
 
     return replace(stored, open=silhouette)
 
 
-def mnist(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
-    """A fixed random share of each digit, from the training and the test images together."""
-    share = settings.share or 1
+def mnist(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
+    """The whole set with its parts, or a fixed random share of each digit of both parts."""
 
-    def joined(kind: str, header: int) -> np.ndarray:
+    def read(kind: str, header: int) -> list[np.ndarray]:
         files = [root / f"{part}-{kind}-ubyte" for part in ("train", "t10k")]
-        return np.concatenate([np.fromfile(file, np.uint8, offset=header) for file in files])
+        return [np.fromfile(file, np.uint8, offset=header) for file in files]
 
-    images, digits = joined("images-idx3", 16).reshape(-1, 28, 28), joined("labels-idx1", 8)
+    train, test = read("labels-idx1", 8)
+    digits, share = np.concatenate([train, test]), settings.share or 1
+    images = np.concatenate(read("images-idx3", 16)).reshape(-1, 28, 28)
     random = np.random.RandomState(0)  # unlike Generator's, its stream is frozen across versions
     by_digit = [random.permutation(np.flatnonzero(digits == digit)) for digit in range(10)]
     rows = np.sort(np.concatenate([rows[: int(len(rows) * share + 1e-9)] for rows in by_digit]))
-    parts = {"train": rows[:60_000].tolist(), "test": rows[60_000:].tolist()}
-    labels = Labels(list("0123456789"), digits[rows].tolist(), parts if share == 1 else None)
-    return Collection(labels, lambda row: Image.fromarray(images[rows[row]]))
+    parts = ["train"] * len(train) + ["test"] * len(test) if share == 1 else []
+    return ImageSet([*map(str, digits[rows])], lambda n: Image.fromarray(images[rows[n]]), parts)
 
 
-def caltech101(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
+def cifar10(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
+    """The binary edition's six batches, or a lossless mosaic of 100 x 100 images for each."""
+    batches = [*(f"data_batch_{number}" for number in range(1, 6)), "test_batch"]
+    if (root / "test_batch.bin").is_file():
+        records = np.concatenate([np.fromfile(root / f"{name}.bin", np.uint8) for name in batches])
+        records = records.reshape(-1, 3073)  # a label and three colour planes
+        images = records[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)
+        labels = [_CIFAR[number] for number in records[:, 0]]
+    else:
+        mosaics = np.stack([open_image(root / f"{name}.webp") for name in batches])
+        images = mosaics.reshape(-1, 32, 100, 32, 3).swapaxes(1, 2).reshape(-1, 32, 32, 3)
+        digits = dict(map(str.split, (root / "labels.txt").read_text().splitlines()))
+        labels = [_CIFAR[int(digit)] for name in batches for digit in digits[name]]
+    parts = np.repeat(["train"] * 5 + ["test"], len(labels) // 6).tolist()
+    return ImageSet(labels, lambda row: Image.fromarray(images[row]), parts)
+
+
+def caltech101(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
     """The 101 object classes, without the folder of clutter."""
     if inner := next(root.rglob("101_ObjectCategories.tar.gz"), None):
         root = unpack(inner, locations)
     root = next(root.rglob("101_ObjectCategories"), root)
-    classes = [folder for folder in subfolders(root) if folder.name != "BACKGROUND_Google"]
-    return _of_classes(root, classes)
+    return _of_classes([f for f in subfolders(root) if f.name != "BACKGROUND_Google"])
 
 
-def imagenet(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
+def imagenet(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
     """The training images of the listed synsets, out of a folder of ImageNet-1k."""
-    places = (root / "ILSVRC/Data/CLS-LOC/train", root / "train", root)
-    train = next(place for place in places if place.is_dir())
-    missing = [synset for synset in settings.synsets if not (train / synset).is_dir()]
-    if missing:
+    train = next(filter(Path.is_dir, [root / "ILSVRC/Data/CLS-LOC/train", root / "train", root]))
+    if missing := [synset for synset in settings.synsets if not (train / synset).is_dir()]:
         raise DataUnavailableError(
             f"{train} has no folder {', '.join(missing)}. Set dataset.path to ImageNet's "
             "training images, unpacked into one folder for each synset."
         )
-    return _of_classes(train, [train / synset for synset in sorted(settings.synsets)])
+    return _of_classes([train / synset for synset in sorted(settings.synsets)])
 
 
-def cifar10(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
-    images, targets = cifar.read(root)
-    rows = list(range(len(targets)))
-    labels = Labels(
-        cifar.CLASSES, targets.tolist(), {"train": rows[:50_000], "test": rows[50_000:]}
-    )
-    return Collection(labels, lambda row: Image.fromarray(images[row]))
-
-
-def masks(root: Path, settings: ImageSettings, locations: Locations) -> Collection:
+def masks(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
     """The numbered photographs, without the repository's augmented copies and extras."""
-    data = root / "experiements" / "data"  # sic
-    data = data if data.is_dir() else root
+    data = next(filter(Path.is_dir, [root / "experiements/data", root / "data", root]))  # sic
     patterns = {"without_mask": r"\d+\.jpg", "with_mask": r"\d+-with-mask\.jpg"}
-    entries = [
-        (file, name, "")
+    labels = {
+        file: name
         for name, pattern in patterns.items()
-        for file in files_under(data / name)
+        for file in sorted((data / name).glob("*.jpg"))
         if re.fullmatch(pattern, file.name)
-    ]
-    if len({name for _, name, _ in entries}) < 2:
+    }
+    if len(set(labels.values())) < 2:
         raise DataError(
             f"{data} needs with_mask/<n>-with-mask.jpg and without_mask/<n>.jpg. "
-            "Set dataset.path to a checkout of github.com/prajnasb/observations."
+            "Set dataset.path to a clone of github.com/prajnasb/observations."
         )
-    return from_files(data, entries)
+    return ImageSet.of_files(labels)
 
 
 def draw_strokes(points: np.ndarray, side: int = 128) -> Image.Image:
@@ -124,12 +120,11 @@ def draw_strokes(points: np.ndarray, side: int = 128) -> Image.Image:
     return image
 
 
-def _of_classes(root: Path, classes: list[Path]) -> Collection:
-    files = ((file, folder.name, "") for folder in classes for file in files_under(folder))
-    return from_files(root, [entry for entry in files if entry[0].suffix.lower() in EXTENSIONS])
+def _of_classes(classes: list[Path]) -> ImageSet:
+    return ImageSet.of_files({file: one.name for one in classes for file in class_files(one)})
 
 
-READERS: dict[str, Reader] = {
+READERS: dict[str, Callable[[Path, ImageSettings, Locations], ImageSet]] = {
     reader.__name__: reader
-    for reader in (folders, mpeg7, mnist, caltech101, imagenet, cifar10, masks)
+    for reader in (folders, mpeg7, mnist, cifar10, caltech101, imagenet, masks)
 }

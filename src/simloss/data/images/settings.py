@@ -19,11 +19,7 @@ class Edition(OpenSettings):
     files: list[File] = Field(default=[])
     layout: Layout | None = None  # by default the original's
     note: str = ""
-    extractor_size: int | None = None
-
-
-class Paper(OpenSettings):
-    extractor: str | None = None
+    extractor_size: int = 224
 
 
 class ImageSettings(WithoutSplitColumns):
@@ -33,7 +29,7 @@ class ImageSettings(WithoutSplitColumns):
     files: list[File] = Field(default=[])
     stand_in: Edition | None = None
     expected: dict[str, int] | None = None  # the original's numbers of images and classes
-    paper: Paper | None = None
+    paper: dict[str, str] | None = None  # its `extractor`, if it used one
     channels: Literal[1, 3]
     table_size: tuple[PositiveInt, PositiveInt] = (32, 32)
     extractor: str | None = None
@@ -51,6 +47,8 @@ class ImageSettings(WithoutSplitColumns):
     @field_validator("extractor")
     @classmethod
     def _is_model(cls, extractor: str) -> str:
-        if not re.fullmatch(r"((timm/)?\w[\w.-]*)?", extractor):
-            raise ValueError("must be vgg16, vgg19, moco_v3 or a timm name, as resnet18.a1_in1k")
+        if not re.fullmatch(r"((\w[\w.-]*/)?\w[\w.-]*)?", extractor):
+            raise ValueError(
+                "must be vgg16, vgg19, moco_v3, a timm name or a Hugging Face owner/name"
+            )
         return extractor.removeprefix("timm/")
