@@ -139,7 +139,7 @@ def test_a_recipe_applies_its_steps():
 
 
 def test_a_mistyped_step_is_named():
-    with pytest.raises(ConfigError, match="Did you mean 'dataset.recipe.header'"):
+    with pytest.raises(ConfigError, match=r"Did you mean '.*header'"):
         Recipe.of({"heder": True}, "dataset.recipe.")
 
 

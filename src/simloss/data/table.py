@@ -15,7 +15,7 @@ from simloss.data.cache import Arrays, cached, checksum, checksums, digest
 from simloss.data.dataset import Config, Dataset, Schema, Source, View
 from simloss.data.limits import check_file
 from simloss.data.settings import OpenSettings, UserPath, Word
-from simloss.data.words import key
+from simloss.data.words import find_column, key
 from simloss.errors import DataError
 from simloss.locations import Locations
 
@@ -92,10 +92,8 @@ def from_frame(features: Any, targets: Any, task: Task | None = None, **options:
         logging.getLogger(__name__).log(level, remark)
     if settings.text is None:
         return table.dataset
-    locations = Locations.from_environment()
-    return text.with_embeddings(
-        table.dataset, table.texts, settings.text, settings.extractor, locations
-    )
+    column, locations = find_column(settings.text, frame), Locations.from_environment()
+    return text.with_embeddings(table.dataset, table.texts, column, settings.extractor, locations)
 
 
 def encode(data: Any, schema: Schema, **options: Any) -> np.ndarray:

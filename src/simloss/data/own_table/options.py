@@ -23,7 +23,7 @@ class TableOptions(ReadOptions):
     time: Word | None = None
     split: Word | None = None
     text: Word | None = None
-    extractor: str | None = None
+    extractor: Word | None = None
 
     @property
     def roles(self) -> dict[str, str]:

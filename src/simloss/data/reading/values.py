@@ -43,30 +43,33 @@ def parse_columns(
 ) -> pd.DataFrame:
     """Float64, date and text columns. Those in `text` stay text; in `labels`, NA is a word too."""
     as_text, missing = set(map(key, [*text, *labels])), set(map(key, options.missing))
-    parsed, words, amounts, units = {}, {}, {}, {}
+    parsed, undecided, units = {}, {}, {}
+    usual: set[str] = set()  # the decimal marks of the columns that allow only one
     for name, column in cells.items():
         column = column.infer_objects()
         if column.dtype.kind in "iuf" and key(name) not in as_text:
             parsed[name] = column.astype(float)
             continue
-        written = as_written(column)
-        gaps = written == "" if name in labels else written.str.lower().isin(GAPS)
-        words[name] = written[~gaps & ~written.map(key).isin(missing) if missing else ~gaps]
-        if key(name) not in as_text:
-            amounts[name] = _amounts(words[name], column)
+        words = as_written(column)
+        gaps = words == "" if name in labels else words.str.lower().isin(GAPS)
+        words = words[~(gaps | words.map(key).isin(missing)) if missing else ~gaps]
+        if key(name) in as_text:
+            parsed[name] = _tidied(words)
+        elif (numbers := _plain_numbers(words, options)) is not None:
+            parsed[name] = numbers
+            usual |= {"point"} if words.str.contains(".", regex=False).any() else set()
+        else:
+            amounts = _amounts(words, column)
+            marks = [mark for mark in _MARKS if not amounts[mark].hasnans]
+            usual |= set(marks) if len(marks) == 1 else set()
+            undecided[name] = words, amounts
     # A column such as 1,234 is read like the file's unambiguous columns, if those agree.
-    fitting = ([mark for mark in _MARKS if read[mark].notna().all()] for read in amounts.values())
-    usual = {marks[0] for marks in fitting if len(marks) == 1}
-    for name, column in words.items():
-        values = None
-        if name in amounts:
-            values, units[name] = _values(column, amounts.pop(name), options, usual, cells.attrs)
-        if values is None:
-            values = column.map({word: tidy(word) for word in column.unique()}).astype(object)
-        parsed[name] = values.reindex(cells.index)
+    for name, (words, amounts) in undecided.items():
+        values, units[name] = _values(words, amounts, options, usual, cells.attrs.get("separator"))
+        parsed[name] = _tidied(words) if values is None else values
     if gap_numbers := [float(word) for word in missing if re.fullmatch(r"-?\d+(\.\d+)?", word)]:
         parsed = {name: column.mask(column.isin(gap_numbers)) for name, column in parsed.items()}
-    frame = pd.DataFrame({name: parsed[name] for name in cells}).infer_objects()
+    frame = pd.DataFrame({name: parsed[name] for name in cells}, cells.index).infer_objects()
     frame.attrs = {
         "notes": [],
         "title": "",
@@ -93,13 +96,23 @@ def _cell_as_text(cell: object) -> str:
     return str(cell).lower() if isinstance(cell, bool | np.bool_) else tidy(cell)
 
 
+def _tidied(text: pd.Series) -> pd.Series:
+    return text.map({word: tidy(word) for word in text.unique()}).astype(object)
+
+
+def _plain_numbers(text: pd.Series, options: ReadOptions) -> pd.Series | None:
+    """A short cut for the usual column, which Arrow converts and which can be read only one way."""
+    with suppress(ValueError):
+        numbers = text.astype("float64[pyarrow]").astype(float)
+        dotted = text[text.str.contains(".", regex=False)]
+        may_be_comma = options.decimal == "comma" or dotted.str.fullmatch(_NUMBER["comma"]).all()
+        if dotted.empty or not may_be_comma:
+            return numbers
+    return None
+
+
 def _amounts(text: pd.Series, cells: pd.Series) -> pd.DataFrame:
     """Each cell as a number under each decimal mark, or NaN, and its unit."""
-    with suppress(ValueError):  # a short cut for the usual column, of plain decimals
-        point = text.astype("float64[pyarrow]").astype(float)
-        if cells.dtype != object and not text.str.fullmatch(_NUMBER["comma"]).all():
-            comma = point.mask(text.str.contains(".", regex=False))
-            return pd.DataFrame({"point": point, "comma": comma, "unit": ""})
     codes, distinct = pd.factorize(text)
     read = pd.DataFrame(map(_amount, distinct), columns=[*_MARKS, "unit"])
     read = read.astype(dict.fromkeys(_MARKS, float)).iloc[codes].set_axis(text.index)
@@ -130,11 +143,13 @@ def _amount(cell: str) -> tuple[float, float, str]:
 
 
 def _values(
-    text: pd.Series, amounts: pd.DataFrame, options: ReadOptions, usual: set[str], about: dict
+    text: pd.Series,
+    amounts: pd.DataFrame,
+    options: ReadOptions,
+    usual: set[str],
+    separator: str | None,
 ) -> tuple[pd.Series | None, str]:
     """A column's numbers or dates, or None for text, and its unit."""
-    if text.empty:
-        return amounts["point"], ""
     filled = ~text.str.lower().isin(_GAPS_AMONG_NUMBERS)
     text, amounts = text[filled], amounts[filled]
     numeric = amounts[_MARKS].notna().any(axis=1)
@@ -150,7 +165,7 @@ def _values(
             return None, ""
         among = f"numbers in {unit}" if unit else "numbers"
         raise DataError(f"{quote(text, ~numeric)}, among {among}. {_advice(options)}")
-    mark = options.decimal or _decimal_mark(text, amounts, options, usual, about.get("separator"))
+    mark = options.decimal or _decimal_mark(text, amounts, options, usual, separator)
     if (wrong := amounts[mark].isna()).any():
         raise DataError(
             f"{quote(text, wrong)}, which is no number with a decimal {mark}. Use one decimal "
