@@ -8,7 +8,6 @@ from scipy import stats
 
 from simloss.cli.main import main
 from simloss.report.ranking import spell_ranking
-from simloss.stats.names import direction
 from simloss.stats.pairwise import wilcoxon_holm
 from simloss.stats.ranks import rank_methods
 from simloss.store.scores import write_scores
@@ -54,6 +53,7 @@ def test_other_shapes_give_the_same_ranks(compare, demsar, long):
         folds,
         demsar,
         demsar.reset_index(drop=True).to_csv(),
+        demsar.reset_index(drop=True).rename_axis("No").to_csv(),
         demsar.to_csv(sep=";", decimal=","),
     ):
         assert compare(scores)["ranks"] == pytest.approx(RANKS)
@@ -176,18 +176,67 @@ def case(name):
     return (CASES / f"{name}.csv").read_text()
 
 
-def test_an_unsure_direction_is_asked_for(compare, long):
-    either = long.rename(columns={"score": "loss_in_accuracy"})
+@pytest.mark.parametrize("metric", ["loss_in_accuracy", "error_reduction", "wobble"])
+def test_an_unsure_direction_is_asked_for(compare, long, metric):
+    either = long.rename(columns={"score": metric})
     assert "--lower-is-better" in compare(either)
     assert compare(either, "--higher-is-better")["ranks"] == pytest.approx(RANKS)
-    assert "--lower-is-better" in compare(long.rename(columns={"score": "wobble"}))["notes"][0]
+
+
+LEVEL = np.linspace(0.6, 0.9, 10).round(3)
+ERRORS = pd.DataFrame({"Dataset": [*"abcdefghij"], "Old": 1 - LEVEL, "New": 1.05 - LEVEL}).round(3)
+
+
+def test_a_metric_or_a_stated_direction_is_obeyed(compare):
+    for scores in (
+        ERRORS.melt("Dataset", var_name="Method", value_name="Value").assign(Metric="RMSE"),
+        ERRORS.assign(Measure="Test error"),
+        "Test error (lower is better)\n\n" + ERRORS.to_csv(index=False),
+    ):
+        assert compare(scores)["ranks"] == {"Old": 1, "New": 2}
     assert list(compare(case("fit_time"))["ranks"]) == ["quick", "slow"]
 
 
-def test_of_a_cost_and_a_merit_in_one_name_the_last_decides():
-    lower = ["dice_loss", "IoULoss", "AUC rank", "precision_error_mean"]
-    higher = ["error_reduction", "rank correlation", "ms_ssim", "mean reciprocal rank"]
-    assert [*map(direction, lower + higher)] == ["lower"] * 4 + ["higher"] * 4
+def test_other_talk_of_a_cost_is_refused_until_the_direction_is_given(compare):
+    for scores in (
+        ERRORS.rename(columns={"Old": "Old (RMSE)", "New": "New (RMSE)"}),
+        ERRORS.assign(Dataset=ERRORS.Dataset + " MAE"),
+        ERRORS.assign(**{name: ERRORS[name].map("{} ms".format) for name in ("Old", "New")}),
+        "A comparison of loss functions\n\n" + ERRORS.to_csv(index=False),
+    ):
+        assert "--lower-is-better" in compare(scores)
+        assert next(iter(compare(scores, "--lower-is-better")["ranks"])).startswith("Old")
+
+
+@pytest.mark.parametrize("form", ["{:.1f}%", "{:.1f}"])
+def test_percentages_beside_shares_are_refused(compare, form):
+    scores = ERRORS.assign(Old=[form.format(100 * v) for v in LEVEL], New=LEVEL + 0.05)
+    assert "'Old' is on another scale" in compare(scores)
+
+
+def test_only_shared_folds_are_compared(compare):
+    rows = [
+        (name, method, fold, score - 0.15 * (fold > 2) - 0.01 * (method == "New"))
+        for name, score in zip(ERRORS.Dataset, LEVEL, strict=True)
+        for method, count in (("Old", 5), ("New", 3))
+        for fold in range(count)
+    ]
+    scores = pd.DataFrame(rows, columns=["dataset", "method", "fold", "accuracy"])
+    assert compare(scores)["ranks"] == {"Old": 1, "New": 2}
+    assert "Old on a" in compare(scores.assign(fold=scores.fold + 9 * (scores.method == "New")))
+
+
+def test_last_rows_of_means_are_no_data_sets(compare):
+    text = ERRORS[:5].replace("b", "Mean radius").to_csv(index=False)
+    means = "Average (5 datasets),0.75,0.77\nGeometric mean,0.74,0.76\n"
+    assert compare(text + means)["datasets"] == 5
+
+
+def test_only_a_small_se_column_is_a_deviation(compare):
+    scores = ERRORS.set_axis(["Dataset", "resnet", "resnet_se"], axis=1).assign(
+        vgg=0.2, vgg_se=0.01
+    )
+    assert set(compare(scores)["ranks"]) == {"resnet", "resnet_se", "vgg"}
 
 
 def test_p_values_on_small_tables_are_exact(compare):
@@ -216,7 +265,8 @@ def test_other_markup_around_scores(compare, demsar, form):
 
 def test_a_column_on_another_scale_is_named_and_can_be_dropped(compare, long):
     text = case("describing_column")
-    assert "--drop Radius" in compare(text)["notes"][0]
+    assert "--drop Radius" in compare(text)
+    assert "Radius" in compare(text, "--any-scale")["ranks"]
     assert set(compare(text, "--drop", "Radius")["ranks"]) == {"first", "second"}
     assert "Did you mean 'Radius'" in compare(text, "--drop", "Radios")
     assert set(compare(long, "--drop", "C4.5,C4.5+m")["ranks"]) == {"C4.5+cf", "C4.5+m+cf"}
@@ -234,6 +284,18 @@ def test_data_sets_of_one_name_are_neither_merged_nor_paired(compare, key):
     runs = [("t", loss, f"{key}={value}", 0.8) for value in "ab" for loss in ("ce", "own")]
     assert compare(export(*runs))["datasets"] == 2
     assert f"own on t ({key}=a)" in compare(export(runs[0], runs[3]))
+
+
+def test_one_file_read_in_several_ways_counts_once(compare):
+    readings = [f"dataset.drop=[x{k}];dataset.path=t.csv" for k in range(6)]
+    runs = [("t", loss, variant, 0.8) for variant in readings for loss in ("ce", "own")]
+    assert "this table has 1 and 2" in compare(export(*runs))
+    assert compare(export(*runs, ("u", "ce", "", 0.7), ("u", "own", "", 0.6)))["datasets"] == 2
+
+
+def test_an_export_does_not_say_the_direction_of_a_users_metric(compare):
+    runs = [(name, loss, "", 0.8) for name in "ab" for loss in ("ce", "own")]
+    assert "--lower-is-better" in compare(export(*runs).assign(metric="gain"))
 
 
 def test_exported_losses_are_compared_within_one_condition(compare):

@@ -2,21 +2,22 @@
 
 import argparse
 import json
-import shlex
-import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
 
 from simloss.cli.reading_flags import add_reading_flags, reading_options
+from simloss.data.reading import read_table
 from simloss.errors import ConfigError, DataError, suggest
 from simloss.files import safe_name
 from simloss.locations import Locations
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from simloss.stats.shaping import Scores
+from simloss.metrics import MEASURES, measure
+from simloss.stats import shaping
+from simloss.stats.exports import conditions_of, is_export
+from simloss.stats.names import higher_is_better, is_summary, without_deviation
+from simloss.stats.ranks import check_complete
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -27,45 +28,71 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("file", type=Path)
-    add(
-        "--json",
-        action="store_true",
-        help="print one JSON object, and write no files without --out",
-    )
-    add(
-        "--out", type=Path, metavar="DIR", help="for tables and diagram; default: <results>/compare"
-    )
+    add("--json", action="store_true", help="print one JSON object; files then need --out")
+    add("--out", type=Path, metavar="DIR", help="for files; default: <results>/compare")
     add("--alpha", type=float, default=0.05, help="the tests' level; default: 0.05")
     add("--margin", type=float, help="the largest mean difference that counts as equivalent")
     add("--drop-incomplete", action="store_true", help="leave out, and name, data sets with gaps")
     direction = parser.add_mutually_exclusive_group().add_argument
     direction("--lower-is-better", action="store_true", help="the default for an error or a time")
-    direction("--higher-is-better", action="store_true", help="the default otherwise")
+    direction("--higher-is-better", action="store_true", help="the default for plain scores")
     add = parser.add_argument_group("what to read, where the file leaves it open").add_argument
     add("--metric", help="a value of the `metric` column; default: accuracy, else mse")
     add("--where", action="append", default=[], metavar="COLUMN=A,B", help="keep only these rows")
-    add(
-        "--drop",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="leave out a column or a method",
-    )
+    add("--drop", action="append", default=[], metavar="NAME", help="a column, method or data set")
+    add("--any-scale", action="store_true", help="allow methods whose scores differ tenfold")
     for role in ("dataset", "method", "score"):
         add(f"--{role}-column", metavar="NAME")
     add_reading_flags(parser)
     return parser
 
 
-def _read(options: argparse.Namespace) -> "pd.DataFrame":
-    from simloss.data.reading import read_table
-    from simloss.stats.names import without_deviation
-    from simloss.stats.shaping import DATASET_NAMES, check_column, conditions_of, is_export, labels
+def main(arguments: list[str]) -> int:
+    options = _parser().parse_args(arguments)
+    if not 0 < options.alpha < 1:
+        raise ConfigError(f"--alpha={options.alpha} must lie between 0 and 1, such as 0.05.")
+    if options.margin is not None and not options.margin > 0:
+        raise ConfigError(f"--margin={options.margin} must be above 0, such as 0.01.")
+    frame = _read(options)
+    from simloss.report.comparison import Comparison
+    from simloss.report.formats import to_terminal
+    from simloss.report.output import Output
 
+    scores, exported = _shape(frame, options), is_export(frame)
+    if not (exported or options.any_scale):
+        shaping.check_scales(scores.table)
+    record = measure(scores.metric)
+    # Another file's accuracy may be in percent, where the metric's own margin would not fit.
+    has_margin = exported and scores.metric in MEASURES and not record.relative
+    try:
+        check_complete(scores.table)
+    except DataError as error:
+        raise DataError(" ".join([str(error), *scores.notes])) from None
+    comparison = Comparison.of(
+        scores.table,
+        safe_name(options.file.stem),
+        ", ".join(filter(None, (options.file.name, record.label))),
+        higher_is_better=_direction(frame, scores, options),
+        alpha=options.alpha,
+        margin=options.margin or (record.margin if has_margin else None),
+        notes=[*scores.notes, *frame.attrs["notes"]],
+    )
+    output = Output(options.out or Locations.from_environment().results / "compare")
+    if options.out or not options.json:
+        for item in (*comparison.tables(), comparison.picture()):
+            output.write(item)
+    if options.json:
+        print(json.dumps(comparison.as_json(), indent=1))
+    else:
+        print(*map(to_terminal, comparison.tables()), output.listing(), sep="\n\n")
+    return 0
+
+
+def _read(options: argparse.Namespace) -> pd.DataFrame:
     named = [name for name in (options.dataset_column, options.method_column) if name]
     frame = read_table(
         options.file,
-        expect=named or DATASET_NAMES[:1],
+        expect=named or ["dataset"],
         text=[*named, "dataset", "method", "run", "variant"],
         clean=without_deviation,
         **reading_options(options),
@@ -76,99 +103,43 @@ def _read(options: argparse.Namespace) -> "pd.DataFrame":
         column, equals, wanted = condition.partition("=")
         if not equals:
             raise ConfigError(f"--where {condition} must have the form COLUMN=VALUE.")
-        values = labels(frame[check_column(frame, column)])
+        values = shaping.labels(frame[shaping.check_column(frame, column)])
         for value in set(wanted.split(",")) - set(values):
             raise DataError(f"No row has {column}={value}. {suggest(value, set(values))}")
         frame = frame[values.isin(wanted.split(","))]
     return frame
 
 
-def _shape(frame: "pd.DataFrame", options: argparse.Namespace) -> "Scores":
-    from simloss.stats.shaping import shape_scores, unlike_the_others
-
+def _shape(frame: pd.DataFrame, options: argparse.Namespace) -> shaping.Scores:
     dropped = [part for n in options.drop for part in ([n] if n in frame else n.split(","))]
-    scores = shape_scores(
+    scores = shaping.shape_scores(
         frame.drop(columns=dropped, errors="ignore"),
         dataset=options.dataset_column,
         method=options.method_column,
         score=options.score_column,
         metric=options.metric,
     )
-    known = [*frame, *scores.table]
+    known = [*frame, *scores.table, *scores.table.index]
     for name in set(dropped) - set(known):
-        raise DataError(f"There is no column or method '{name}' to drop. {suggest(name, known)}")
-    scores = replace(scores, table=scores.table.drop(columns=dropped, errors="ignore"))
-    scores.notes.extend(frame.attrs.get("notes", []))
-    for name in unlike_the_others(scores.table):
-        if name in frame:
-            _warn(
-                scores,
-                f"The scale of '{name}' is unlike the other columns'. If it is no method, leave "
-                f"it out with --drop {shlex.quote(name)}.",
-            )
-    return scores
-
-
-def _higher_is_better(scores: "Scores", options: argparse.Namespace) -> bool:
-    from simloss.stats.names import direction
-
-    if options.higher_is_better or options.lower_is_better:
-        return bool(options.higher_is_better)
-    ask = "Say which with --higher-is-better or --lower-is-better."
-    better = direction(scores.metric)
-    if better == "both":
-        raise ConfigError(f"By its name, more or less of '{scores.metric}' could be better. {ask}")
-    name = scores.metric or options.file.name
-    if better == "unknown" and (scores.metric or direction(name) == "lower"):
-        _warn(scores, f"Higher is taken to be better, but for '{name}' it may be lower. {ask}")
-    return better != "lower"
-
-
-def _warn(scores: "Scores", text: str) -> None:
-    scores.notes.append(text)
-    print(f"warning: {text}", file=sys.stderr)
-
-
-def main(arguments: list[str]) -> int:
-    options = _parser().parse_args(arguments)
-    if not 0 < options.alpha < 1:
-        raise ConfigError(f"--alpha={options.alpha} must lie between 0 and 1, such as 0.05.")
-    if options.margin is not None and not options.margin > 0:
-        raise ConfigError(f"--margin={options.margin} must be above 0, such as 0.01.")
-    frame = _read(options)
-    import numpy as np
-
-    from simloss.metrics import measure
-    from simloss.report.comparison import Comparison
-    from simloss.report.formats import to_terminal
-    from simloss.report.output import Output
-    from simloss.stats.shaping import is_export
-
-    scores = _shape(frame, options)
-    higher_is_better = _higher_is_better(scores, options)
-    record = measure(scores.metric)
-    # Another file's accuracy may be in percent, where the metric's own margin would not fit.
-    usual_margin = record.margin if is_export(frame) and not record.relative else None
-    table, complete = scores.table, np.isfinite(scores.table).all(axis=1)
+        raise DataError(f"There is nothing called '{name}' to drop. {suggest(name, known)}")
+    table = scores.table.drop(index=dropped, columns=dropped, errors="ignore")
+    complete = np.isfinite(table).all(axis=1)
     if options.drop_incomplete and not complete.all():
         scores.notes.append(f"Left out for their gaps: {', '.join(table.index[~complete])}.")
         table = table[complete]
-    comparison = Comparison.of(
-        table,
-        safe_name(options.file.stem),
-        ", ".join(filter(None, (options.file.name, record.label))),
-        higher_is_better=higher_is_better,
-        alpha=options.alpha,
-        margin=options.margin or usual_margin,
-        notes=scores.notes,
-    )
-    output = Output(options.out or Locations.from_environment().results / "compare")
-    if options.out or not options.json:
-        for each in comparison.tables():
-            output.table(each)
-        output.picture(comparison.picture())
-    if options.json:
-        print(json.dumps(comparison.as_json(), indent=1))
-    else:
-        print(*map(to_terminal, comparison.tables()), output.listing(), sep="\n\n")
-    return 0
+    return replace(scores, table=table)
+
+
+def _direction(frame: pd.DataFrame, scores: shaping.Scores, options: argparse.Namespace) -> bool:
+    if options.higher_is_better or options.lower_is_better:
+        return bool(options.higher_is_better)
+    if is_export(frame) and scores.metric not in MEASURES:  # a user's own, whatever its name
+        raise ConfigError(f"For {scores.metric}, add --higher-is-better or --lower-is-better.")
+    cells = frame.select_dtypes(exclude="number").stack().dropna().astype(str).unique()
+    around = [frame.attrs.get(part, "") for part in ("title", "footer", "sheet")]
+    # A column of methods may be called "loss", and a last row "Avg. rank".
+    kept = [*scores.table, *scores.table.index]
+    names = [name for name in frame if name.casefold() != "loss"]
+    texts = [text for text in (*names, *cells) if text in kept or not is_summary(text)]
+    units = frame.attrs["units"].values()
+    return higher_is_better(scores.metric, [*around, options.file.stem, *units, *texts])

@@ -1,27 +1,30 @@
 """What the names and cells of a table of scores say about it."""
 
 import re
-from typing import Literal
+from collections.abc import Collection
 
+from simloss.errors import ConfigError
 from simloss.metrics import MEASURES
 
 _COST = re.compile(
-    r"\b(n?r?msl?e|mae|mase|[sw]?mape|err(or)?s?|(log)?loss(es)?|nll|brier|ece|perplexity|ppl|[wce]er"
-    r"|fid|regret|deviance|entropy|divergence|distance|cost|misclassification|fpr|fnr|ranks?"
-    r"|(run|wall|cpu|gpu)?times?|duration|latency|delay|elapsed|sec(ond)?s?|ms|minutes|hours"
-    r"|memory|flops|wall ?clock|rmsep"
-    r"|(train(ing)?|val(id)?|test|eval|fit|predict|inference)(r?mse|mae|nll|loss|err(or)?|time))\b"
+    r"\b(train(ing)?|val(id)?|test|eval|fit|predict|inference|run|wall|cpu|gpu|log)?"
+    r"(n?r?msl?e|rms[de]p?|ma[de]|mase|[sw]?mape|err(or)?s?|loss(es)?|nll|brier|ece|crps|pinball|ppl"
+    r"|perplexity|[wce]er|fid|regret|deviance|entropy|divergence|distance|costs?|misclassifi\w+|risk"
+    r"|fpr|fnr|ranks?|times?|clock|duration|latency|delay|elapsed|secs?|seconds|ms|minutes|hours|memory"
+    r"|flops|neg(ative)? log likelihood)\b"
 )
 _MERIT = re.compile(
     r"\b(acc|accuracy|(roc|pr)?auc|auroc|auprc|f1|f ?(measure|score)|precision|recall|m?ap|r2|mcc"
     r"|kappa|m?iou|dice|bleu|rouge|ndcg|mrr|psnr|ssim|reward|return|correlation|sensitivity"
-    r"|specificity|speed ?up|throughput|fps|reduction|saved|savings?|gain|improvement)\b"
+    r"|specificity|speed ?up|throughput|fps|reduction|saved|savings?|gain|improvement|reciprocal)\b"
 )
-_TURNED = re.compile(r"\b(per (sec(ond)?|s|minute|hour)|reciprocal)\b")
-_PREPOSITION = re.compile(r"\b(at|by|in|of|on|over|per|to|under|vs|with)\b")
-_SUMMARY = re.compile(
-    r"((overall|average|avg|mean|median|total|sum|std|sd|wins?|ranks?|of|scores?|acc|accuracy) ?)+"
-)
+_NEGATED = re.compile(r"\bneg (?!log likelihood)|\bper (sec(ond)?|s|minute|hour)\b")
+_STATED = {
+    True: re.compile(r"(?i)↑|\b(higher|larger|more)( \w+){0,2} (better|best)"),
+    False: re.compile(r"(?i)↓|\b(lower|smaller|less)( \w+){0,2} (better|best)"),
+}
+_SUMMARY = {"overall", "average", "avg", "mean", "geomean", "median", "total", "sum", "std", "sd"}
+_SUMMARY |= {"win", "wins", "rank", "ranks"}
 _NO_SCORE = re.compile(
     r"(.* )?(std|stdev|stddev|std dev|stderr)|std .*"
     r"|n|((n|no|num|number) (of )?)?(rows|samples|instances|features|attributes|classes)"
@@ -35,37 +38,50 @@ _PRINTED = re.compile(
 )
 
 
-def direction(metric: str) -> Literal["higher", "lower", "both", "unknown"]:
-    """Which is better by the name; "both" for one like `loss_in_accuracy`, which says either."""
-    if known := MEASURES.get(metric.lower()):
-        return "higher" if known.higher_is_better else "lower"
-    split = _words(re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", metric))
-    words = f"{split} {_words(metric)}"  # also unsplit, for names like mAP and sMAPE
-    if "↑" in metric or "↓" in metric:
-        return "higher" if "↑" in metric else "lower"
-    if re.search(r"\bneg(ative)? log likelihood", words):
-        return "lower"
-    if re.search(r"\bneg\b", words) or _TURNED.search(words):  # scikit-learn's are turned already
-        return "higher"
-    cost, merit = _COST.search(words), _MERIT.search(words)
-    if cost and merit and not _PREPOSITION.search(words):  # the last decides: dice loss, time saved
-        terms = [word for word in split.split() if _COST.fullmatch(word) or _MERIT.fullmatch(word)]
-        return direction(terms[-1]) if terms else "both"
-    return "both" if cost and merit else "lower" if cost else "higher" if merit else "unknown"
+def higher_is_better(metric: str, texts: Collection[str]) -> bool:
+    """Obey the metric's name or a stated direction. Other talk of a cost may be a method's name."""
+    said = {way for way, form in _STATED.items() if any(map(form.search, [metric, *texts]))}
+    said |= _directions(metric)
+    if len(said) == 1:
+        return said.pop()
+    doubts = [metric] if metric else [text for text in texts if False in _directions(text)]
+    if said or doubts:
+        cause = f"'{doubts[0][:60]}'" if doubts else "The file"
+        raise ConfigError(
+            f"{cause} leaves open whether higher or lower scores are better. "
+            "Add --higher-is-better or --lower-is-better."
+        )
+    return True
 
 
-def is_cost(metric: str) -> bool:
-    return direction(metric) == "lower"
+def _directions(name: str) -> set[bool]:
+    """Whether higher is better, by each word that tells."""
+    if known := MEASURES.get(name.lower()):
+        return {known.higher_is_better}
+    split = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    text = f"{words(split)} {words(name)}"  # also unsplit, for names like mAP and sMAPE
+    if _NEGATED.search(text):  # scikit-learn's neg_log_loss, or rows per second
+        return {True}
+    return {way for way, form in ((True, _MERIT), (False, _COST)) if form.search(text)}
+
+
+def summaries(datasets: list[str]) -> list[str]:
+    """Such as "Avg. rank" anywhere, and "Mean of 5 sets" after the last data set."""
+    found, trailing = [], True
+    for name in reversed(datasets):
+        trailing &= not _SUMMARY.isdisjoint(words(name).split())
+        if trailing or is_summary(name) or is_no_score(name):
+            found.append(name)
+    return found[::-1]
 
 
 def is_summary(name: str) -> bool:
-    """Such as the row "Avg. rank"."""
-    return bool(_SUMMARY.fullmatch(_words(name)))
+    return _SUMMARY.issuperset(words(name).split(" "))
 
 
 def is_no_score(name: str) -> bool:
-    """Such as the columns "Ours_std" and "#classes". "CE-SD" may be a method."""
-    return name.endswith(("_sd", "_se", "_sem")) or bool(_NO_SCORE.fullmatch(_words(name)))
+    """Such as the columns "Ours_std" and "#classes"."""
+    return bool(_NO_SCORE.fullmatch(words(name)))
 
 
 def without_deviation(cell: object) -> object:
@@ -80,5 +96,5 @@ def without_deviation(cell: object) -> object:
     return printed["score"].strip() if printed else cell
 
 
-def _words(name: str) -> str:
+def words(name: str) -> str:
     return re.sub(r"[\W_]+", " ", name.casefold()).strip()
