@@ -1,6 +1,8 @@
 """A comparison of losses in one Python call."""
 
+import inspect
 import json
+import re
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -24,7 +26,6 @@ from simloss.data.schema import as_frame
 from simloss.data.table import from_frame
 from simloss.errors import ConfigError
 from simloss.losses import Objective
-from simloss.losses.coupling import takes_logits
 from simloss.training.contract import Resources
 from simloss.training.runner import Findings, train
 
@@ -168,7 +169,7 @@ def _kind(name: str, loss: Part, asked: str | None) -> dict[str, str]:
             f"The loss '{name}' is an Objective, so pass it with its knob, as in "
             "{'_target_': it, 'kind': 'objective', 'knob': 'weight'}; with none, leave that out."
         )
-    if asked is None and isinstance(target, nn.Module) and takes_logits(target):
+    if asked is None and isinstance(target, nn.Module) and _takes_logits(target):
         warnings.warn(
             f"{name} looks like a loss on logits, and is trained as `kind: logits`. "
             "Pass kind='logits' to confirm that, or kind='similarity' to give it embeddings.",
@@ -176,6 +177,13 @@ def _kind(name: str, loss: Part, asked: str | None) -> dict[str, str]:
         )
         return {"kind": "logits"}
     return {"kind": asked} if asked else {}
+
+
+def _takes_logits(loss: nn.Module) -> bool:
+    """Whether it is one of torch's own losses, or its first argument is named like logits."""
+    is_torchs = getattr(loss.forward, "__module__", None) == nn.modules.loss.__name__
+    first = next(iter(inspect.signature(loss.forward).parameters), "")
+    return is_torchs or bool(re.search("logit|pred|prob|hat$", first.lower()))
 
 
 def _named(losses: Iterable[Part] | Mapping[str, Part]) -> dict[str, Part]:

@@ -1,20 +1,23 @@
 """The contract that every loss must keep, as a check that a user's tests can call."""
 
 import copy
-import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Literal, get_args
 
 import torch
 from torch import Tensor, nn
 
-from simloss.config.spec import Task
+from simloss.config.spec import Takes, Task
+from simloss.errors import ConfigError
 from simloss.losses import Batch, Objective, OnLogits
-from simloss.losses.coupling import may_take_logits, takes_logits
+from simloss.losses.coupling import ModuleObjective
 from simloss.models.cosine_head import cosine_logits
-from simloss.training.building import seeded
-from simloss.training.guards import copy_inputs
+from simloss.training.attributes import state_of
+from simloss.training.guards import guard, is_built_in, own_module
+from simloss.training.randomness import seeded
+from simloss.training.trial import check_kind, try_loss
 
 _ROWS = 12
 
@@ -26,23 +29,25 @@ def check_loss(
     embedding_size: int = 5,
     classes: int = 3,
     task: Task = "classification",
+    takes: Takes | None = None,
 ) -> None:
     """Raise AssertionError, naming every broken rule, unless `loss` is fit to train with.
 
     `loss` has `forward(embeddings, labels)`, or with `kind="logits"` `forward(logits, labels)`, or
-    is an Objective. Give the sizes if it has weights.
+    is an Objective. Give the sizes if it has weights. One that keeps a state for each row is
+    given the `index` 0 to 11.
     """
     if isinstance(loss, type):
         raise TypeError(f"Pass an instance: check_loss({loss.__name__}()).")
     if task not in get_args(Task):
         raise ValueError(f"task must be classification or regression, not {task!r}.")
-    contract = _Contract(_as_trained(loss, kind), embedding_size, classes, task)
+    contract = _Contract(_as_trained(loss, kind, takes), embedding_size, classes, task)
     failures = []
     for rule, check in contract.checks():
         try:
             check()
         except Exception as error:
-            failures.append(f"- {rule}: {' '.join(str(error).split())[:200]}")
+            failures.append(f"- {rule}: {' '.join(str(error).split())[:300]}")
     if failures:
         if loss.state_dict():
             failures.append(
@@ -52,25 +57,34 @@ def check_loss(
         raise AssertionError("\n".join([f"{type(loss).__name__} breaks the contract:", *failures]))
 
 
-def _as_trained(loss: nn.Module, kind: str | None) -> nn.Module:
+def _as_trained(loss: nn.Module, kind: str | None, takes: str | None) -> Objective:
     if kind not in (None, "similarity", "logits", "objective"):
         raise ValueError(f"kind must be similarity, logits or objective, not {kind!r}.")
+    if takes not in (None, *get_args(Takes)) or (takes and kind != "logits"):
+        raise ValueError(f'takes must be one of {", ".join(get_args(Takes))}, with kind="logits".')
+    loss, name = copy.deepcopy(loss), type(loss).__name__
+    if not is_built_in(loss):
+        guard(loss)
     if isinstance(loss, Objective):
         return loss
-    name = type(loss).__name__
     _require(kind != "objective", f"{name} must subclass simloss.losses.Objective.")
-    fix = 'Pass kind="logits", and write `kind: logits` in its YAML; or pass kind="similarity".'
-    if kind is None and takes_logits(loss):
-        raise AssertionError(f"{name} looks like a loss on logits, and would get embeddings. {fix}")
-    if kind is None and may_take_logits(loss):
-        warnings.warn(f"{name} is checked on embeddings, but may take logits. {fix}", stacklevel=3)
-    if kind == "logits" and isinstance(loss, nn.NLLLoss):
-        raise AssertionError(f"{name} takes log-probabilities, not logits: use CrossEntropyLoss.")
-    return OnLogits(loss) if kind == "logits" else loss
+    if kind == "logits":
+        return OnLogits(loss, takes)
+    if kind is None:
+        try:
+            check_kind(name, loss)
+        except ConfigError as error:
+            raise AssertionError(f"{error} Pass it here too, as kind=.") from None
+    return _OnEmbeddings(loss)
+
+
+class _OnEmbeddings(ModuleObjective):
+    def forward(self, batch: Batch) -> Tensor:
+        return self.term(batch.embeddings, batch)
 
 
 class _Contract:
-    def __init__(self, loss: nn.Module, embedding_size: int, classes: int, task: str) -> None:
+    def __init__(self, loss: Objective, embedding_size: int, classes: int, task: str) -> None:
         self.loss, self.classes = loss, classes
         generator = torch.Generator().manual_seed(0)
         self.embeddings = torch.randn(_ROWS, embedding_size, generator=generator).double()
@@ -82,25 +96,37 @@ class _Contract:
         self.labels = torch.arange(_ROWS) % classes
         self.order = torch.randperm(_ROWS, generator=generator)
 
-    def value(self, embeddings: Tensor, labels: Tensor, features: Tensor | None = None) -> Tensor:
-        loss = copy.deepcopy(self.loss).to(
-            embeddings.dtype if embeddings.itemsize > 2 else torch.float32
-        )
-        loss.register_forward_pre_hook(copy_inputs)
-        dtype = embeddings.dtype
+    def batch(self, embeddings: Tensor, labels: Tensor, index: Tensor | None = None) -> Batch:
+        dtype, scale = embeddings.dtype, self.loss.cosine_scale
+        index = torch.arange(labels.shape[-1]) if index is None else index
+        weight = self.head.to(dtype)
+
+        def head(z: Tensor) -> Tensor:
+            if scale is None:
+                return z @ weight
+            return cosine_logits(z, weight, torch.as_tensor(scale, dtype=dtype))
+
         targets = labels.to(dtype) if self.regression else labels
+        features = self.features[index].to(dtype)
+        return Batch(embeddings, head, targets, features, 0.5, index=index, epoch=torch.tensor(0))
+
+    def value(self, embeddings: Tensor, labels: Tensor, index: Tensor | None = None) -> Tensor:
+        dtype = embeddings.dtype if embeddings.itemsize > 2 else torch.float32
         with seeded(0):
-            if not isinstance(loss, Objective):
-                return loss(embeddings, targets)
-            features = self.features[: labels.shape[-1]] if features is None else features
-            weight, scale = self.head.to(dtype), loss.cosine_scale
+            return copy.deepcopy(self.loss).to(dtype)(self.batch(embeddings, labels, index))
 
-            def head(z: Tensor) -> Tensor:
-                if scale is None:
-                    return z @ weight
-                return cosine_logits(z, weight, torch.as_tensor(scale, dtype=dtype))
+    def trial(self) -> None:
+        with seeded(0):
+            batch = self.batch(self.embeddings.float().requires_grad_(), self.labels)
+            try_loss("it", copy.deepcopy(self.loss), batch)
 
-            return loss(Batch(embeddings, head, targets, features.to(dtype), 0.5))
+    def remembers(self) -> bool:
+        """Such a loss holds its own past fixed, so finite differences do not apply."""
+        loss = copy.deepcopy(self.loss)
+        before = state_of(loss)
+        with seeded(0), suppress(Exception):
+            loss(self.batch(self.embeddings.float(), self.labels))
+        return state_of(loss) != before
 
     def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
         z, y, few = self.embeddings.float(), self.labels, min(self.classes, _ROWS)
@@ -119,17 +145,19 @@ class _Contract:
             batches["logits that are confident and wrong"] = (confident, (y + 1) % self.classes)
         for name, batch in batches.items():
             yield f"one finite number and gradient for {name}", partial(self.finite, *batch)
-        yield "the gradient matches finite differences", self.gradient
+        if not is_built_in(own_module(self.loss)):
+            yield "it passes the trial that a run begins with", self.trial
+        if not (remembers := self.remembers()):
+            yield "the gradient matches finite differences", self.gradient
         yield "float32 agrees with float64", self.precisions
         yield "it works under autocast", self.autocast
         yield "the order of the rows does not matter", self.permutation
-        if getattr(self.loss, "stackable", False):
+        if self.loss.stackable and not remembers:
             yield "a stack's members do not mix", self.stack
 
     def finite(self, embeddings: Tensor, labels: Tensor) -> None:
         given = embeddings.clone().requires_grad_()
         value = self.value(given, labels)
-        _require(isinstance(value, Tensor) and value.numel() == 1, "it is not a one-number tensor")
         _require(value.isfinite().all(), f"the value is {value.item()}")
         if value.requires_grad:
             value.sum().backward()
@@ -138,7 +166,7 @@ class _Contract:
     def gradient(self) -> None:
         embeddings = self.embeddings.clone().requires_grad_()
         if not self.value(embeddings, self.labels).requires_grad:
-            trains_head = isinstance(self.loss, Objective) and not isinstance(self.loss, OnLogits)
+            trains_head = not isinstance(self.loss, ModuleObjective)
             _require(trains_head, "no gradient reaches the embeddings")
             return
         torch.autograd.gradcheck(lambda z: self.value(z, self.labels), embeddings)
@@ -160,15 +188,13 @@ class _Contract:
         _close(mixed, self.value(self.embeddings, self.labels), 0.05)
 
     def permutation(self) -> None:
-        shuffled = self.value(
-            *(part[self.order] for part in (self.embeddings, self.labels, self.features))
-        )
+        shuffled = self.value(self.embeddings[self.order], self.labels[self.order], self.order)
         _close(shuffled, self.value(self.embeddings, self.labels), 1e-8)
 
     def stack(self) -> None:
         members = [
-            (self.embeddings, self.labels, self.features),
-            (self.embeddings.flip(0) * 2, self.labels[self.order], self.features * 3),
+            (self.embeddings, self.labels, torch.arange(_ROWS)),
+            (self.embeddings.flip(0) * 2, self.labels[self.order], self.order),
         ]
         together = self.value(*map(torch.stack, zip(*members, strict=True)))
         _close(together, torch.stack([self.value(*member) for member in members]), 1e-8)

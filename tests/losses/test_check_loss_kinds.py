@@ -49,5 +49,6 @@ def test_a_misspelt_setting_is_refused(wrong):
 
 
 def test_a_loss_on_log_probabilities_is_refused_as_in_training():
-    with pytest.raises(AssertionError, match="CrossEntropyLoss"):
+    with pytest.raises(AssertionError, match="takes: log_probabilities"):
         check_loss(nn.NLLLoss(), kind="logits")
+    check_loss(nn.NLLLoss(), kind="logits", takes="log_probabilities")

@@ -15,6 +15,7 @@ VARIANTS = ["ce_psed loss.kernel=rbf", "gl_i loss.by_class=true", "gl_m loss.by_
 def test_every_objective(make_spec, overrides):
     spec = make_spec(f"loss={overrides}")
     facts = {"num_classes": 3, "embedding_size": 5, "class_counts": torch.tensor([20.0, 8, 2])}
+    facts |= {"num_samples": 12, "epochs": 5}
     for task in ["classification"] if "by_class" in overrides else spec.loss.tasks:
         check_loss(build_objective(spec.loss, spec.candidates[1], **facts), task=task)
 
@@ -38,7 +39,7 @@ def test_a_third_partys_loss():
         (lambda z, y: (z * z.detach()).mean(), "finite differences"),
         (lambda z, y: z.detach().mean(), "no gradient reaches"),
         (lambda z, y: z[0].sum(), "order of the rows"),
-        (lambda z, y: z.sum(1), "one-number tensor"),
+        (lambda z, y: z.sum(0), "returned the shape"),
         (lambda z, y: z.float().mean(), "float32 agrees"),
     ],
 )
@@ -46,7 +47,7 @@ def test_the_contract_catches(forward, broken_rule):
     loss = nn.Module()
     loss.forward = forward
     with pytest.raises(AssertionError, match=broken_rule):
-        check_loss(loss)
+        check_loss(loss, kind="similarity")
 
 
 def test_detached_coupling_keeps_cross_entropy_from_the_encoder():

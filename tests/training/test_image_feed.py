@@ -6,9 +6,10 @@ import torch
 from torchvision.transforms import InterpolationMode
 from torchvision.transforms.functional import rotate
 
+from simloss.config.spec import AugmentSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
-from simloss.training.augmentation import Augmentation
+from simloss.training.augmentation import apply_changes, draw_changes
 from simloss.training.image_feed import ImageFeed
 
 IMAGES = np.random.default_rng(0).integers(256, size=(12, 3, 10, 10), dtype=np.uint8)
@@ -18,19 +19,31 @@ EVERYTHING = {"flip": 0.5, "rotation": 10, "shift": 0.1, "zoom": 0.1, "brightnes
 
 def feed(images=IMAGES, train=ROWS, device="cpu", augment=EVERYTHING, **arguments):
     spec = SimpleNamespace(
-        trainer=SimpleNamespace(augment=augment), model=SimpleNamespace(arguments=arguments)
+        trainer=SimpleNamespace(augment=augment),
+        model=SimpleNamespace(target="builtins.dict", arguments=arguments),
     )
     dataset = Dataset(images, np.zeros(len(images), np.int64), "classification")
     return ImageFeed(spec, dataset, train, torch.device(device))
 
 
 def batch(feed, rows=ROWS, seed=None):
-    return next(feed.batches([rows], None if seed is None else np.random.default_rng(seed)))
+    changes = None if seed is None else feed.draw_changes([len(rows)], np.random.default_rng(seed))
+    return feed.prepare(
+        next(feed.stream([rows])), None if changes is None else torch.tensor(changes)
+    )
+
+
+def augmented(pixels, generator, **settings):
+    changes = draw_changes(AugmentSpec(**settings), pixels.shape, [len(pixels)], generator)
+    return apply_changes(pixels, torch.tensor(changes))
 
 
 def drawing(value):
     """A generator whose every draw is `value`, between -1 and 1."""
-    return SimpleNamespace(uniform=lambda low, high, shape: np.full(shape, float(value)))
+    return SimpleNamespace(
+        uniform=lambda low, high, shape: np.full(shape, float(value)),
+        integers=lambda low, high, shape: np.zeros(shape),
+    )
 
 
 def test_channels_are_standardised_on_the_training_rows_alone():
@@ -77,7 +90,7 @@ def test_no_settings_mean_no_change():
 
 def test_each_image_is_flipped_with_its_own_chance():
     pixels = torch.tensor([0.0, 1.0]).repeat(2000, 1, 1, 1)
-    left = Augmentation(flip=0.25)(pixels, np.random.default_rng(0))[:, 0, 0, 0]
+    left = augmented(pixels, np.random.default_rng(0), flip=0.25)[:, 0, 0, 0]
     assert set(left.tolist()) == {0, 1}
     assert left.mean() == pytest.approx(0.25, abs=0.03)
 
@@ -85,37 +98,31 @@ def test_each_image_is_flipped_with_its_own_chance():
 def test_rotation_agrees_with_torchvision_on_an_oblong_image():
     pixels = torch.tensor(IMAGES[:, :, :6]) / 255
     expected = rotate(pixels, 25, InterpolationMode.BILINEAR)
-    torch.testing.assert_close(Augmentation(rotation=50)(pixels, drawing(0.5)), expected)
+    torch.testing.assert_close(augmented(pixels, drawing(0.5), rotation=50), expected)
 
 
 def test_shift_zoom_and_brightness_have_their_stated_size():
     pixels = torch.tensor(IMAGES) / 255
-    shifted = Augmentation(shift=0.2)(pixels, drawing(1))
+    shifted = augmented(pixels, drawing(1), shift=0.2)
     torch.testing.assert_close(shifted[..., :8, :8], pixels[..., 2:, 2:])
-    halved = Augmentation(zoom=0.5)(torch.ones(1, 1, 8, 8), drawing(-1))
+    halved = augmented(torch.ones(1, 1, 8, 8), drawing(-1), zoom=0.5)
     assert halved.sum() == halved[..., 2:6, 2:6].sum() == 16
-    brighter = Augmentation(brightness=0.5)(pixels, drawing(1))
+    brighter = augmented(pixels, drawing(1), brightness=0.5)
     torch.testing.assert_close(brighter, (1.5 * pixels).clamp(max=1))
 
 
+def test_a_crop_takes_every_window_of_the_padded_image():
+    pixels = torch.tensor(IMAGES[:1, :, :6]).repeat(400, 1, 1, 1) / 255
+    windows = torch.nn.functional.pad(pixels[0], [2] * 4).unfold(1, 6, 1).unfold(2, 10, 1)
+    crops = augmented(pixels, np.random.default_rng(0), crop=2)
+    errors = (crops[:, :, None, None] - windows).abs().amax((1, 4, 5)).flatten(1)
+    assert errors.amin(1).max() < 1e-5 and len(errors.argmin(1).unique()) == 25
+
+
 @pytest.mark.parametrize(
-    ("augment", "message"),
-    [({"rotate": 5}, "Did you mean 'rotation'"), ({"flip": 2}, "flip must be 0 to 1, not 2")],
+    ("setting", "message"),
+    [("rotate=5", r"Did you mean .*rotation"), ("flip=2", "flip"), ("crop=0.5", "whole number")],
 )
-def test_a_bad_augmentation_is_named(augment, message):
+def test_a_bad_augmentation_is_named(make_spec, setting, message):
     with pytest.raises(ConfigError, match=message):
-        feed(augment=augment)
-
-
-@pytest.mark.gpu
-def test_cuda_gives_the_cpus_batches_without_waiting_for_the_card():
-    on_card = feed(device="cuda")
-    batch(on_card, seed=1)  # the first call may load kernels
-    torch.cuda.set_sync_debug_mode("error")
-    try:
-        found = batch(on_card, seed=1)
-    finally:
-        torch.cuda.set_sync_debug_mode("default")
-    for ours, expected in zip(found, batch(feed(), seed=1), strict=True):
-        assert ours.is_cuda
-        torch.testing.assert_close(ours.cpu(), expected, atol=1e-3, rtol=0)
+        make_spec(f"model=cnn +trainer.augment.{setting}")

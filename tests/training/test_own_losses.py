@@ -229,9 +229,30 @@ class OneNumber(Objective):
         return CrossEntropy()(batch).mean()
 
 
-class Mixing(Objective):
+class WithAccuracy(nn.Module):
+    def forward(self, logits, labels):
+        return logits.square().mean(), (logits.argmax(1) == labels).float().mean()
+
+
+class LabelsFirst(nn.Module):
+    def forward(self, y_true, y_pred):
+        return nn.functional.cross_entropy(y_pred, y_true)
+
+
+class OnAnotherDevice(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.weights = torch.ones(3).to("cuda:99")
+
+
+class Prior(nn.Module):
+    def __init__(self, cls_num_list):
+        super().__init__()
+
+
+class ReadsKnob(Objective):
     def forward(self, batch):
-        return CrossEntropy()(batch) + batch.embeddings.square().mean()
+        return batch.knob * CrossEntropy()(batch)
 
 
 class Named(nn.Module):
@@ -247,16 +268,17 @@ class Vague(nn.Module):
 @pytest.mark.parametrize(
     ("loss", "fields", "message"),
     [
-        (OneNumber, {"kind": "objective"}, r"one number for a stack.*stackable = False"),
-        (Mixing, {"kind": "objective"}, "mixes the networks"),
+        (Vague, {}, "kind: logits"),
+        (WithAccuracy, {"kind": "logits"}, r"loss=mine.*returned a tuple.*forward\(logits, labels"),
+        (LabelsFirst, {"kind": "logits"}, r"loss=mine.*forward\(logits, labels"),
+        (OnAnotherDevice, {"kind": "logits"}, r"loss=mine: its constructor raised"),
+        (Prior, {"kind": "logits"}, "given: {cls_num_list: class_counts}"),
+        (ReadsKnob, {"kind": "objective"}, "knob: weight"),
         (Named, {}, "kind: logits"),
         (FocalLoss, {}, "kind: logits"),
         (nn.CrossEntropyLoss, {}, "kind: logits"),
         (nn.CrossEntropyLoss, {"kind": "objective"}, "kind: logits"),
-        (nn.NLLLoss, {"kind": "logits"}, "log-probabilities.*CrossEntropyLoss"),
-        (nn.BCEWithLogitsLoss, {"kind": "logits"}, r"\(16, 3\) logits.*one_hot\(labels, 3\)"),
-        (nn.SoftMarginLoss, {"kind": "logits"}, r"tasks: \[regression\]"),
-        (nn.CrossEntropyLoss, {"kind": "logits", "arguments": {"reduction": "none"}}, "one number"),
+        (nn.BCEWithLogitsLoss, {"kind": "logits"}, r"\(16, 3\) logits"),
         (nn.CrossEntropyLoss, {"kind": "logits", "arguments": {"weight": [1.0]}}, "torch.tensor"),
         ("torch.nn.functional.cross_entropy", {"kind": "logits"}, "must return the module"),
         (Vague, {"kind": "logits", "knob": "gamma", "grid": {"gamma": [1]}}, "gamma, is no arg"),
@@ -268,9 +290,7 @@ def test_a_loss_that_would_train_wrongly_is_refused(spec_with, make_table, loss,
         train(spec_with(loss, **fields), make_table(), Resources())
 
 
-def test_a_doubt_about_the_kind_is_a_warning_and_a_stated_kind_ends_it(spec_with, make_table):
-    (warning,) = train(spec_with(Vague), make_table(), Resources()).warnings
-    assert "kind: logits" in warning
+def test_a_stated_kind_is_believed(spec_with, make_table):
     assert not train(spec_with(Named, kind_stated=True), make_table(), Resources()).warnings
 
 
@@ -296,8 +316,9 @@ def test_a_regression_loss_that_broadcasts_is_refused(spec_with, make_table):
         train(spec, make_table(task="regression"), Resources())
 
 
-def test_one_number_is_enough_for_one_network_at_a_time(spec_with, make_table):
-    specs = (spec_with(loss, "model.trainer=loop") for loss in (OneNumber, None))
+@pytest.mark.parametrize("trainer", TRAINERS)
+def test_an_objective_may_return_one_number(spec_with, make_table, trainer):
+    specs = (spec_with(loss, trainer) for loss in (OneNumber, None))
     assert_trained_alike(*(train(spec, make_table(), Resources()) for spec in specs))
 
 
@@ -313,7 +334,7 @@ NEEDS = {
 }
 REFUSED = {
     "ManifoldLoss": "labels are not supported",
-    "SelfSupervisedLoss": "fails on",  # its second argument is another view's embeddings
+    "SelfSupervisedLoss": "fails",  # its second argument is another view's embeddings
     "SmoothAPLoss": "same number of elements",
     "VICRegLoss": "labels are not supported",
 }

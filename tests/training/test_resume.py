@@ -64,10 +64,10 @@ def test_a_stack_that_runs_out_of_memory_is_neither_kept_nor_saved(
     unbroken, failed, one_epoch = train(spec, make_table(), Resources()), [], Stack.train
     checkpoints = Checkpoints(tmp_path, seconds=1000)
 
-    def on_a_small_card(stack, epoch, rate_factor):
+    def in_little_memory(stack, epoch, rate_factor):
         assert not any(alive() for alive in failed)
         loss = one_epoch(stack, epoch, rate_factor)
-        if stack.members > 3 and epoch == 1:
+        if len(stack.setups) > 3 and epoch == 1:
             failed.append(weakref.ref(stack))
             checkpoints.seconds = 0
             raise MemoryError
@@ -78,7 +78,7 @@ def test_a_stack_that_runs_out_of_memory_is_neither_kept_nor_saved(
     gc.disable()
     request.addfinalizer(gc.enable)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Stack, "train", on_a_small_card)
+        patch.setattr(Stack, "train", in_little_memory)
         train(spec, make_table(), Resources(checkpoints=checkpoints))
     resumed = train(spec, make_table(), Resources(checkpoints=Checkpoints(tmp_path)))
     assert resumed.scores == unbroken.scores

@@ -51,7 +51,7 @@ def test_a_trainer_follows_a_plain_loop(
     spec, table = spec_with(None, f"model.trainer={trainer} {settings} {common}"), make_table()
     _, split = make_splits(spec.protocol, table, spec.seed)
     setup = SplitSetup(spec, table, split, torch.device("cpu"))
-    network, inputs = setup.network(repeat=0), setup.feed.table
+    network, inputs = setup.network(repeat=0), setup.feed.resident
     optimizer = torch.optim.Adam(network.parameters(), weight_decay=0.01)
     for epoch, factor in enumerate(factors):
         optimizer.param_groups[0]["lr"] = 0.01 * factor

@@ -11,9 +11,8 @@ from simloss.training.contract import Resources
 from simloss.training.runner import train
 from simloss.training.setup import SplitSetup
 from simloss.training.stacked import trainer
-from simloss.training.stacked.compiled_stack import CompiledStack
-from simloss.training.stacked.objectives import Calling
-from simloss.training.stacked.torch_stack import TorchStack
+from simloss.training.stacked.evaluation import Evaluation
+from simloss.training.stacked.stack import Stack
 
 SMALL = "model.width=12 protocol.splits=3 trainer.epochs=3"
 
@@ -29,12 +28,10 @@ def whole_stack(spec, setups):
     return stacked.start(members)
 
 
-@pytest.fixture(params=["written gradient", "autograd", "torch"])
+@pytest.fixture(params=["written gradient", "autograd"])
 def each_kind_of_step(request, monkeypatch):
     if request.param != "written gradient":
-        monkeypatch.setattr(trainer, "choose_calling", lambda *_, **__: Calling("at once"))
-    if request.param == "torch":
-        monkeypatch.setattr(trainer, "CompiledStack", TorchStack)
+        monkeypatch.setattr(trainer, "choose_evaluation", lambda *_, **__: Evaluation("batched"))
     return request.param
 
 
@@ -45,11 +42,11 @@ def test_a_member_follows_a_plain_loop(make_spec, make_table, each_kind_of_step,
     split, candidate = 1, 5
     settings, member = spec.candidates[candidate], candidate * 3 + split
     stacked, masks = whole_stack(spec, setups), []
-    assert bool(stacked.objective.calling.written) == (each_kind_of_step == "written gradient")
+    assert bool(stacked.evaluation.written) == (each_kind_of_step == "written gradient")
     for epoch in range(3):
         stacked.train(epoch, 1.0)
-        ((samples, (block, _)),) = stacked._blocks.items()
-        for drawn in block.masks[split, :, :samples].T.clone().split(16):
+        ((samples, block),) = stacked.blocks._reused.items()
+        for drawn in torch.tensor(block.masks[split, :, :samples].T).split(16):
             masks += [
                 drawn[:, first : first + 12] for first in stacked.layout.layers["first_output"][:3]
             ]
@@ -66,7 +63,7 @@ def test_a_member_follows_a_plain_loop(make_spec, make_table, each_kind_of_step,
     optimizer = torch.optim.Adam(network.parameters(), settings["lr"], weight_decay=0.01)
     for epoch in range(3):
         for rows in torch.tensor(setup.order(0, epoch)).split(16):
-            hidden, labels = encoder(setup.feed.table[rows]), setup.targets[rows]
+            hidden, labels = encoder(setup.feed.resident[rows]), setup.targets[rows]
             unit = nn.functional.normalize(hidden, dim=1)
             loss = cross_entropy(
                 head(hidden.detach() if coupling == "detached" else hidden), labels
@@ -106,7 +103,7 @@ def test_the_stack_and_the_loop_agree(make_spec, make_table, overrides, task):
     ("overrides", "task"),
     [
         ("loss=ce_psed model.width=64", "classification"),
-        ("loss=ce_inform model.width=13 trainer.clip_norm=0.3", "classification"),
+        ("loss=ce_inform model.width=13", "classification"),
         ("loss=gl_m model=mlp_shallow protocol=gl_paper", "regression"),
         ("loss=mse model=mlp_shallow", "regression"),
     ],
@@ -124,12 +121,12 @@ def test_a_stack_that_runs_out_of_memory_is_split(make_spec, make_table, monkeyp
     spec, dataset = make_spec(SMALL), make_table()
     expected = train(spec, dataset, Resources()).scores
 
-    def small_card(setups, candidates, *rest):
+    def small_memory(setups, candidates, *rest):
         if len(setups) * len(candidates) > 4:
-            raise torch.OutOfMemoryError("CUDA out of memory")
-        return CompiledStack(setups, candidates, *rest)
+            raise MemoryError
+        return Stack(setups, candidates, *rest)
 
-    monkeypatch.setattr(trainer, "CompiledStack", small_card)
+    monkeypatch.setattr(trainer, "Stack", small_memory)
     assert train(spec, dataset, Resources()).scores == expected
 
 
@@ -148,44 +145,3 @@ def test_an_s_too_large_for_memory_is_refused(make_spec, make_table):
     spec = make_spec("loss=gl_g model=mlp_shallow", "regression")
     with pytest.raises(ConfigError, match=r"1,000 rows needs 15 MB.*trainer\.batch_size"):
         train(spec, make_table(2000, "regression"), Resources(memory_mb=10))
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("trainer_name", ["stacked", "loop"])
-@pytest.mark.parametrize("loss", ["ce", "ce_frozen", "ce_sed", "ce_inform", "ce_psed", "gl_g"])
-def test_cuda_follows_the_cpu(make_spec, make_table, loss, trainer_name):
-    # Dropout is off because a card draws other masks. Four epochs reach the replayed graphs.
-    spec = make_spec(
-        f"loss={loss} model.trainer={trainer_name} model.dropout=0 protocol.splits=2 "
-        "trainer.epochs=4 trainer.lr=0.001"
-    )
-    cpu, cuda = (train(spec, make_table(), Resources(device)) for device in ("cpu", "cuda"))
-    assert cuda.device == "cuda:0"
-    np.testing.assert_allclose(
-        cuda.arrays["held_out_scores"], cpu.arrays["held_out_scores"], atol=0.04
-    )
-    np.testing.assert_allclose(cuda.arrays["curve_loss"], cpu.arrays["curve_loss"], rtol=0.01)
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("loss", ["ce", "ce_sed", "ce_inform", "ce_psed", "gl_m"])
-def test_a_step_never_waits_for_the_card(make_spec, make_table, loss):
-    spec = make_spec(f"loss={loss} {SMALL}")
-    stacked = whole_stack(spec, setups_of(spec, make_table(), "cuda"))
-    stacked.train(0, 1.0)
-    before = stacked.weights.clone()
-    rows = torch.arange(48, device="cuda").view(3, 16)
-    torch.cuda.set_sync_debug_mode("error")
-    try:
-        stacked._train_on(rows)
-    finally:
-        torch.cuda.set_sync_debug_mode("default")
-    assert not torch.equal(before, stacked.weights)
-
-
-@pytest.mark.gpu
-def test_cuda_learns_with_dropout_and_repeats_itself(make_spec, make_table):
-    spec = make_spec("loss=ce_psed protocol.splits=2 trainer.epochs=10")
-    first, second = (train(spec, make_table(1200), Resources("cuda")) for _ in range(2))
-    np.testing.assert_array_equal(first.arrays["curve_loss"], second.arrays["curve_loss"])
-    assert min(s["value"] for s in first.scores if s["metric"] == "accuracy") > 0.9

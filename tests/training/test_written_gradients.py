@@ -10,7 +10,7 @@ from simloss.losses import Batch, Coupled, psed_loss
 from simloss.losses.kernels import KERNELS, SimilarityLoss
 from simloss.protocols.schemes import make_splits
 from simloss.training.setup import SplitSetup
-from simloss.training.stacked.calling import choose_calling
+from simloss.training.stacked.evaluation import choose_evaluation
 from simloss.training.stacked.vectors import multiply, transpose
 from simloss.training.stacked.written import agrees, written_gradient
 
@@ -62,9 +62,9 @@ def test_a_loss_edited_without_its_gradient_trains_by_autograd(make_spec, make_t
     setup = SplitSetup(
         spec, dataset, make_splits(spec.protocol, dataset, 0)[0], torch.device("cpu")
     )
-    assert choose_calling(setup, spec.candidates[0], alike=True).written
+    assert choose_evaluation(setup, spec.candidates[0], alike=True).written
     monkeypatch.setattr(psed_loss, "psed", lambda K, labels: 1.01 * losses.psed(K, labels))
-    assert not choose_calling(setup, spec.candidates[0], alike=True).written
+    assert not choose_evaluation(setup, spec.candidates[0], alike=True).written
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(1, 1), (16, 4), (17, 3), (35, 22), (32, 48)])

@@ -3,6 +3,7 @@
 They return no plain list, which `--cfg job --resolve` cannot print.
 """
 
+import pkgutil
 from collections.abc import Iterable, Mapping
 
 import yaml
@@ -22,11 +23,8 @@ def rates(usual: float, trials: int | None, otherwise: object) -> object:
 
 
 def timm_size(name: str) -> int:
-    from simloss.errors import require
-
-    return (
-        require("simloss.models.timm_encoder", extra="images").default_config(name).input_size[-1]
-    )
+    """By name, since only `model=timm` should wait for torch."""
+    return pkgutil.resolve_name("simloss.models.timm_encoder:default_config")(name).input_size[-1]
 
 
 def decays(usual: float) -> ListConfig:

@@ -74,6 +74,10 @@ class ProtocolSpec:
     test_curve: bool = False  # whether to store the test score of every epoch
 
     @property
+    def choosing_repeats(self) -> int:
+        return min(self.search_repeats or self.repeats, self.repeats)
+
+    @property
     def holds_out(self) -> bool:
         """Whether any rows are there to choose settings and epochs on."""
         return bool(self.validation_fraction or self.inner_folds or self.select_on == "test")

@@ -1,7 +1,6 @@
 """The objectives that an ordinary module becomes: beside cross-entropy, or in its place."""
 
 import inspect
-import re
 
 from torch import Tensor, nn
 
@@ -10,22 +9,23 @@ from simloss.losses.kernels import full_precision
 from simloss.losses.objective import Batch, Objective
 from simloss.losses.squared_error import squared_errors
 
-_LOGITS = {
-    "logit",
-    "pred",
-    "predict",
-    "predicted",
-    "prediction",
-    "prob",
-    "probabilitie",
-    "yhat",
-    "hat",
-}
-_EITHER = {"input", "output", "out", "score"}
-_EMBEDDINGS = {"embedding", "emb", "embed", "feature", "feat"}
+
+class ModuleObjective(Objective):
+    """Calls `loss(inputs, labels)`, with `index` and `epoch` too if its `forward` names them."""
+
+    def __init__(self, loss: nn.Module) -> None:
+        super().__init__()
+        self.loss = loss
+        self.stackable = getattr(loss, "stackable", False)
+        named = list(inspect.signature(loss.forward).parameters)[2:]
+        self.asks = [name for name in ("index", "epoch") if name in named]
+
+    def term(self, inputs: Tensor, batch: Batch) -> Tensor:
+        asked = {name: getattr(batch, name) for name in self.asks}
+        return self.loss(inputs, batch.targets, **asked)
 
 
-class Coupled(Objective):
+class Coupled(ModuleObjective):
     """CE + weight x loss(embeddings, labels), where the weight is the batch's knob.
 
     `joint` trains everything on the sum. With `detached`, Algorithm 1 of Wang et al. (2025), the
@@ -33,70 +33,49 @@ class Coupled(Objective):
     """
 
     def __init__(self, loss: nn.Module, coupling: str = "joint") -> None:
-        super().__init__()
+        super().__init__(loss)
         if coupling not in ("joint", "detached"):
             raise ValueError(f"coupling must be joint or detached, not {coupling!r}.")
-        self.loss = loss
         self.detached = coupling == "detached"
-        self.stackable = getattr(loss, "stackable", False)
 
     def forward(self, batch: Batch) -> Tensor:
-        embeddings, labels = batch.embeddings, batch.targets
-        outputs = batch.head(embeddings.detach() if self.detached else embeddings)
-        if self.stackable:
-            similarity = self.loss(embeddings, labels)
-        else:
-            similarity = one_number(self.loss, embeddings, labels)
-        standard = squared_errors if labels.is_floating_point() else cross_entropies
-        return standard(outputs, labels).mean(-1) + batch.knob * similarity
+        outputs = self._outputs(batch)
+        similarity = self.term(batch.embeddings, batch)
+        return _standard_loss(outputs, batch.targets) + batch.knob * similarity
+
+    def without_own_term(self, batch: Batch) -> Tensor:
+        zero = 0 * batch.embeddings.sum((-2, -1))  # so that a detached encoder still takes its step
+        return _standard_loss(self._outputs(batch), batch.targets) + zero
+
+    def _outputs(self, batch: Batch) -> Tensor:
+        return batch.head(batch.embeddings.detach() if self.detached else batch.embeddings)
 
 
-class OnLogits(Objective):
+class OnLogits(ModuleObjective):
     """loss(logits, labels) in place of cross-entropy, or loss(predictions, targets) of MSE.
 
     Predictions are (..., n), as the targets are, so that their difference cannot broadcast.
     """
 
-    def __init__(self, loss: nn.Module) -> None:
-        super().__init__()
-        self.loss = loss
-        self.stackable = getattr(loss, "stackable", False)
+    def __init__(self, loss: nn.Module, takes: str | None = None) -> None:
+        super().__init__(loss)
+        self.takes = takes
 
     @property
     def cosine_scale(self) -> Tensor | float | None:  # type: ignore[override]
         return getattr(self.loss, "cosine_scale", None)
 
     def forward(self, batch: Batch) -> Tensor:
-        outputs, targets = full_precision(batch.head(batch.embeddings)), batch.targets
-        if targets.is_floating_point():
+        outputs = full_precision(batch.head(batch.embeddings))
+        if batch.targets.is_floating_point():
             outputs = outputs.squeeze(-1)
-        if self.stackable:
-            return self.loss(outputs, targets)
-        return one_number(self.loss, outputs, targets)
+        elif self.takes == "probabilities":
+            outputs = outputs.softmax(-1)
+        elif self.takes == "log_probabilities":
+            outputs = outputs.log_softmax(-1)
+        return self.term(outputs, batch)
 
 
-def takes_logits(loss: nn.Module) -> bool:
-    """Whether it is one of torch's own losses, or its first argument is named like logits."""
-    is_torchs = getattr(loss.forward, "__module__", None) == nn.modules.loss.__name__
-    return is_torchs or not _first_argument(loss).isdisjoint(_LOGITS)
-
-
-def may_take_logits(loss: nn.Module) -> bool:
-    """Whether its first argument has a name that authors give to logits and to embeddings."""
-    return not _first_argument(loss).isdisjoint(_EITHER)
-
-
-def _first_argument(loss: nn.Module) -> set[str]:
-    """The words of its name, in the singular; none if one of them means embeddings."""
-    name = next(iter(inspect.signature(loss.forward).parameters), "")
-    words = {word.removesuffix("s") for word in re.findall("[a-z]+", name.lower())}
-    return words if words.isdisjoint(_EMBEDDINGS) else set()
-
-
-def one_number(loss: nn.Module, *inputs: Tensor | Batch) -> Tensor:
-    """A user's loss on one network's batch."""
-    value = loss(*inputs)
-    if not isinstance(value, Tensor) or value.numel() != 1:
-        found = tuple(value.shape) if isinstance(value, Tensor) else type(value)
-        raise ValueError(f"{type(loss).__name__} must return one number as a tensor, not {found}.")
-    return value.reshape(())
+def _standard_loss(outputs: Tensor, targets: Tensor) -> Tensor:
+    of_rows = squared_errors if targets.is_floating_point() else cross_entropies
+    return of_rows(outputs, targets).mean(-1)

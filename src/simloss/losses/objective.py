@@ -16,6 +16,8 @@ class Batch:
     features: Tensor | None = None  # (..., n, f), what S is built from
     knob: Tensor | float = 1.0  # (...): each member's value of the loss's own setting
     memo: dict[str, Tensor] | None = None  # outlives the step, where all steps have the same rows
+    index: Tensor | None = None  # (..., n): each row's place in the training part
+    epoch: Tensor | None = None  # 0-dimensional, from 0
 
 
 class Objective(nn.Module):
@@ -27,6 +29,10 @@ class Objective(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         raise NotImplementedError
+
+    def without_own_term(self, batch: Batch) -> Tensor:
+        """What a step minimises on a last batch of one row, if the loss fails there."""
+        return 0 * batch.head(batch.embeddings).sum((-2, -1))
 
     def knob_scale(self, features: Tensor) -> float:
         """What the knob is multiplied by, given a sample of the training part's features."""

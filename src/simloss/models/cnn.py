@@ -1,4 +1,4 @@
-"""Convolutional encoders: a small general one, and the two that Portera (2026) trained."""
+"""Convolutional encoders: a small general one, Ma et al.'s (2020) and Portera's (2026)."""
 
 import itertools
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from torch import nn
 from simloss.errors import ConfigError
 
 
-class _ConvolutionalEncoder(nn.Sequential):
+class ConvolutionalEncoder(nn.Sequential):
     """Layers kept channels-last, the layout in which convolution and pooling are quickest."""
 
     def __init__(self, *layers: nn.Module) -> None:
@@ -21,7 +21,7 @@ class _ConvolutionalEncoder(nn.Sequential):
         return super().forward(images.contiguous(memory_format=torch.channels_last))
 
 
-class SmallCNN(_ConvolutionalEncoder):
+class SmallCNN(ConvolutionalEncoder):
     """Blocks of convolution, batch norm and pooling, then one dense layer."""
 
     def __init__(
@@ -41,7 +41,28 @@ class SmallCNN(_ConvolutionalEncoder):
         super().__init__(*layers, nn.Flatten(), nn.Dropout(dropout), *dense)
 
 
-class MasksCNN(_ConvolutionalEncoder):
+class PlainCNN(ConvolutionalEncoder):
+    """Ma et al. (2020): stages of convolutions, each pooled, and then one dense layer."""
+
+    def __init__(
+        self, input_shape: tuple[int, int, int], *, stages: Sequence[Sequence[int]], width: int
+    ) -> None:
+        rows, columns = _pooled_size(input_shape, poolings=len(stages))
+        layers: list[nn.Module] = []
+        before = input_shape[0]
+        for stage in stages:
+            for after in stage:
+                convolution = nn.Conv2d(before, after, 3, padding=1)
+                nn.init.kaiming_uniform_(convolution.weight, nonlinearity="relu")
+                layers += [convolution, nn.BatchNorm2d(after), nn.ReLU()]
+                before = after
+            layers.insert(-1, nn.MaxPool2d(2))  # before the ReLU, with which it commutes
+        dense = nn.Linear(before * rows * columns, width)
+        nn.init.xavier_uniform_(dense.weight)
+        super().__init__(*layers, nn.Flatten(), dense, nn.BatchNorm1d(width), nn.ReLU())
+
+
+class MasksCNN(ConvolutionalEncoder):
     """Our inference of the Masks classifier, of which the paper says only '20 hidden layers'."""
 
     def __init__(
@@ -60,7 +81,7 @@ class MasksCNN(_ConvolutionalEncoder):
         super().__init__(*layers, nn.Flatten(), *dense)
 
 
-class CifarCNN(_ConvolutionalEncoder):
+class CifarCNN(ConvolutionalEncoder):
     """Five convolutions and three dense layers; the head is the paper's fourth."""
 
     def __init__(

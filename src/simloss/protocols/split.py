@@ -34,6 +34,10 @@ class Split:
         """The rows that only choose: none under nested folds, or where the test rows do."""
         return np.setdiff1d(self.folds[0].held_out, np.concatenate([self.train, self.test]))
 
+    @property
+    def sizes(self) -> tuple[int, int, int]:
+        return len(self.train), len(self.folds[0].held_out), len(self.test)
+
     def seen_targets(self, dataset: Dataset) -> np.ndarray:
         """Every row's target as training and choosing may see it; a test row's is the true one."""
         return dataset.targets if self.targets is None else self.targets

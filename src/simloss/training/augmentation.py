@@ -1,66 +1,35 @@
-"""Random changes to a whole batch of images, each image with its own draw."""
+"""Random changes to images: drawn on the host, and applied to a whole batch on the device."""
 
 import math
-from dataclasses import dataclass, fields
 
 import numpy as np
-import torch
+from torch import Tensor
 from torch.nn import functional
 
-from simloss.errors import ConfigError, suggest
+from simloss.config.spec import AugmentSpec
 
 
-def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
-    """Copy an array to the device without waiting for the work queued there."""
-    tensor = torch.from_numpy(array)
-    if device.type == "cuda":
-        return tensor.pin_memory().to(device, non_blocking=True)
-    return tensor.to(device)
+def draw_changes(
+    augment: AugmentSpec, shape: tuple[int, ...], sizes: list[int], generator: np.random.Generator
+) -> np.ndarray:
+    """(images, 7): a 2 x 3 map from a new pixel's place to the old one's, and a brightness."""
+    height, width = shape[-2:]
+    flip, turn, zoom, right, down, light = np.hstack(
+        [generator.uniform(-1, 1, (6, size)) for size in sizes]
+    )
+    crop_right, crop_down = generator.integers(-augment.crop, augment.crop + 1, (2, len(flip)))
+    mirror = np.where((flip + 1) / 2 < augment.flip, -1.0, 1.0)
+    angle, size = math.radians(augment.rotation) * turn, 1 + augment.zoom * zoom
+    cos, sin, aspect = np.cos(angle) / size, np.sin(angle) / size, height / width
+    right = 2 * (augment.shift * right + crop_right / width)  # places run from -1 to 1
+    down = 2 * (augment.shift * down + crop_down / height)
+    columns = [mirror * cos, -mirror * sin * aspect, right, sin / aspect, cos, down]
+    return np.column_stack([*columns, 1 + augment.brightness * light]).astype(np.float32)
 
 
-@dataclass(frozen=True)
-class Augmentation:
-    """All but `flip` are drawn uniformly between minus and plus their value."""
-
-    flip: float = 0.0  # the chance of mirroring left and right
-    rotation: float = 0.0  # degrees
-    shift: float = 0.0  # a share of the side, drawn for each axis
-    zoom: float = 0.0  # the size is multiplied by 1 + the draw
-    brightness: float = 0.0  # the pixels are multiplied by 1 + the draw
-
-    @classmethod
-    def from_settings(cls, settings: dict[str, float]) -> "Augmentation":
-        known = [field.name for field in fields(cls)]
-        for name, value in settings.items():
-            if name not in known:
-                raise ConfigError(f"trainer.augment has no '{name}'. {suggest(name, known)}")
-            limit = {"rotation": 180, "zoom": 0.9}.get(name, 1)
-            if not isinstance(value, int | float) or not 0 <= value <= limit:
-                raise ConfigError(f"trainer.augment.{name} must be 0 to {limit}, not {value!r}.")
-        return cls(**settings)
-
-    def __call__(self, pixels: torch.Tensor, generator: np.random.Generator) -> torch.Tensor:
-        """(rows, channels, height, width) in [0, 1] -> the same; what comes into view is black."""
-        rows, _, height, width = pixels.shape
-        # Drawing on the host gives every device the same changes.
-        draws = generator.uniform(-1, 1, (6, rows))
-        if self.flip or self.rotation or self.shift or self.zoom:
-            matrices = to_device(self._matrices(draws[:5], height / width), pixels.device)
-            grid = functional.affine_grid(matrices, list(pixels.shape), align_corners=False)
-            pixels = functional.grid_sample(pixels, grid, align_corners=False)
-        if self.brightness:
-            factors = (1 + self.brightness * draws[5]).astype(np.float32)
-            pixels = (pixels * to_device(factors, pixels.device).view(-1, 1, 1, 1)).clamp_(max=1)
-        return pixels
-
-    def _matrices(self, draws: np.ndarray, aspect: float) -> np.ndarray:
-        """(rows, 2, 3) maps from a new pixel's place to the old one's, both in [-1, 1]."""
-        mirror = np.where((draws[0] + 1) / 2 < self.flip, -1.0, 1.0)
-        angle = math.radians(self.rotation) * draws[1]
-        size = 1 + self.zoom * draws[2]
-        cos, sin = np.cos(angle) / size, np.sin(angle) / size
-        right, down = 2 * self.shift * draws[3:5]
-        matrices = np.array(
-            [[mirror * cos, -mirror * sin * aspect, right], [sin / aspect, cos, down]]
-        )
-        return np.ascontiguousarray(matrices.transpose(2, 0, 1), dtype=np.float32)
+def apply_changes(pixels: Tensor, changes: Tensor) -> Tensor:
+    """(images, channels, height, width) in [0, 1] to the same; what comes into view is black."""
+    maps = changes[:, :6].unflatten(1, (2, 3))
+    grid = functional.affine_grid(maps, list(pixels.shape), align_corners=False)
+    moved = functional.grid_sample(pixels, grid, align_corners=False)
+    return moved.mul_(changes[:, 6, None, None, None]).clamp_(max=1)

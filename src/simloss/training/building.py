@@ -1,7 +1,7 @@
 """A run's network and objective, from their specs."""
 
 import inspect
-import threading
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,56 +9,28 @@ import numpy as np
 import torch
 from torch import nn
 
-from simloss.config.spec import Candidate, LossSpec, ModelSpec
-from simloss.errors import ConfigError
+from simloss.config.spec import Candidate, LossSpec, ModelSpec, RunSpec
+from simloss.errors import ConfigError, SimlossError
 from simloss.losses import Coupled, Objective, OnLogits
 from simloss.models.network import Network
-from simloss.training.constructing import Arguments, construct, resolve, takes
-from simloss.training.guards import copy_inputs, is_built_in
-
-# torch's default generators belong to the process, so jobs in threads take turns with them.
-GLOBAL_GENERATOR = threading.RLock()
-
-
-@contextmanager
-def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
-    """Draw from torch's default generator without disturbing anyone else who does."""
-    cards = [device.index or 0] if device is not None and device.type == "cuda" else []
-    with GLOBAL_GENERATOR, torch.random.fork_rng(devices=cards):
-        torch.default_generator.manual_seed(seed)
-        for card in cards:
-            torch.cuda.default_generators[card].manual_seed(seed)
-        yield
+from simloss.training.constructing import Arguments, construct, resolve, takes, unknown_arguments
+from simloss.training.guards import guard, is_built_in
+from simloss.training.randomness import seeded
 
 
 def build_objective(
     loss: LossSpec, candidate: Candidate | None = None, **facts: object
 ) -> Objective:
-    """`facts` of the data, such as `num_classes`, go to a loss that takes them by name."""
-    searched = {name: candidate[name] for name in searched_arguments(loss)} if candidate else {}
-    module = _module("loss", loss, facts, searched)
-    objective = _as_objective(loss, module)
+    """`facts` of the run, such as `num_classes`, go to a loss that takes them by name."""
+    arguments: dict[str, object] = dict(loss.arguments)
+    arguments |= {name: candidate[name] for name in searched_arguments(loss)} if candidate else {}
+    for name, fact in loss.given.items():
+        if fact not in facts:
+            raise ConfigError(f"loss={loss.name} is given {fact}, which regression does not have.")
+        arguments[name] = facts[fact]
+    module = _module(f"loss={loss.name}", loss.target, arguments, facts)
     if not is_built_in(module):
-        module.register_forward_pre_hook(copy_inputs)
-        if module.state_dict():  # it was not written for weights with a stack's dimensions
-            objective.stackable = False
-    return objective
-
-
-def searched_arguments(loss: LossSpec) -> list[str]:
-    """The settings of a candidate that go to the constructor: a knob does if it is named there."""
-    if loss.knob in (None, "weight", "weight_decay", *loss.search):
-        return loss.search
-    assert loss.knob is not None
-    with _naming(f"loss={loss.name}"):
-        if takes(loss.target, loss.knob):
-            return [*loss.search, loss.knob]
-        if loss.kind == "logits":
-            raise ConfigError(f"its knob, {loss.knob}, is no argument of {loss.target}.")
-    return loss.search
-
-
-def _as_objective(loss: LossSpec, module: nn.Module) -> Objective:
+        guard(module)
     if isinstance(module, Objective):
         return module
     if loss.kind == "objective":
@@ -66,12 +38,39 @@ def _as_objective(loss: LossSpec, module: nn.Module) -> Objective:
             f"loss={loss.name} has `kind: objective`, but is no simloss.losses.Objective. "
             "For an ordinary loss(logits, labels), write `kind: logits`."
         )
-    return OnLogits(module) if loss.kind == "logits" else Coupled(module, loss.coupling or "joint")
+    if loss.kind == "logits":
+        return OnLogits(module, loss.takes)
+    return Coupled(module, loss.coupling or "joint")
+
+
+def searched_arguments(loss: LossSpec) -> list[str]:
+    """The settings of a candidate that go to the constructor: a knob does if it is named there."""
+    if loss.knob is None or loss.knob in ("weight", *loss.search):
+        return loss.search
+    if takes(loss.target, loss.knob):
+        return [*loss.search, loss.knob]
+    if loss.kind == "logits":
+        raise ConfigError(
+            f"loss={loss.name}: its knob, {loss.knob}, is no argument of {loss.target}."
+        )
+    return loss.search
+
+
+def check_arguments(spec: RunSpec) -> None:
+    """Refuse a misspelt argument of the model or the loss, without building either."""
+    model, loss = spec.model, spec.loss
+    parts = [("model", model.target, [*model.arguments])]
+    if loss.target:
+        parts.append(("loss", loss.target, [*loss.arguments, *loss.search, *loss.given]))
+    for group, target, names in parts:
+        # An estimator's config also holds what the trainer reads.
+        if spec.trainer and (unknown := unknown_arguments(target, names)):
+            raise ConfigError(f"{group}.{unknown[0]} is no argument of {target}. Check its name.")
 
 
 def build_encoder(model: ModelSpec, input_shape: tuple[int, ...]) -> nn.Module:
     facts = {"input_shape": input_shape, "in_features": input_shape[0]}
-    return _module("model", model, facts, {})
+    return _module(f"model={model.name}", model.target, model.arguments, facts)
 
 
 def build_network(
@@ -97,35 +96,47 @@ def probe(network: Network, features: int) -> np.ndarray:
         return network.eval()(rows).cpu().numpy()
 
 
-def _module(
-    group: str, part: LossSpec | ModelSpec, facts: Arguments, searched: Candidate
-) -> nn.Module:
-    with _naming(f"{group}={part.name}"):
+def _module(part: str, target: str, arguments: Arguments, facts: Arguments) -> nn.Module:
+    with _naming(part):
         try:
-            module = construct(part.target, {**part.arguments, **searched}, facts)
+            module = construct(target, arguments, facts)
         except TypeError as error:
-            if "'list' object" in str(error):
-                fix = "Write a tensor as `{_target_: torch.tensor, data: [...]}`."
-                raise ConfigError(f"{error}. {fix}") from error
-            if "missing" not in str(error):
-                raise
-            if not inspect.isclass(resolve(part.target)):
-                raise ConfigError(
-                    f"{error}. A function as `_target_` must return the module: to use one that "
-                    "computes the value, call it from the `forward` of a torch.nn.Module."
-                ) from error
-            known = " ".join(f"{k} is {v}." for k, v in facts.items() if isinstance(v, int))
-            raise ConfigError(f"{error}. Give the value in its YAML. {known}".strip()) from error
+            raise ConfigError(f"{error}. {_remedy(part, target, str(error), facts)}") from error
         if not isinstance(module, nn.Module):
-            raise ConfigError(f"{part.target} must be a torch.nn.Module.")
+            raise ConfigError(f"{target} must be a torch.nn.Module.")
     return module
+
+
+def _remedy(part: str, target: str, error: str, facts: Arguments) -> str:
+    if "'list' object" in error:
+        return "Write a tensor as `{_target_: torch.tensor, data: [...]}`."
+    if not (missing := re.search(r"missing .*?'(\w+)'", error)):
+        return ""
+    if not inspect.isclass(resolve(target)):
+        return (
+            "A function as `_target_` must return the module: to use one that computes the value, "
+            "call it from the `forward` of a torch.nn.Module."
+        )
+    if not part.startswith("loss="):
+        return "Give the value in its YAML."
+    return (
+        f"Give the value in its YAML. If it is one of {', '.join(facts)}, say which there, as in "
+        f"`given: {{{missing[1]}: class_counts}}`."
+    )
 
 
 @contextmanager
 def _naming(part: str) -> Iterator[None]:
-    """Libraries refuse an argument with any of these errors."""
     try:
         yield
-    except (TypeError, ValueError, AssertionError) as error:
-        cause = str(error) or f"its constructor raised {type(error).__name__}. Check the arguments."
-        raise ConfigError(f"{part}: {cause}") from error
+    except (torch.OutOfMemoryError, MemoryError):
+        raise
+    except ConfigError as error:
+        raise ConfigError(f"{part}: {str(error).strip()}") from error
+    except SimlossError:
+        raise
+    except Exception as error:  # a constructor may refuse with any error
+        cause = str(error).partition("\n")[0] or "check the arguments."
+        raise ConfigError(
+            f"{part}: its constructor raised {type(error).__name__}: {cause}"
+        ) from error

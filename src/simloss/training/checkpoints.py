@@ -44,11 +44,16 @@ class Checkpoints:
         return self._cpu_clock() - self._cpu_origin
 
     def offer(self, pieces: Mapping[str, Callable[[], State]]) -> None:
-        """Note pieces' newest states; every noted state is written once the interval is over."""
+        """Save a checkpoint at most every `seconds`."""
         if self.folder is None:
             return
         self._unsaved |= pieces
-        if time.monotonic() - self._saved_at < self.seconds:
+        if time.monotonic() - self._saved_at >= self.seconds:
+            self.flush()
+
+    def flush(self) -> None:
+        """Save the newest state of every piece that was offered."""
+        if self.folder is None:
             return
         self._unsaved["clock"] = lambda: {
             "seconds": np.array([self.elapsed]),

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from inspect import Parameter
 
 from simloss.errors import ConfigError
@@ -52,6 +52,14 @@ def construct(target: str, arguments: Arguments, facts: Arguments) -> object:
 def takes(target: str, name: str) -> bool:
     factory = resolve(target)
     return name in _keywords(factory) or name in _only_by_position(factory)
+
+
+def unknown_arguments(target: str, names: Iterable[str]) -> list[str]:
+    """Those of `names` that the target is sure to refuse."""
+    signatures = _signatures(resolve(target))
+    if all(any(p.kind == Parameter.VAR_KEYWORD for p in each) for each in signatures):
+        return []
+    return [name for name in names if not name.startswith("_") and not takes(target, name)]
 
 
 def _built(value: object, facts: Arguments) -> object:

@@ -24,11 +24,15 @@ class Resources:
     progress: Callable[[float], None] = lambda share_done: None
     # Called after every epoch, with the members in the order of the history's rows.
     on_epoch: Callable[[Sequence[Member], "History"], None] = lambda members, history: None
+    group_size: int | None = None  # modules that train side by side; None suits the device
 
 
 @dataclass(frozen=True)
 class Search:
-    """The held-out score of every fit, as (splits, repeats, candidates); NaN where it diverged."""
+    """The held-out score of every fit, as (splits, repeats, candidates).
+
+    It is NaN where a fit diverged, or lies past `protocol.search_repeats` and is not trained yet.
+    """
 
     scores: np.ndarray
     warnings: list[str] = field(default_factory=list)
@@ -41,14 +45,17 @@ class Outcome:
     predictions: np.ndarray
     embeddings: np.ndarray | None = None
     epoch: int | None = None  # counted from 1
-    curves: dict[str, np.ndarray] = field(default_factory=dict)  # `loss`, `held_out` by epoch
+    curves: dict[str, np.ndarray] = field(default_factory=dict)  # `loss`, `held_out`, `test`
     measures: dict[str, float] = field(default_factory=dict)  # stored as scores, such as f_s
     model: dict[str, np.ndarray] = field(default_factory=dict)  # weights and preprocessing
     probabilities: np.ndarray | None = None  # (rows, classes)
     held_out_probabilities: np.ndarray | None = None  # of each fold's held-out rows in turn
+    last_predictions: np.ndarray | None = None  # after a network's last epoch
 
 
 class Trainer(Protocol):
+    precision: str  # what the arithmetic really is
+
     def search(self) -> Search:
         """Fit every candidate on every split, reading no label outside the folds."""
 

@@ -1,20 +1,16 @@
-"""Setting torch up for one job."""
+"""Choosing a device, and setting torch up on it for one job."""
 
 import json
-import queue
-import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
+import numpy as np
+import psutil
 import torch
 
-from simloss.config.options import CUDA_STREAMS
 from simloss.errors import ConfigError
-
-_free_streams: dict[str, "queue.LifoQueue[torch.cuda.Stream]"] = {}
-_making_streams = threading.Lock()
 
 
 def resolve_device(name: str) -> str:
@@ -22,24 +18,24 @@ def resolve_device(name: str) -> str:
         return name
     count = torch.cuda.device_count()
     if name == "auto":
-        working = next((index for index in range(count) if not card_problem(index)), None)
+        working = next((index for index in range(count) if not gpu_problem(index)), None)
         if working is None and count:
-            warnings.warn(f"{card_problem(0)} Training on the CPU.", stacklevel=1)
+            warnings.warn(f"{gpu_problem(0)} Training on the CPU.", stacklevel=1)
         return "cpu" if working is None else f"cuda:{working}"
     index = int(name.removeprefix("cuda").removeprefix(":") or 0)
     if index >= count:
         raise ConfigError(
-            f"Device {name} was asked for, but torch sees {count} CUDA cards. "
-            "Use device=cpu, or list cards that exist in devices=[...]."
+            f"Device {name} was asked for, but torch sees {count} GPUs. "
+            "Use device=cpu, or list GPUs that exist in devices=[...]."
         )
-    if problem := card_problem(index):
+    if problem := gpu_problem(index):
         raise ConfigError(f"{problem} Or use device=cpu.")
     return f"cuda:{index}"
 
 
 @cache
-def card_problem(index: int) -> str:
-    """Why a card cannot be used and what to do, or "". Only running a kernel shows it."""
+def gpu_problem(index: int) -> str:
+    """Why a GPU cannot be used and what to do, or "". Only running a kernel shows it."""
     try:
         torch.ones(1, device=f"cuda:{index}").add(1).item()
     except RuntimeError as error:
@@ -47,51 +43,53 @@ def card_problem(index: int) -> str:
         if "driver" in cause:
             fix = f"Update the driver, or install a torch for a CUDA before {torch.version.cuda}"
         elif "kernel image" in cause:
-            fix = "Install a torch that is built for this card"
+            fix = "Install a torch that is built for this GPU"
         else:
             fix = "See what `nvidia-smi` says of it"
-        return f"Card {index} cannot be used ({cause}). {fix}."
+        return f"GPU {index} cannot be used ({cause}). {fix}."
     return ""
 
 
 @contextmanager
-def _own_stream(device: str) -> Iterator["torch.cuda.Stream"]:
-    """torch deals out a few streams in turn, and one that two jobs share cannot be recorded."""
-    with _making_streams:
-        if device not in _free_streams:
-            made = [torch.cuda.Stream(device) for _ in range(CUDA_STREAMS)]
-            # The last one back goes out first, since the allocator keeps memory for each stream.
-            _free_streams[device] = queue.LifoQueue()
-            for stream in {stream.cuda_stream: stream for stream in made}.values():
-                _free_streams[device].put(stream)
-    stream = _free_streams[device].get()
-    try:
-        yield stream
-    finally:
-        _free_streams[device].put(stream)
-
-
-@contextmanager
 def on_device(name: str) -> Iterator[None]:
-    """One thread, so that CPU scores repeat exactly; on a card, a stream of the job's own."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)  # dead units' Adam moments decay into slow denormals
-    try:
-        if name == "cpu":
-            yield
-            return
-        with (
-            torch.cuda.device(name),
-            _own_stream(name) as stream,
-            torch.cuda.stream(stream),
-            torch.autograd.set_multithreading_enabled(False),
-        ):
-            yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(threads)
+    """One thread and deterministic cuDNN, so that scores repeat exactly."""
+    cudnn = torch.backends.cudnn
+    with ExitStack() as undo:
+        undo.callback(torch.set_num_threads, torch.get_num_threads())
+        undo.callback(torch.set_flush_denormal, False)
+        torch.set_num_threads(1)
+        torch.set_flush_denormal(True)  # dead units' Adam moments decay into slow denormals
+        if name != "cpu":
+            undo.enter_context(torch.cuda.device(name))
+            undo.callback(setattr, cudnn, "benchmark", cudnn.benchmark)
+            undo.callback(setattr, cudnn, "deterministic", cudnn.deterministic)
+            cudnn.benchmark, cudnn.deterministic = False, True
+        yield
+
+
+def real_precision(asked: str, device: torch.device, *, convolves: bool) -> str:
+    """From Ampere on, a GPU has bfloat16, and runs float32 convolutions in TF32."""
+    recent = device.type == "cuda" and torch.cuda.get_device_capability(device)[0] >= 8
+    if asked == "bfloat16" or (asked == "auto" and recent):
+        return "bfloat16"
+    return "tf32" if recent and convolves and torch.backends.cudnn.allow_tf32 else "float32"
+
+
+def usable_bytes(device: torch.device, memory_mb: float | None) -> int:
+    """The user's budget, or else half of what is free, since other jobs may start."""
+    if memory_mb is not None:
+        return int(memory_mb * 2**20)
+    if device.type == "cuda":
+        torch.cuda.empty_cache()  # what an earlier job left cached is free too
+        return torch.cuda.mem_get_info(device)[0] // 2
+    return psutil.virtual_memory().available // 2
+
+
+def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """Copy an array to the device without waiting for the work queued there."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
 if __name__ == "__main__":
-    print(json.dumps([card_problem(index) for index in range(torch.cuda.device_count())]))
+    print(json.dumps([gpu_problem(index) for index in range(torch.cuda.device_count())]))

@@ -4,39 +4,42 @@ import gc
 import itertools
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from simloss.config.spec import RunSpec
+from simloss.metrics import METRICS
 from simloss.training.checkpoints import State
 from simloss.training.contract import Member, Outcome, Resources, Search
 from simloss.training.history import History
+from simloss.training.predicting import predictions, probabilities
 from simloss.training.schedule import rate_factor
+from simloss.training.setup import SplitSetup
 
 
 class Learners(Protocol):
     """Networks that take their steps together. Every array has a leading row for each member."""
 
-    held_out_targets: np.ndarray
+    setups: list[SplitSetup]  # one for each member
 
     def train(self, epoch: int, rate_factor: float) -> np.ndarray:
         """Take one epoch's steps, and give their mean loss."""
 
-    def held_out_predictions(self) -> np.ndarray: ...
+    def outputs(self, part: str) -> Tensor:
+        """For the `held_out` or the `test` rows, without dropout."""
 
     def keep(self, members: np.ndarray) -> None:
         """Remember the present weights of these members, given by their positions."""
 
-    def state(self) -> State: ...
+    def state(self, rows: slice) -> State: ...
 
-    def restore(self, state: State) -> None: ...
+    def restore(self, rows: slice, state: State) -> None: ...
 
-    def result(self, history: History) -> State:
-        """What `outcome` will need of the finished fits."""
+    def result(self, rows: slice, history: History) -> State:
+        """What `outcome` will need of these finished members, whose history this is."""
 
 
 class EpochTrainer(ABC):
@@ -45,13 +48,15 @@ class EpochTrainer(ABC):
     repeats_together: bool
 
     def __init__(
-        self, spec: RunSpec, splits: int, resources: Resources, warnings: list[str]
+        self, first: SplitSetup, splits: int, resources: Resources, warnings: list[str]
     ) -> None:
-        assert spec.trainer is not None
-        self.spec, self.trainer, self.resources = spec, spec.trainer, resources
-        self.candidates, self._warnings = spec.candidates, warnings
-        self._scores = np.full((splits, spec.protocol.repeats, len(self.candidates)), np.nan)
-        self._together = spec.protocol.repeats if self.repeats_together else 1
+        self.spec, self.trainer, self.precision = first.spec, first.trainer, first.precision
+        self.candidates, self.resources, self.warnings = self.spec.candidates, resources, warnings
+        repeats = self.spec.protocol.repeats
+        self._scores = np.full((splits, repeats, len(self.candidates)), np.nan)
+        self._together = repeats if self.repeats_together else 1
+        self._searched = max(self.spec.protocol.choosing_repeats, self._together)
+        self._fits = splits * (self._searched * len(self.candidates) + repeats - self._searched)
         self._results: dict[Member, State] = {}
 
     @abstractmethod
@@ -64,11 +69,27 @@ class EpochTrainer(ABC):
     @abstractmethod
     def outcome_of(self, member: Member, result: State, history: History) -> Outcome: ...
 
+    def smaller(self, group: list[Member]) -> list[list[Member]]:
+        """What to try when a group has run out of memory; nothing if it cannot shrink."""
+        return self.groups(group, len(group) // 2) if len(group) > self._together else []
+
     def search(self) -> Search:
+        splits, _, candidates = map(range, self._scores.shape)
+        product = itertools.product(splits, candidates, range(self._searched))
+        self._fit([(split, repeat, candidate) for split, candidate, repeat in product])
+        return Search(self._scores, self.warnings)
+
+    def outcome(self, split: int, repeat: int, candidate: int) -> Outcome:
+        if (split, repeat, candidate) not in self._results:
+            repeats = range(self._searched, self.spec.protocol.repeats)
+            self._fit([(split, other, candidate) for other in repeats])
+        result = self._results[split, repeat, candidate]
+        own = {name: rows[0] for name, rows in result.items()}
+        return self.outcome_of((split, repeat, candidate), own, History.of(self.spec, result))
+
+    def _fit(self, members: list[Member]) -> None:
         saved: dict[str, State] = {}
         by_epochs_done: dict[int, list[Member]] = defaultdict(list)
-        splits, repeats, candidates = map(range, self._scores.shape)
-        members = [(s, r, c) for s, c, r in itertools.product(splits, candidates, repeats)]
         for name, rows in self._pieces(members).items():
             state = self.resources.checkpoints.restore(name)
             if state is None:
@@ -82,49 +103,50 @@ class EpochTrainer(ABC):
         while waiting:
             group = waiting.pop(0)
             try:
-                self._finish(group, self._train(group, saved))
+                self._train(group, saved)
                 continue
             except (torch.OutOfMemoryError, MemoryError):
-                if len(group) == self._together:
+                if not (smaller := self.smaller(group)):
                     raise
             self.resources.checkpoints.withdraw(self._pieces(group))  # they stopped in mid-epoch
-            gc.collect()  # a stack's steps refer back to it
-            waiting[:0] = self.groups(group, len(group) // 2)
-        return Search(self._scores, self._warnings)
+            gc.collect()
+            waiting[:0] = smaller
 
-    def outcome(self, split: int, repeat: int, candidate: int) -> Outcome:
-        result = self._results[split, repeat, candidate]
-        history = History(self.spec, members=1)
-        history.restore(result)
-        own = {name: rows[0] for name, rows in result.items()}
-        return self.outcome_of((split, repeat, candidate), own, history)
-
-    def _train(self, members: list[Member], saved: dict[str, State]) -> State:
+    def _train(self, members: list[Member], saved: dict[str, State]) -> None:
         learners, history = self.start(members), History(self.spec, len(members))
-        pieces = self._pieces(members)
-        if states := [saved[name] for name in pieces if name in saved]:
-            state = {name: np.concatenate([each[name] for each in states]) for name in states[0]}
-            history.restore(state)
-            learners.restore(state)
+        pieces, checkpoints = self._pieces(members), self.resources.checkpoints
+        for name in pieces.keys() & saved.keys():
+            history.restore(pieces[name], saved[name])
+            learners.restore(pieces[name], saved[name])
+
+        def state(rows: slice) -> State:
+            return history.state(rows) | learners.state(rows)
+
         while not history.finished:
             loss = learners.train(history.done, rate_factor(self.trainer, history.done))
-            best = history.record(loss, learners.held_out_targets, learners.held_out_predictions())
+            if self.spec.protocol.test_curve:
+                metric = "accuracy" if learners.setups[0].classifies else "mse"
+                history.test[:, history.done], _ = _score(learners, "test", metric)
+            best = history.record(loss, *_score(learners, "held_out", self.spec.metric))
             if best.any():
                 learners.keep(np.flatnonzero(best))
-            self._offer(pieces, lambda: history.state() | learners.state())
+            checkpoints.offer({name: partial(state, rows) for name, rows in pieces.items()})
             self.resources.on_epoch(members, history)
             done = len(self._results) + len(members) * history.done / history.epochs
-            self.resources.progress(done / self._scores.size)
-        result = history.state() | learners.result(history) | {"finished": np.ones(len(members))}
-        self._offer(pieces, lambda: result)
-        return result
+            self.resources.progress(done / self._fits)
+        results = {}
+        for name, rows in pieces.items():
+            result = history.state(rows) | {"finished": np.ones(self._together)}
+            results[name] = result | learners.result(rows, History.of(self.spec, result))
+        checkpoints.offer({name: result.copy for name, result in results.items()})
+        for name, rows in pieces.items():
+            self._finish(members[rows], results[name])
 
     def _finish(self, members: list[Member], result: State) -> None:
-        history = History(self.spec, len(members))
-        history.restore(result)
-        for row, (member, score) in enumerate(zip(members, history.scores, strict=True)):
+        scores = History.of(self.spec, result).scores
+        for row, (member, score) in enumerate(zip(members, scores, strict=True)):
             self._scores[member] = score
-            self._results[member] = _rows(lambda: result, slice(row, row + 1))
+            self._results[member] = {name: part[row : row + 1] for name, part in result.items()}
 
     def _pieces(self, members: list[Member]) -> dict[str, slice]:
         """Each checkpoint's name, and the positions of its members."""
@@ -134,11 +156,14 @@ class EpochTrainer(ABC):
             for start in range(0, len(members), size)
         }
 
-    def _offer(self, pieces: dict[str, slice], state: Callable[[], State]) -> None:
-        once = cache(state)
-        offers = {name: partial(_rows, once, rows) for name, rows in pieces.items()}
-        self.resources.checkpoints.offer(offers)
 
-
-def _rows(state: Callable[[], State], rows: slice) -> State:
-    return {name: array[rows] for name, array in state().items()}
+def _score(learners: Learners, part: str, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each member's score on a part, and whether all its predictions there are finite."""
+    setups, metric = learners.setups, METRICS[name]
+    if not len(setups[0].parts[part]):
+        return np.full(len(setups), np.nan), np.full(len(setups), True)
+    outputs = learners.outputs(part)
+    values = probabilities(outputs) if metric.needs_probabilities else predictions(outputs, setups)
+    targets = np.stack([setup.seen_targets[setup.parts[part]] for setup in setups])
+    with np.errstate(all="ignore"):
+        return metric(targets, values), np.isfinite(values).reshape(len(setups), -1).all(-1)

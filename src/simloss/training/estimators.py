@@ -30,6 +30,8 @@ class _Prepared:
 
 
 class EstimatorTrainer:
+    precision = "float64"
+
     def __init__(
         self, spec: RunSpec, dataset: Dataset, splits: list[Split], resources: Resources
     ) -> None:

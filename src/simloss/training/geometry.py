@@ -10,6 +10,8 @@ from simloss.losses import sed
 from simloss.losses.kernels import gram, unit_rows
 
 _ROWS_AT_ONCE = 256
+# d_ie is quadratic in the rows. The papers' largest test part, Adult's, is still taken whole.
+_MOST_ROWS, _SAMPLE_ROWS = 15_000, 5_000
 
 
 def geometry(embeddings: np.ndarray, labels: np.ndarray, device: str) -> dict[str, float]:
@@ -23,7 +25,11 @@ def geometry(embeddings: np.ndarray, labels: np.ndarray, device: str) -> dict[st
 
 def information_entropy(points: Tensor, labels: Tensor) -> float:
     """k² (H - 2 ln k), with H the entropy of K's same-class entries, normalised together."""
-    unit, classes = unit_rows(points), labels.unique()
+    rows, classes = len(points), labels.unique()
+    if rows > _MOST_ROWS:
+        sample = np.random.default_rng(0).permutation(rows)[:_SAMPLE_ROWS]
+        points, labels = points[sample], labels[sample]
+    unit = unit_rows(points)
     sums = points.new_zeros(2, dtype=torch.float64)
     for label in classes:
         members = unit[labels == label]
@@ -34,7 +40,8 @@ def information_entropy(points: Tensor, labels: Tensor) -> float:
             columns = torch.stack([K.sum(0), K.log().mul_(K).sum(0)]).double()
             sums += columns.sum(1) + columns[:, _ROWS_AT_ONCE:].sum(1)
     total, weighted_logs = sums.tolist()
-    entropy = math.log(total) - weighted_logs / total
+    pairs_per_sampled = (rows / len(points)) ** 2
+    entropy = math.log(total * pairs_per_sampled) - weighted_logs / total
     return len(classes) ** 2 * (entropy - 2 * math.log(len(classes)))
 
 

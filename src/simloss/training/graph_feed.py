@@ -12,6 +12,8 @@ from simloss.data.dataset import Dataset
 from simloss.data.graphs.collection import Graphs, ranges, starts_of
 from simloss.data.preprocessing import Preprocessing
 from simloss.models.gin import GraphBatch, SparseMap, SparseRows
+from simloss.training.devices import to_device
+from simloss.training.feed import Feed
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class _Quotient:
         )
 
 
-class GraphFeed:
+class GraphFeed(Feed):
     """Hands out GraphBatch objects, and the graphs' Graph2Vec vectors where the loss builds S."""
 
     def __init__(
@@ -65,15 +67,18 @@ class GraphFeed:
             seen = measured[graphs.kinds[np.isin(graphs.graph_of_node, train)]]
             self._scaling = Preprocessing.fit(seen, standardise=spec.protocol.standardise)
             features[:, : graphs.continuous] = self._scaling(measured)
-        self._kind_features = self._upload(features)
-        self.input_shape: tuple[int, ...] = (features.shape[1],)
+        self._kind_features = to_device(features, device)
+        self.input_shape = (features.shape[1],)
 
         vectors = dataset.similarity_features
-        self._vectors = None if vectors is None else self._upload(vectors.astype(np.float32))
+        self._vectors = None if vectors is None else to_device(vectors.astype(np.float32), device)
 
-    def batches(
-        self, batches: list[np.ndarray], augment: np.random.Generator | None = None
-    ) -> Iterator[tuple[GraphBatch, torch.Tensor | None]]:
+    def prepare(
+        self, samples: tuple[GraphBatch, torch.Tensor | None], changes: torch.Tensor | None = None
+    ) -> tuple[GraphBatch, torch.Tensor | None]:
+        return samples
+
+    def stream(self, batches: list[np.ndarray]) -> Iterator[tuple[GraphBatch, torch.Tensor | None]]:
         """Work out every batch's indices at once; a step then only takes views of them."""
         if not batches:
             return
@@ -124,13 +129,10 @@ class GraphFeed:
 
     def _cut(self, lengths: np.ndarray, *arrays: np.ndarray) -> Iterator[tuple[torch.Tensor, ...]]:
         """Each batch's piece of every array, on the device."""
-        return zip(*(self._upload(array).split(lengths.tolist()) for array in arrays), strict=True)
-
-    def _upload(self, array: np.ndarray) -> torch.Tensor:
-        tensor = torch.from_numpy(array)
-        if self._device.type == "cuda":  # a copy from pinned memory does not wait for the card
-            return tensor.pin_memory().to(self._device, non_blocking=True)
-        return tensor.to(self._device)
+        return zip(
+            *(to_device(array, self._device).split(lengths.tolist()) for array in arrays),
+            strict=True,
+        )
 
 
 def _starts_within(lengths: np.ndarray, per_batch: np.ndarray) -> np.ndarray:

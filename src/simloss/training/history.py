@@ -3,36 +3,45 @@
 import numpy as np
 
 from simloss.config.spec import RunSpec
-from simloss.metrics import METRICS, merit
+from simloss.metrics import merit
 from simloss.training.checkpoints import State
 
-_SAVED = ("loss", "held_out", "kept", "diverged")
+_SAVED = ("loss", "held_out", "test", "kept", "diverged")
 
 
 class History:
     def __init__(self, spec: RunSpec, members: int) -> None:
         assert spec.trainer is not None
-        self._metric, self._keeps_last = spec.metric, spec.protocol.epoch == "last"
+        self._metric, self._protocol = spec.metric, spec.protocol
         self.epochs = spec.trainer.epochs
         self.done = 0
-        self.loss = np.full((members, self.epochs), np.nan)
-        self.held_out = np.full((members, self.epochs), np.nan)
+        self.loss, self.held_out, self.test = np.full((3, members, self.epochs), np.nan)
         self.kept = np.zeros(members, dtype=np.int64)
         self.diverged = np.zeros(members, dtype=bool)
+
+    @classmethod
+    def of(cls, spec: RunSpec, state: State) -> "History":
+        history = cls(spec, len(state["history.done"]))
+        history.restore(slice(None), state)
+        return history
 
     @property
     def finished(self) -> bool:
         return self.done == self.epochs or bool(self.diverged.all())
 
-    def record(self, loss: np.ndarray, targets: np.ndarray, predictions: np.ndarray) -> np.ndarray:
-        """Add an epoch, and say for each member whether its weights are now the ones to keep."""
+    @property
+    def kept_last(self) -> np.ndarray:
+        return self.kept == self.epochs - 1
+
+    def record(self, loss: np.ndarray, score: np.ndarray, finite: np.ndarray) -> np.ndarray:
+        """Add an epoch, and say for each member whether its weights are now the ones to keep.
+
+        `score` is of the held-out rows, and `finite` says whether all their predictions were.
+        """
         epoch = self.done
         self.done += 1
-        with np.errstate(all="ignore"):
-            score = METRICS[self._metric](targets, predictions)
-        finite = np.isfinite(predictions).reshape(len(loss), -1).all(-1)
         self.diverged |= ~(np.isfinite(loss) & finite)
-        if self._keeps_last:
+        if self._protocol.epoch == "last":
             keep = np.full_like(self.diverged, self.done == self.epochs)
         else:
             keep = merit(self._metric, score) > merit(self._metric, self.scores)
@@ -42,17 +51,19 @@ class History:
 
     @property
     def scores(self) -> np.ndarray:
-        """Each member's held-out score at its kept epoch; NaN if it has ever diverged."""
-        return np.where(self.diverged, np.nan, self.held_out[np.arange(len(self.kept)), self.kept])
+        """The held-out score at the kept epoch: 0 without such rows, and NaN after divergence."""
+        scores = self.held_out[np.arange(len(self.kept)), self.kept]
+        return np.where(self.diverged, np.nan, scores if self._protocol.holds_out else 0.0)
 
     def curves(self, member: int) -> dict[str, np.ndarray]:
-        return {"loss": self.loss[member], "held_out": self.held_out[member]}
+        names = ["loss", "held_out", *(["test"] if self._protocol.test_curve else [])]
+        return {name: getattr(self, name)[member] for name in names}
 
-    def state(self) -> State:
-        state = {f"history.{name}": getattr(self, name) for name in _SAVED}
-        return state | {"history.done": np.full(len(self.kept), self.done)}
+    def state(self, rows: slice) -> State:
+        state = {f"history.{name}": getattr(self, name)[rows] for name in _SAVED}
+        return state | {"history.done": np.full(len(self.kept[rows]), self.done)}
 
-    def restore(self, state: State) -> None:
+    def restore(self, rows: slice, state: State) -> None:
         for name in _SAVED:
-            setattr(self, name, state[f"history.{name}"].copy())
+            getattr(self, name)[rows] = state[f"history.{name}"]
         self.done = int(state["history.done"][0])

@@ -29,6 +29,7 @@ class Findings:
     """What a run adds to its config in the store."""
 
     device: str = "cpu"
+    precision: str = "float64"
     scores: list[Score] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -49,15 +50,15 @@ def train(
         _check_metric(spec.metric, dataset, split)
     with threadpool_limits(1), _trainer(spec, dataset, splits, resources) as (trainer, device):
         search = trainer.search()
-        chosen = choose(search.scores, spec.metric, per_split=spec.protocol.select_per == "split")
-        findings = Findings(device, warnings=split_warnings(spec.protocol, dataset, splits))
-        findings.warnings += [*search.warnings, *_divergences(spec, search.scores)]
-        findings.arrays["held_out_scores"] = search.scores.astype(np.float32)
+        choosing = search.scores[:, : spec.protocol.choosing_repeats]
+        chosen = choose(choosing, spec.metric, per_split=spec.protocol.select_per == "split")
+        findings = Findings(device, trainer.precision)
+        unscored = 0 if spec.protocol.holds_out else np.nan
         curves: dict[str, list[list[np.ndarray]]] = {}
         for split, candidate in zip(splits, chosen, strict=True):
             repeats = range(search.scores.shape[1])
             outcomes = [trainer.outcome(split.index, repeat, candidate) for repeat in repeats]
-            _check_finite(split, outcomes)
+            _check_finite(split, outcomes, search.scores[split.index, :, candidate])
             findings.arrays |= _test_arrays(dataset, split, outcomes)
             # The first fit stands for the run; picking the best would be choosing on test.
             if split.index == 0:
@@ -70,7 +71,7 @@ def train(
                 split=split.index,
                 settings=settings,
                 epochs=[outcome.epoch for outcome in outcomes],
-                held_out=float(search.scores[split.index, :, candidate].mean()),
+                held_out=float(search.scores[split.index, :, candidate].mean() + unscored),
                 at_edge=at_edge(settings, spec.candidates),
                 train_rows=len(split.train),
                 test_rows=len(split.test),
@@ -78,6 +79,9 @@ def train(
             if facts := reached(spec.condition, dataset, split):
                 choice["condition"] = facts
             findings.choices.append(choice)
+    findings.warnings += split_warnings(spec.protocol, dataset, splits)
+    findings.warnings += [*search.warnings, *_divergences(spec, choosing)]
+    findings.arrays["held_out_scores"] = (search.scores + unscored).astype(np.float32)
     findings.arrays |= {
         f"curve_{name}": np.array(values, np.float32) for name, values in curves.items()
     }
@@ -86,14 +90,14 @@ def train(
 
 def _check_metric(metric: str, dataset: Dataset, split: Split) -> None:
     """A score that the held-out rows do not define would pass for a divergence."""
-    if metrics.METRICS[metric].scaled and _chooses_on_test(split):
+    if metrics.METRICS[metric].scaled and (_chooses_on_test(split) or not len(_held_out(split))):
         raise ConfigError(
             f"metric={metric} fits a temperature on the validation part, and this protocol has "
             f"none. Use protocol=fair, or metric={metric.removesuffix('_scaled')}."
         )
     targets = split.seen_targets(dataset)
     if metric.startswith(("auc", "r2")) and not all(
-        np.ptp(targets[f.held_out]) for f in split.folds
+        np.ptp(targets[f.held_out]) for f in split.folds if len(f.held_out)
     ):
         raise ConfigError(
             f"metric={metric} is not defined on the held-out rows of split {split.index}, whose "
@@ -121,7 +125,9 @@ def _trainer(
     from simloss.training.devices import on_device, resolve_device
     from simloss.training.networks import network_trainer
 
-    device = resolve_device(resources.device)
+    # Small networks on tables and graphs are quicker on a core.
+    on_cores = resources.device == "auto" and spec.model.inputs != "image"
+    device = resolve_device("cpu" if on_cores else resources.device)
     with on_device(device):
         yield network_trainer(spec, dataset, splits, replace(resources, device=device)), device
 
@@ -135,7 +141,12 @@ def _divergences(spec: RunSpec, scores: np.ndarray) -> list[str]:
     ]
 
 
-def _check_finite(split: Split, outcomes: list[Outcome]) -> None:
+def _check_finite(split: Split, outcomes: list[Outcome], scores: np.ndarray) -> None:
+    if np.isnan(scores).any():
+        raise DivergedError(
+            f"On split {split.index}, the chosen candidate diverged with another seed. "
+            "Lower trainer.lr, or let every seed choose: protocol.search_repeats=null."
+        )
     if not all(np.isfinite(outcome.predictions).all() for outcome in outcomes):
         raise DivergedError(
             f"Some test predictions of split {split.index} are not finite. "
@@ -157,6 +168,9 @@ def _score(
             dataset.task, classes, targets, outcome.predictions, probabilities, temperature
         )
         values |= outcome.measures
+        if outcome.last_predictions is not None:
+            name = "accuracy" if dataset.task == "classification" else "mse"
+            values[f"{name}_last"] = float(metrics.METRICS[name](targets, outcome.last_predictions))
         if dataset.task == "classification":
             majority = np.bincount(split.seen_targets(dataset)[split.train]).argmax()
             for name in ("accuracy", "balanced_accuracy"):
@@ -181,12 +195,15 @@ def _test_arrays(dataset: Dataset, split: Split, outcomes: list[Outcome]) -> dic
         "test_rows": split.test.astype(np.min_scalar_type(split.test.max())),
         "predictions": np.stack([outcome.predictions for outcome in outcomes]).astype(dtype),
     }
+    if outcomes[0].last_predictions is not None:
+        last = np.array([outcome.last_predictions for outcome in outcomes])
+        arrays["last_predictions"] = last.astype(dtype)
     if classifies:
         arrays["test_targets"] = dataset.targets[split.test].astype(dtype)
     if outcomes[0].probabilities is not None:
         # float16 would round most confident rows to 1, and leave their sums off by a thousandth.
         arrays["probabilities"] = np.array([each.probabilities for each in outcomes], np.float32)
-        if not _chooses_on_test(split):
+        if len(_held_out(split)) and not _chooses_on_test(split):
             held_out = np.array([each.held_out_probabilities for each in outcomes], np.float32)
             labels = split.seen_targets(dataset)[_held_out(split)]
             arrays["temperatures"] = fit_temperature(labels, held_out)

@@ -17,7 +17,8 @@ def rate_factor(trainer: TrainerSpec, epoch: int) -> float:
         return (epoch + 1) / (warmup + 1)
     share_done = (epoch - warmup) / (trainer.epochs - warmup)
     if trainer.schedule == "cosine":
-        return (1 + math.cos(math.pi * share_done)) / 2
+        floor = trainer.final_lr_factor
+        return floor + (1 - floor) * (1 + math.cos(math.pi * share_done)) / 2
     if trainer.schedule == "step":
         return 0.1 ** sum(share_done >= step for step in _STEPS)
     return 1.0

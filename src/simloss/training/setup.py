@@ -1,46 +1,37 @@
-"""What every network trained on one split shares, whichever trainer fits it."""
+"""What every network trained on one split shares, whichever stepper trains it."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from simloss.config.spec import Candidate, RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
 from simloss.losses import Batch, Coupled, Objective
-from simloss.metrics import METRICS
 from simloss.models.cosine_head import CosineHead
 from simloss.models.network import Network
 from simloss.protocols.split import Split
 from simloss.protocols.streams import Stream
-from simloss.training.building import (
-    build_network,
-    build_objective,
-    probe,
-    searched_arguments,
-    seeded,
-)
-from simloss.training.contract import Outcome
+from simloss.training.building import build_network, build_objective, searched_arguments
+from simloss.training.devices import real_precision
 from simloss.training.feed import make_feed
-from simloss.training.guards import is_built_in, own_module, skipping_single_rows
+from simloss.training.plan import Mixing, Plan, cut
+from simloss.training.randomness import seeded
+from simloss.training.trial import fails_on
 
-_EVALUATION_ROWS = {"table": 4096, "graph": 512, "image": 128}
 _SCALE_SAMPLE = 500  # rows from which a relative knob's scale is estimated
 
 
-def cut(rows: np.ndarray, size: int) -> list[np.ndarray]:
-    return [rows[start : start + size] for start in range(0, len(rows), size)]
-
-
 class _Start(NamedTuple):
-    """What a repeat's objective needs of its network."""
+    """What the rest of training needs to know of a repeat's new network."""
 
     embedding_size: int
+    normalises_batches: bool
     generator_state: Tensor  # an objective's weights are drawn after the network's
 
 
@@ -49,20 +40,27 @@ class SplitSetup:
         if len(split.folds) != 1:
             raise ConfigError("Networks choose on one validation part: set protocol.inner_folds=0.")
         assert spec.trainer is not None
-        self.spec, self.trainer, self.dataset, self.device = spec, spec.trainer, dataset, device
-        self.split, self.held_out = split, split.folds[0].held_out
+        self.spec, self.trainer, self.device, self.split = spec, spec.trainer, device, split
+        self.parts = {"held_out": split.folds[0].held_out, "test": split.test}
         self.feed = make_feed(spec, dataset, split.train, device)
+        self.precision = real_precision(
+            self.trainer.precision, device, convolves=spec.model.inputs == "image"
+        )
         self.batch_size = min(self.trainer.batch_size or len(split.train), len(split.train))
+        self.step_rows = self.batch_size * spec.loss.views
         self.classifies = dataset.task == "classification"
         self.outputs = len(dataset.classes) if self.classifies else 1
         self.seen_targets = split.seen_targets(dataset)
-        self.target_centre, self.target_scale = 0.0, 1.0
+        self.target_scaling = np.array([0.0, 1.0])  # the centre and the scale
         if not self.classifies and spec.protocol.standardise_targets:
             seen = self.seen_targets[split.train]
-            self.target_centre, self.target_scale = float(seen.mean()), float(seen.std()) or 1.0
-        scaled = (self.seen_targets - self.target_centre) / self.target_scale
+            self.target_scaling = np.array([seen.mean(), seen.std() or 1.0])
+        scaled = (self.seen_targets - self.target_scaling[0]) / self.target_scaling[1]
         dtype = torch.long if self.classifies else torch.float32
         self.targets = torch.as_tensor(scaled).to(device, dtype)
+        index = np.full(len(scaled), -1)
+        index[split.train] = np.arange(len(split.train))
+        self.index = torch.as_tensor(index, device=device)
         self._knob_scale: float | None = None
         self._starts: dict[int, _Start] = {}
         self._unused: dict[int, Network] = {}  # drawn for an objective, before anyone asked
@@ -81,41 +79,25 @@ class SplitSetup:
         with seeded(Stream.WEIGHTS.seed(self.spec.seed, self.split.index, repeat)):
             shape = self.feed.input_shape
             network = build_network(self.spec.model, shape, self._sample, self.outputs)
-            self._starts[repeat] = _Start(network.head.in_features, torch.get_rng_state())
+            norms = any(isinstance(m, nn.modules.batchnorm._BatchNorm) for m in network.modules())
+            self._starts[repeat] = _Start(network.head.in_features, norms, torch.get_rng_state())
         return network.to(self.device)
 
     def objective(self, repeat: int, candidate: Candidate | None = None) -> Objective:
         """A new objective with the candidate's settings, by default the first candidate's."""
-        objective = self._build_objective(repeat, candidate or self.spec.candidates[0])
-        return skipping_single_rows(objective) if self._fails_on_last_batch else objective
-
-    def facts(self, repeat: int) -> dict[str, object]:
-        """What a loss's constructor may ask for by name."""
-        return {
+        start, candidate = self._start(repeat), candidate or self.spec.candidates[0]
+        facts: dict[str, object] = {
             "num_classes": self.outputs,
-            "embedding_size": self._start(repeat).embedding_size,
-            **({"class_counts": self._class_counts()} if self.classifies else {}),
+            "embedding_size": start.embedding_size,
+            "num_samples": len(self.split.train),
+            "epochs": self.trainer.epochs,
         }
-
-    def trial_batch(self, rows: int, members: int | None = None) -> Batch:
-        """Real targets and features with random embeddings and head, to try a loss on."""
-        chosen, stack = self.order(repeat=0, epoch=0)[:rows], (members,) if members else ()
-        embeddings = torch.randn(*stack, rows, self.embedding_size, device=self.device)
-        head = torch.nn.Linear(self.embedding_size, self.outputs, device=self.device)
-        _, features = next(self.feed.batches([chosen]))
-        name = self.spec.loss.knob if self.spec.loss.kind == "objective" else None
-        knob = float(self.spec.grid[name][-1]) if name in self.spec.grid else 1.0
-        return Batch(
-            embeddings.requires_grad_(),
-            head,
-            self.targets[chosen].repeat(*stack, 1),
-            None if features is None else features.repeat(*stack, 1, 1),
-            embeddings.new_full(stack, knob) if members else knob,
-        )
-
-    @property
-    def embedding_size(self) -> int:
-        return self._start(repeat=0).embedding_size
+        if self.classifies:
+            counts = np.bincount(self.seen_targets[self.split.train], minlength=self.outputs)
+            facts["class_counts"] = torch.tensor(counts, dtype=torch.float32)
+        with seeded(0):
+            torch.set_rng_state(start.generator_state)
+            return build_objective(self.spec.loss, candidate, **facts).to(self.device)
 
     def order(self, repeat: int, epoch: int) -> np.ndarray:
         """The training rows in the order in which this epoch shows them."""
@@ -125,124 +107,97 @@ class SplitSetup:
         generator = Stream.ORDER.generator(self.spec.seed, self.split.index, repeat, epoch)
         return generator.permutation(rows)
 
+    def plan(self, repeat: int, epoch: int, mixup: float = 0.0) -> Plan:
+        """The rows and their first view are the same for every loss and candidate."""
+        place, views = (self.spec.seed, self.split.index, repeat, epoch), self.spec.loss.views
+        plan = Plan(self.order(repeat, epoch), self.batch_size)
+        if self.last_batch_size == 1 and self._start(repeat).normalises_batches:
+            plan = replace(plan, rows=plan.rows[:-1])  # one row has no variance to normalise by
+        if self.trainer.augment:
+            generator, sizes = Stream.AUGMENT.generator(*place), list(map(len, plan.batches))
+            drawn = [self.feed.draw_changes(sizes, generator) for _ in range(views)]
+            if changes := [each for each in drawn if each is not None]:
+                plan = replace(plan, changes=np.concatenate(changes))
+        if mixup:
+            plan = plan.mixed(mixup, Stream.MIXUP.generator(*place))
+        return plan.with_views(views) if views > 1 else plan
+
+    @property
+    def last_batch_size(self) -> int:
+        """Of an epoch's short last batch; 0 where there is none."""
+        return len(self.split.train) * self.trainer.passes % self.batch_size
+
+    def loss(self, objective: Objective, batch: Batch, mixing: Mixing | None) -> Tensor:
+        """What one step minimises."""
+        evaluate: Callable[[Batch], Tensor] = objective
+        if self.skips_last_batch and batch.targets.shape[-1] < self.step_rows:
+            evaluate = objective.without_own_term
+        own = evaluate(batch)
+        if mixing is None:
+            return own
+        other = evaluate(mixing.with_partners_labels(batch))
+        return mixing.share * own + (1 - mixing.share) * other
+
+    @cached_property
+    def skips_last_batch(self) -> bool:
+        """Whether an epoch ends on one row, for which the loss has no finite value or gradient."""
+        if self.last_batch_size != 1:
+            return False
+        with seeded(0, self.device):
+            return fails_on(self.objective(0), self.trial_batch(self.spec.loss.views))
+
     def knob(self, objective: Objective, candidate: Candidate) -> float:
         """The candidate's `batch.knob`. A knob that went to a coupled module is not its weight."""
         loss = self.spec.loss
-        if loss.knob is None or loss.knob == "weight_decay":
+        if loss.knob is None:
             return 1.0
         if isinstance(objective, Coupled) and loss.knob in searched_arguments(loss):
             return 1.0
         if self._knob_scale is None:
             needed = objective.needs_features
-            self._knob_scale = objective.knob_scale(self._features(_SCALE_SAMPLE)) if needed else 1
+            self._knob_scale = objective.knob_scale(self.features(_SCALE_SAMPLE)) if needed else 1
         return candidate.get(loss.knob, 1.0) * self._knob_scale
 
-    def decode(self, outputs: Tensor) -> np.ndarray:
-        """(..., n, outputs) to predictions, (..., n); NaN where an output is not finite."""
-        values = outputs.float().cpu().numpy()
-        if self.classifies:
-            return np.where(np.isfinite(values.sum(-1)), values.argmax(-1), np.nan)
-        return values[..., 0].astype(np.float64) * self.target_scale + self.target_centre
+    def features(self, rows: int) -> Tensor:
+        """Those of the first rows of the first epoch."""
+        _, features = next(self.feed.batches([self.order(repeat=0, epoch=0)[:rows]]))
+        assert features is not None
+        return features
 
-    def probabilities(self, outputs: Tensor) -> np.ndarray:
-        """(..., n, classes) logits to their softmax."""
-        return outputs.cpu().double().softmax(-1).numpy()
-
-    def for_metric(self, outputs: Tensor) -> np.ndarray:
-        """(..., n, outputs) to what the choosing metric reads: predictions or probabilities."""
-        needs_probabilities = METRICS[self.spec.metric].needs_probabilities
-        return self.probabilities(outputs) if needs_probabilities else self.decode(outputs)
+    def trial_batch(self, rows: int, members: int | None = None, epoch: int = 0) -> Batch:
+        """Real targets and features with random embeddings and head, to try a loss on."""
+        chosen = cut(self.plan(repeat=0, epoch=0).rows, rows)[0]
+        stack, size = (members,) if members else (), self._start(repeat=0).embedding_size
+        embeddings = torch.randn(*stack, len(chosen), size, device=self.device)
+        _, features = next(self.feed.batches([chosen]))
+        name = self.spec.loss.knob if self.spec.loss.kind == "objective" else None
+        knob = float(self.spec.candidates[-1].get(name or "", 1.0))
+        return Batch(
+            embeddings.requires_grad_(),
+            nn.Linear(size, self.outputs, device=self.device),
+            self.targets[chosen].repeat(*stack, 1),
+            None if features is None else features.repeat(*stack, 1, 1),
+            embeddings.new_full(stack, knob) if members else knob,
+            index=self.index[chosen].repeat(*stack, 1),
+            epoch=torch.tensor(epoch, device=self.device),
+        )
 
     def autocast(self) -> torch.autocast:
-        enabled = self.trainer.precision == "bfloat16"
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
-
-    @torch.no_grad()
-    def forward(self, network: Network, rows: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The outputs and the embeddings of some rows, in evaluation mode."""
-        network.eval()
-        batches = self.feed.batches(cut(rows, _EVALUATION_ROWS[self.spec.model.inputs]))
-        with self.autocast():
-            embeddings = torch.cat([network.encoder(inputs) for inputs, _ in batches])
-            return network.head(embeddings), embeddings.float()
-
-    def evaluate(self, network: Network, rows: np.ndarray) -> tuple[np.ndarray, Tensor]:
-        """What the choosing metric reads of some rows, and their embeddings."""
-        outputs, embeddings = self.forward(network, rows)
-        return self.for_metric(outputs), embeddings
-
-    def outcome(
-        self,
-        network: Network,
-        objective: Objective,
-        candidate: Candidate,
-        epoch: int,
-        curves: dict[str, np.ndarray],
-    ) -> Outcome:
-        outputs, embeddings = self.forward(network, self.split.test)
-        measures = {}
-        if objective.needs_features:
-            knob = self.knob(objective, candidate)
-            measures = objective.measures(self._features(self.batch_size), knob)
-        model = self._kept(network) if self.spec.keep_model else {}
-        outcome = Outcome(
-            self.decode(outputs), embeddings.cpu().numpy(), epoch, curves, measures, model
-        )
-        if not self.classifies:
-            return outcome
-        held_out, _ = self.forward(network, self.held_out)
-        return replace(
-            outcome,
-            probabilities=self.probabilities(outputs),
-            held_out_probabilities=self.probabilities(held_out),
-        )
-
-    def _build_objective(self, repeat: int, candidate: Candidate) -> Objective:
-        facts = self.facts(repeat)
-        with seeded(0):
-            torch.set_rng_state(self._start(repeat).generator_state)
-            return build_objective(self.spec.loss, candidate, **facts).to(self.device)
-
-    @cached_property
-    def _fails_on_last_batch(self) -> bool:
-        """Whether an epoch ends on one row, for which the loss has no finite value or gradient."""
-        if len(self.split.train) * self.trainer.passes % self.batch_size != 1:
-            return False
-        objective = self._build_objective(0, self.spec.candidates[0])
-        if is_built_in(own_module(objective)):
-            return False
-        with seeded(0, self.device), suppress(Exception), torch.enable_grad():
-            batch = self.trial_batch(rows=1)
-            value = objective(batch)
-            (gradient,) = torch.autograd.grad(value, batch.embeddings, materialize_grads=True)
-            return not (value.isfinite() and gradient.isfinite().all())
-        return True
+        # A CUDA graph cannot hold autocast's cache of cast weights.
+        enabled = self.precision == "bfloat16"
+        return torch.autocast(self.device.type, torch.bfloat16, enabled, cache_enabled=False)
 
     def _start(self, repeat: int) -> _Start:
         if repeat not in self._starts:
             self._unused[repeat] = self.network(repeat)
         return self._starts[repeat]
 
-    def _class_counts(self) -> Tensor:
-        labels = self.seen_targets[self.split.train]
-        return torch.tensor(np.bincount(labels, minlength=self.outputs), dtype=torch.float32)
-
     @cached_property
     def _sample(self) -> object:
         inputs, _ = next(self.feed.batches([self.split.train[:2]]))
         return inputs.to("cpu")
 
-    def _features(self, rows: int) -> Tensor:
-        _, features = next(self.feed.batches([self.order(repeat=0, epoch=0)[:rows]]))
-        assert features is not None
-        return features
 
-    def _kept(self, network: Network) -> dict[str, np.ndarray]:
-        is_table = self.spec.model.inputs == "table"
-        return {
-            **({"probe": probe(network, self.feed.input_shape[0])} if is_table else {}),
-            **{f"weights.{name}": w.cpu().numpy() for name, w in network.state_dict().items()},
-            **{f"preprocessing.{name}": part for name, part in self.feed.state().items()},
-            "input_shape": np.array(self.feed.input_shape),
-            "target_scaling": np.array([self.target_centre, self.target_scale]),
-        }
+def similarity_bytes(rows: int) -> int:
+    """Building one float32 S takes four matrices of its size at the peak."""
+    return 4 * 4 * rows**2

@@ -21,10 +21,18 @@ def section(state: State, prefix: str) -> State:
 
 def tensors_state(prefix: str, tensors: Mapping[str, "Tensor | None"]) -> State:
     return {
-        f"{prefix}.{name}": tensor.detach().cpu().numpy()
+        f"{prefix}.{name}": tensor.detach().cpu().numpy().copy()
         for name, tensor in tensors.items()
         if tensor is not None
     }
+
+
+def load_into(tensor: "Tensor", saved: np.ndarray) -> None:
+    """In place, unless it is a buffer that has changed its shape in training."""
+    if tensor.shape == saved.shape:
+        tensor.data.copy_(tensor.new_tensor(saved))
+    else:
+        tensor.data = tensor.new_tensor(saved)
 
 
 def outcome_state(outcome: Outcome) -> State:
@@ -47,4 +55,5 @@ def outcome_from_state(state: State) -> Outcome:
         model=section(state, "model"),
         probabilities=state.get("probabilities"),
         held_out_probabilities=state.get("held_out_probabilities"),
+        last_predictions=state["last_predictions"],
     )

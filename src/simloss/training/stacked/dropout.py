@@ -1,8 +1,6 @@
 """Dropout masks from each (split, repeat)'s own stream, drawn for many steps at once."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from simloss.protocols.streams import Stream
 from simloss.training.stacked.vectors import LANES, compiled, rounded_up, transpose
@@ -19,27 +17,16 @@ class Dropout:
         self._rate, self._places, self._layers = rate, places, hidden_layers
         self._widths = np.array([rounded_up(w, _DRAWN_TOGETHER) for w in hidden_layers["outputs"]])
 
-    def start_epoch(self, epoch: int, device: torch.device) -> None:
-        if device.type == "cpu":
-            self._bits = [Stream.DROPOUT.generator(*p, epoch).bit_generator for p in self._places]
-        else:
-            self._generators = [
-                torch.Generator(device).manual_seed(Stream.DROPOUT.seed(*place, epoch))
-                for place in self._places
-            ]
+    def start_epoch(self, epoch: int) -> None:
+        self._bits = [Stream.DROPOUT.generator(*p, epoch).bit_generator for p in self._places]
 
-    def fill(self, masks: Tensor, samples: int) -> None:
+    def fill(self, masks: np.ndarray, samples: int) -> None:
         """Write 0 or 1 / (1 - rate) into (streams, units, samples or more)."""
         scale = 1 / (1 - self._rate)
-        if not masks.is_cpu:
-            for mask, generator in zip(masks, self._generators, strict=True):
-                mask.bernoulli_(1 - self._rate, generator=generator)
-            masks.mul_(scale)
-            return
         # Sixteen raw bits a decision are several times cheaper than torch's Bernoulli draws.
         threshold = np.uint16(min(round(self._rate * _LEVELS), _LEVELS - 1))
         count, first_units = samples * int(self._widths.sum()) // 4, self._layers["first_output"]
-        for mask, bits in zip(masks.numpy(), self._bits, strict=True):
+        for mask, bits in zip(masks, self._bits, strict=True):
             draws = bits.random_raw(count).view(np.uint16)
             _decide(draws, samples, self._widths, first_units, threshold, np.float32(scale), mask)
 

@@ -38,6 +38,7 @@ class Members(NamedTuple):
     variance: ndarray
     rates: ndarray
     decays: ndarray
+    l1: ndarray
     beta1: float
     beta2: float
     dropout_scale: float
@@ -48,6 +49,7 @@ class Adam(NamedTuple):
 
     rate: float32
     decay: float32
+    l1: float32
     pull_of_mean: float32
     beta2: float32
     pull_of_variance: float32
@@ -55,11 +57,12 @@ class Adam(NamedTuple):
 
 
 @compiled
-def adam_at(members: Members, member: int, step: int) -> Adam:
+def adam_at(members: Members, member: int, step: int, l1: float) -> Adam:
     root_correction = math.sqrt(1 - members.beta2 ** float(step))
     return Adam(
         float32(members.rates[member] * root_correction / (1 - members.beta1 ** float(step))),
         float32(members.decays[member]),
+        float32(l1),
         float32(1 - members.beta1),
         float32(members.beta2),
         float32(1 - members.beta2),
@@ -80,6 +83,9 @@ def update(
     """Adam's step on one vector of weights."""
     weight, first = load(weights, row, column), load(mean, row, column)
     slope = multiply_add(spread(adam.decay), weight, slope)
+    if adam.l1:
+        penalty, negated = spread(adam.l1), spread(float32(0)) - weight
+        slope = slope + where_positive(weight, penalty) - where_positive(negated, penalty)
     first = multiply_add(spread(adam.pull_of_mean), slope - first, first)
     kept = spread(adam.beta2) * load(variance, row, column)
     second = multiply_add(spread(adam.pull_of_variance) * slope, slope, kept)

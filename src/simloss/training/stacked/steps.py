@@ -64,7 +64,8 @@ def train_steps(
         inputs, masks = samples.inputs[stream], samples.masks[stream]
         for step, start in enumerate(range(0, len(inputs), batch_size)):
             targets = samples.targets[stream, start : start + batch_size]
-            n, adam = len(targets), adam_at(members, member, steps_done + step + 1)
+            n = len(targets)
+            adam = adam_at(members, member, steps_done + step + 1, members.l1[member])
             forward(members, member, depth, inputs[start : start + n], masks, start, activations)
             losses[member] += of_outputs(
                 activations[outputs, :n].T, targets, gradients[outputs, :n].T
@@ -134,7 +135,8 @@ def learn_all(members: Members, depth: int, step: int, scratch: Scratch, upstrea
     gradients, by_sample = scratch.gradients, scratch.by_sample
     for member in range(len(upstream)):
         transpose(upstream[member], n, size, gradients[members.layers[depth - 1].first_output :], 0)
-        activations, adam = scratch.activations[member], adam_at(members, member, step)
+        activations = scratch.activations[member]
+        adam = adam_at(members, member, step, members.l1[member])
         for number in range(depth - 1, -1, -1):
             learn(members, member, number, n, activations, gradients, by_sample, adam)
 
@@ -142,10 +144,14 @@ def learn_all(members: Members, depth: int, step: int, scratch: Scratch, upstrea
 @compiled
 def update_all(members: Members, step: int, gradients: ndarray, start: int) -> None:
     """Adam on the weights from `start` on, whose (members, weights) gradients autograd gave."""
+    head = members.layers[-1]
+    end_of_network = head.start + head.rows * head.columns  # the loss's own parameters follow
     for member in range(len(gradients)):
-        adam = adam_at(members, member, step)
+        of_network = adam_at(members, member, step, members.l1[member])
+        of_loss = adam_at(members, member, step, 0.0)
         for column in range(start, gradients.shape[1], LANES):
             slope = load(gradients, member, column)
+            adam = of_network if column < end_of_network else of_loss
             update(members.weights, members.mean, members.variance, member, column, slope, adam)
 
 

@@ -1,5 +1,7 @@
 """Finding a loss's written gradient, and holding it to autograd."""
 
+from functools import cache
+
 import torch
 from numba import types
 from numba.core.types.function_type import CompileResultWAP
@@ -14,6 +16,7 @@ from simloss.losses.squared_error import squared_error_gradient
 _GRADIENT = types.float64(types.float32[:, :], types.float32[::1], types.float32[:, :])
 
 
+@cache
 def compiled_for_batches(gradient: Gradient) -> CompileResultWAP:
     """A function that compiled code calls by its address, so that one step serves every loss."""
     return CompileResultWAP(gradient.get_compile_result(_GRADIENT))  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""Ordinary torch modules, trained side by side."""
