@@ -12,6 +12,7 @@ split: null
 task: null
 positive: null
 drop: []
+keep: []
 categorical: []
 missing: []
 drop_small_classes: false
