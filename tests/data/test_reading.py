@@ -80,6 +80,7 @@ def test_what_was_skipped_is_noted(read):
     about = read(SAVED_AS["titles"]).attrs
     assert "row 1, 2" in about["notes"][0]
     assert about["title"] == "Drinks by size Exported 2024"
+    assert read(CLEAN + "Lower is better\n").attrs["footer"] == "Lower is better"
 
 
 def test_a_category_called_total_keeps_its_last_row(read):

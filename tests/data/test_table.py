@@ -66,6 +66,7 @@ def test_the_task_is_given_or_said(people, provide, targets, options, task, rema
     ("common", "rare", "options", "positive"),
     [
         ("a", "b", {}, "b"),
+        ("4G", "5G", {}, "5G"),
         ("b", "a", {}, "a"),
         (1, 0, {}, "1"),
         ("Yes", "No", {}, "Yes"),
@@ -86,7 +87,7 @@ def test_letter_case_can_be_kept(people, provide):
 
 
 def test_columns_that_teach_nothing_are_dropped(people, provide):
-    more = people.assign(name=[f"person {n}" for n in range(30)], site="here", serial=range(30))
+    more = people.assign(name=[f"{n}.jpg" for n in range(30)], site="here", serial=range(30))
     assert provide(more, drop=["Serial"])[0].checksum == provide(people)[0].checksum
 
 

@@ -21,7 +21,7 @@ from simloss.text import listing
 MAX_CATEGORIES = 100
 _IMPUTED = "imputed with the training part's median"
 _STATISTICS = ("sum", "mean", "min", "max", "median", "std")
-_DIGITS_AND_A_WORD = r"\W*\d[\d\W]*(?:(?<!-)[^\W\d]{1,9}[\d\W]*)?"  # as 12 lb, 10:30 or 5 März 24
+_DIGITS_AND_A_WORD = r"\W*\d[\d\W]*(?:(?<![-.])[^\W\d]{1,9}[\d\W]*)?"  # as 12 lb or 5 März 24
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def to_dataset(cells: pd.DataFrame, options: TableOptions) -> Table:
     if footers := _summary_rows(frame):
         remarks.append(f"Skipped the summaries in row {listing(map(str, footers))}.")
     frame = frame.drop(index=footers)
-    targets, classes = read_targets(cells[target], frame[target], options, remarks)
+    unit = units.get(target, "")
+    targets, classes = read_targets(cells[target], frame[target], unit, options, remarks)
     frame = frame.loc[targets.index]
 
     columns = []

@@ -21,7 +21,7 @@ _POSITIVE_WORDS = {"yes", "y", "true", "positive", "pos"}
 
 
 def read_targets(
-    cells: pd.Series, parsed: pd.Series, options: TableOptions, remarks: list[str]
+    cells: pd.Series, parsed: pd.Series, unit: str, options: TableOptions, remarks: list[str]
 ) -> tuple[pd.Series, list[str]]:
     """The targets of the rows that stay, and the class names, of which regression has none."""
     written, labels = as_written(cells)[parsed.index], parsed.dropna()
@@ -49,6 +49,8 @@ def read_targets(
             )
     if task == "classification":
         _check_gaps(written[parsed.isna()], GAPS if are_numbers else {"", "?"}, options)
+        if unit:
+            labels = written[labels.index]  # the classes 4G and 5G are not 4 and 5
         return _number_classes(labels, options, remarks)
     if labels.nunique() == 1:
         raise DataError(f"The target '{cells.name}' is constant: there is nothing to predict.")

@@ -41,21 +41,19 @@ def without_leaks(
         dataset, note = separate_copies(dataset, fingerprints.to_numpy())
 
     notes = [note] if note else []
-    kept, dropped = (
-        {find_column(n, frame) for n in names} for names in (options.keep, options.drop)
-    )
+    allowed = {find_column(name, frame) for name in [*options.keep, *options.drop]}
     for name in [name for name in frame if name not in roles.values()]:
         remedy = f"leave it out with {_override('drop', name, options)}"
         if name in features and _copies_the_target(frame[name], targets, dataset):
             leak = "is a copy of the target"
-        elif name in row_ids and _order_tells(frame[name], targets):
+        elif name in row_ids and dataset.times is None and _order_tells(frame[name], targets):
             leak = "numbers the rows in an order that gives the target away"
         elif _is_repeated_id(frame[name], is_first, dataset, options):
             leak = "is an ID that repeats, so rows of one ID are both trained on and tested"
             remedy = f"keep them together with {_override('group', name, options)}, {remedy}"
         else:
             continue
-        if name not in kept | dropped:
+        if name not in allowed:
             keep = _override("keep", name, options)
             raise DataError(f"The column '{name}' {leak}: {remedy}, or use it with {keep}.")
         notes.append(f"The scores may be too high: the column '{name}' {leak}.")
@@ -66,9 +64,8 @@ def _fingerprints(frame: pd.DataFrame, options: TableOptions) -> pd.Series:
     """A number for each row, equal for equal rows however their words are typed."""
     if frame.empty:
         return frame.index.to_series()
-    words = frame.select_dtypes(exclude=["float", "datetime"])
-    coded = frame.assign(**{name: group_numbers(words[name], options) for name in words})
-    return pd.util.hash_pandas_object(coded, index=False)
+    coded = {n: c if c.dtype.kind in "fM" else group_numbers(c, options) for n, c in frame.items()}
+    return pd.util.hash_pandas_object(pd.DataFrame(coded, frame.index, copy=False), index=False)
 
 
 def _repeat_by_nature(frame: pd.DataFrame, is_first: np.ndarray) -> bool:
@@ -117,9 +114,8 @@ def _is_repeated_id(
         return share >= (0.05 if named else 0.25)
     # Whatever its name: each value has one target, and the values' order says nothing about it.
     targets = pd.Series(dataset.targets).groupby(cells.to_numpy())
-    return (
-        share > 0.5 and targets.nunique().max() == 1 and targets.first().diff().ne(0).mean() > 0.25
-    )
+    changes = targets.first().diff().ne(0).mean()
+    return share > 0.5 and targets.nunique().max() == 1 and changes > 0.25
 
 
 def _override(option: str, name: str, options: TableOptions) -> str:

@@ -26,8 +26,8 @@ def read_table(
 
     `expect` lists column names that help to find the header and the sheet, the columns in `text`
     stay text, `clean` is applied to each cell first, and `options` are the fields of ReadOptions.
-    The index holds the file's row numbers. `attrs` has the `title` above the header, the columns'
-    `units`, and `notes` on what was skipped or assumed.
+    The index holds the file's row numbers. `attrs` has the columns' `units`, `notes` on what was
+    skipped or assumed and, where there are any, the `title`, the `footer` and the `sheet`'s name.
     """
     settings = ReadOptions.of(options)
     cells = read_cells(Path(path), settings, expect)

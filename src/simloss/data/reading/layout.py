@@ -46,6 +46,7 @@ def table_of_sheets(
         )
     name = (names or list(sheets))[0]
     frame = find_table(sheets[name], file, options, expect, strict=strict)
+    frame.attrs["sheet"] = name
     if len(sheets) > 1:
         frame.attrs["notes"].append(f"Read the sheet '{name}'.")
     return frame
@@ -61,7 +62,7 @@ def find_table(
     body = cells[cells.index > start]
     header = cells.loc[start].dropna() if start else body.iloc[0].dropna().map(lambda _: "")
     body = body[~(body[header.index] == header).fillna(False).all(axis=1)]
-    body = body.drop(index=_footers(body))
+    body = body.drop(index=(footers := _footers(body)))
     if body.empty and strict:
         raise DataError(f"{file} has a header but no rows of data.")
     named = header.index[header != ""].max() + 1 if start else len(header)
@@ -74,8 +75,8 @@ def find_table(
         )
     header = header[(header != "") | _filled(body[header.index]).any()]
     frame = body[header.index].fillna("").set_axis(_unique_names(header), axis=1)
-    title = cells[cells.index < start].fillna("").to_numpy().ravel()
-    frame.attrs = {"title": tidy(" ".join(map(tidy, title))), "notes": []}
+    title, footer = _joined(cells[cells.index < start]), _joined(cells.loc[footers])
+    frame.attrs = {"title": title, "footer": footer, "notes": []}
     if skipped := listing(map(str, cells.index.difference([start, *body.index]))):
         frame.attrs["notes"] = [f"Skipped titles, repeated headers or footers in row {skipped}."]
     if options.header_row is None and not _row_with_names(cells, expect):
@@ -153,6 +154,10 @@ def _unique_names(header: Iterable[object]) -> list[str]:
         seen[name := tidy(cell) or f"column_{position}"] += 1
         names.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
     return names
+
+
+def _joined(cells: pd.DataFrame) -> str:
+    return tidy(" ".join(map(tidy, cells.fillna("").to_numpy().ravel())))
 
 
 def _widths(cells: pd.DataFrame) -> pd.Series:

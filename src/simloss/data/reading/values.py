@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
-from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -29,7 +28,7 @@ _TO_PLAIN = {"point": str.maketrans("", "", ", '’"), "comma": str.maketrans(",
 _MARKS = list(_NUMBER)
 _CURRENCY = "[$€£¥₹]"
 _AMOUNT = re.compile(
-    rf"([+-]?)({_CURRENCY}?) ?([+-]?[\d.,](?:[\d., '’]*[\d.,])?(?:[eE][+-]?\d+)?) ?"
+    rf"([+-]?)({_CURRENCY}?) ?([+-]?[\d., '’]*\d(?:[.,]$|[.,]?[eE][+-]?\d+)?) ?"
     rf"((?:[%°]|{_CURRENCY}|[^\W\d_])\D{{0,9}})?"
 )
 
@@ -43,7 +42,8 @@ def parse_columns(
 ) -> pd.DataFrame:
     """Float64, date and text columns. Those in `text` stay text; in `labels`, NA is a word too."""
     as_text, missing = set(map(key, [*text, *labels])), set(map(key, options.missing))
-    parsed, undecided, units = {}, {}, {}
+    parsed, undecided = {}, {}
+    units: dict[str, str] = {}
     usual: set[str] = set()  # the decimal marks of the columns that allow only one
     for name, column in cells.items():
         column = column.infer_objects()
@@ -65,17 +65,13 @@ def parse_columns(
             undecided[name] = words, amounts
     # A column such as 1,234 is read like the file's unambiguous columns, if those agree.
     for name, (words, amounts) in undecided.items():
-        values, units[name] = _values(words, amounts, options, usual, cells.attrs.get("separator"))
+        values, unit = _values(words, amounts, options, usual, cells.attrs.get("separator"))
+        units |= {name: unit} if unit else {}
         parsed[name] = _tidied(words) if values is None else values
     if gap_numbers := [float(word) for word in missing if re.fullmatch(r"-?\d+(\.\d+)?", word)]:
         parsed = {name: column.mask(column.isin(gap_numbers)) for name, column in parsed.items()}
     frame = pd.DataFrame({name: parsed[name] for name in cells}, cells.index).infer_objects()
-    frame.attrs = {
-        "notes": [],
-        "title": "",
-        **cells.attrs,
-        "units": {n: u for n, u in units.items() if u},
-    }
+    frame.attrs = {"notes": [], "title": "", **cells.attrs, "units": units}
     return frame
 
 
@@ -117,13 +113,9 @@ def _amounts(text: pd.Series, cells: pd.Series) -> pd.DataFrame:
     read = pd.DataFrame(map(_amount, distinct), columns=[*_MARKS, "unit"])
     read = read.astype(dict.fromkeys(_MARKS, float)).iloc[codes].set_axis(text.index)
     if cells.dtype == object:  # numbers that a workbook stores as such have no decimal mark
-        stored = [row for row, cell in cells[text.index].items() if _is_stored_number(cell)]
+        stored = [row for row, cell in cells[text.index].items() if isinstance(cell, float)]
         read.loc[stored, _MARKS] = cells[stored].to_numpy(float)[:, None].repeat(2, axis=1)
     return read
-
-
-def _is_stored_number(cell: object) -> bool:
-    return isinstance(cell, Real) and not isinstance(cell, bool)
 
 
 def _amount(cell: str) -> tuple[float, float, str]:
