@@ -10,6 +10,7 @@ from simloss.data import table, text
 from simloss.data.dataset import View, load
 from simloss.errors import ConfigError, DataError, DataUnavailableError
 
+FILES = ["model.safetensors", "modules.json", "vocab.txt"]
 NOTES = [f"note, {'very ' * n}long" for n in range(30)]
 
 
@@ -17,7 +18,8 @@ NOTES = [f"note, {'very ' * n}long" for n in range(30)]
 def extractor(tmp_path, monkeypatch):
     """A model's folder, and a library whose embedding of a text is its length and its spaces."""
     (folder := tmp_path / "model").mkdir()
-    (folder / "model.safetensors").write_bytes(b"weights")
+    for file in FILES:
+        (folder / file).write_text("[]")
     model = SimpleNamespace(encode=lambda texts, **_: [[len(t), t.count(" ")] for t in texts])
     library = SimpleNamespace(SentenceTransformer=lambda *_, **__: model)
     monkeypatch.setitem(sys.modules, "sentence_transformers", library)
@@ -58,8 +60,15 @@ def test_equal_texts_are_copies(people, extractor):
 def test_pickles_and_a_models_own_code_are_refused(people, provide, extractor, file, content):
     (extractor / file).parent.mkdir(exist_ok=True)
     (extractor / file).write_text(content)
-    with pytest.raises(ConfigError, match="neither pickles nor"):
+    with pytest.raises(ConfigError, match="runs neither"):
         provide(people.assign(note=NOTES), text="note", extractor=str(extractor))
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_a_part_of_a_model_is_refused(extractor, locations, file):
+    (extractor / file).unlink()
+    with pytest.raises(DataUnavailableError, match="lacks"):
+        text.describe("note", extractor, locations)
 
 
 def test_an_extractor_without_a_text_is_refused(people, provide):

@@ -5,6 +5,7 @@ Only `embed` needs torch, so planning a sweep stays quick.
 
 import json
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,12 @@ from simloss.locations import Locations
 
 DEFAULT_EXTRACTOR = "sentence-transformers/all-MiniLM-L6-v2"
 _MODEL_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]  # neither code nor pickles
+# Without its vocabulary, transformers loads a model all the same, and every word is unknown to it.
+_NEEDED = {
+    "modules.json": ["modules.json"],
+    "safetensors weights": ["*.safetensors"],
+    "a vocabulary": ["tokenizer.json", "vocab.*", "*.model"],
+}
 _PARTS = {"train": "train", "val": "validation", "test": "test"}
 
 
@@ -100,33 +107,34 @@ def _folder(extractor: str, locations: Locations) -> Path:
     """A model's folder, given or from the Hugging Face hub, if loading it runs none of its code."""
     folder = Path(extractor).expanduser()
     if not folder.is_dir():
-        folder = _from_hub(extractor, locations)
-    listed = folder / "modules.json"
-    modules = json.loads(listed.read_bytes()) if listed.is_file() else []
-    pickles = [*folder.glob("pytorch_model.bin"), *folder.glob("*/pytorch_model.bin")]
-    if (
-        not any(folder.glob("*.safetensors"))
-        or not all(any(pickle.parent.glob("*.safetensors")) for pickle in pickles)
-        or not all(module["type"].startswith("sentence_transformers.") for module in modules)
-    ):
+        folder = _from_hub(extractor, locations.offline)
+    for part, patterns in _NEEDED.items():
+        if not any(any(folder.glob(pattern)) for pattern in patterns):
+            raise DataUnavailableError(
+                f"{extractor} is no whole sentence-transformers model: {folder} lacks {part}. "
+                f"Get all its files, or use a model like {DEFAULT_EXTRACTOR}."
+            )
+    modules = json.loads((folder / "modules.json").read_bytes())
+    own_code = any(not module["type"].startswith("sentence_transformers.") for module in modules)
+    pickles = folder.glob("*/pytorch_model.bin")
+    if own_code or not all(file.with_name("model.safetensors").is_file() for file in pickles):
         raise ConfigError(
-            f"dataset.extractor={extractor} lacks safetensors weights or needs code of its own. "
-            f"simloss runs neither pickles nor such code: use a model like {DEFAULT_EXTRACTOR}."
+            f"dataset.extractor={extractor} needs pickled weights or code of its own, and simloss "
+            f"runs neither. Use a model like {DEFAULT_EXTRACTOR}."
         )
     return folder
 
 
-def _from_hub(extractor: str, locations: Locations) -> Path:
+@cache
+def _from_hub(extractor: str, offline: bool) -> Path:
+    """The hub is asked once a process, since another program may have cached only some files."""
     hub = require("huggingface_hub", extra="text")
-    weights = "model.safetensors"
     try:
-        is_here = isinstance(hub.try_to_load_from_cache(extractor, weights), str)
-        local = is_here or locations.offline
         return Path(
-            hub.snapshot_download(extractor, allow_patterns=_MODEL_FILES, local_files_only=local)
+            hub.snapshot_download(extractor, allow_patterns=_MODEL_FILES, local_files_only=offline)
         )
     except Exception as error:  # the hub passes on the errors of whichever HTTP client it uses
-        why = "SIMLOSS_OFFLINE is set" if locations.offline else type(error).__name__
+        why = "SIMLOSS_OFFLINE is set" if offline else type(error).__name__
         raise DataUnavailableError(
             f"Cannot get the model {extractor}: {why}. Set dataset.extractor to a model's full "
             f"name at huggingface.co, such as {DEFAULT_EXTRACTOR}, or to its folder."
