@@ -13,18 +13,16 @@ PARTS = ("mlp", "svm", "graphs", "images")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    known = f"{', '.join(PARTS)} (the default), or table1 (20 minutes of wall time on two cores)"
+    known = f"{', '.join(PARTS)} (the default), or gpu (about five minutes)"
     parser.add_argument("parts", nargs="*", help=f"some of {known}")
-    parser.add_argument("--table1-epochs", type=int, default=60, help="fewer for a quicker look")
     arguments = parser.parse_args()
-    overrides = {"table1": [f"trainer.epochs={arguments.table1_epochs}"]}
-    print(f"CPU seconds on {processor()}\n")
+    print(f"On {processor()}: CPU seconds, and wall seconds for a GPU\n")
     print("| Work | Seconds | Compared with | Ratio | Inverse |\n|---|---:|---:|---:|---:|")
     for part in arguments.parts or PARTS:
         benchmark = importlib.import_module(f"benchmarks.{part}")
         try:
             with threadpool_limits(1):
-                rows = benchmark.measure(*overrides.get(part, []))
+                rows = benchmark.measure()
         except DataUnavailableError as error:
             print(f"| {part}: not run. {error} | | | | |")
             continue
