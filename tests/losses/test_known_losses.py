@@ -15,6 +15,7 @@ from simloss.leaderboard.field import FIELD
 from simloss.training.contract import Resources
 from simloss.training.runner import train
 
+RIVALS = ["nce_agce", "anl_ce", "eps_softmax", "elr", "mixup", "ldam_drw", "vs", "nce_mae"]
 COUNTS = [50, 20, 5, 1]
 generator = torch.Generator().manual_seed(0)
 LOGITS = 2 * torch.randn(24, 4, generator=generator, dtype=torch.float64)
@@ -260,7 +261,7 @@ def test_a_setting_out_of_range_is_refused(make, message):
         make()
 
 
-@pytest.mark.parametrize("name", FIELD)
+@pytest.mark.parametrize("name", sorted({*FIELD, *RIVALS}))
 def test_each_candidate_trains_in_any_stack_as_it_does_alone(make_spec, make_table, name):
     """The sizes are odd, so that a member's place in a vector changes with the chunks."""
     small = "model.width=13 model.dropout=0 trainer.epochs=2 trainer.batch_size=31 trainer.lr=0.01"
