@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from simloss.data.words import key
 from simloss.errors import DataError, suggest
 from simloss.stats.exports import from_export, is_export
 from simloss.stats.names import is_no_score, summaries, words
@@ -55,6 +56,7 @@ def shape_scores(
     method = method or (texts[0] if texts and frame.shape[1] == 3 else None)
     if dataset and method:
         score = score or _score_column(frame.drop(columns=[dataset, method]))
+        frame = frame.assign(**{name: _one_spelling(frame, name) for name in (dataset, method)})
         table = _from_long(frame, dataset, method, score, notes)
         metric = metric or ("" if _find_column([score], _SCORES) else score)
     elif score:
@@ -101,7 +103,7 @@ def _find_column(columns: Iterable[str], names: list[str]) -> str | None:
 def _one_metric(
     frame: pd.DataFrame, column: str, asked: str | None, notes: list[str]
 ) -> tuple[pd.DataFrame, str]:
-    stored = _filled_labels(frame, column)
+    stored = _one_spelling(frame, column)
     known = list(stored.unique())
     usual = known[0] if len(known) == 1 else _find_column(known, ["accuracy", "mse"])
     if (metric := asked or usual) is None:
@@ -139,8 +141,17 @@ def _filled_labels(frame: pd.DataFrame, column: str) -> pd.Series:
     return names
 
 
+def _one_spelling(frame: pd.DataFrame, column: str) -> pd.Series:
+    """Names that differ only in how they were typed take the first one's spelling."""
+    names = _filled_labels(frame, column)
+    return names.groupby(names.map({name: key(name) for name in names.unique()})).transform("first")
+
+
 def _from_wide(frame: pd.DataFrame, index: str | None, notes: list[str]) -> pd.DataFrame:
-    table = pd.DataFrame({name: _numbers(frame[name]) for name in frame if name != index})
+    texts = frame.drop(columns=index or []).select_dtypes(exclude="number")
+    if remarks := [name for name in texts if not labels(texts[name]).str.contains(r"\d").any()]:
+        notes.append(f"Left out for holding no numbers: {', '.join(remarks)}.")
+    table = pd.DataFrame({n: _numbers(frame[n]) for n in frame if n not in (index, *remarks)})
     if index is None:
         whole = (table % 1 == 0).all()
         if len(whole) > 2 and whole.iloc[0] and not whole.iloc[1:].any():
