@@ -1,14 +1,18 @@
 import numpy as np
 import pytest
+import torch
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 from scipy.stats import entropy
 from sklearn import metrics as reference
 from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
 
 from simloss import metrics
 from simloss.metrics.calibration import COLDEST, fit_temperature
-from simloss.training.geometry import geometry
+from simloss.metrics.scoring import score_split
+from simloss.training.geometry import geometry, information_entropy, nearest_labels
 
 REFERENCES = {
     "accuracy": reference.accuracy_score,
@@ -74,11 +78,39 @@ def test_the_temperature_minimises_the_nll():
 def test_test_rows_are_scored_with_the_given_temperature_and_undefined_scores_are_left_out():
     targets, probabilities = noisy_probabilities(3)
     y, p = targets[0, 0], probabilities[0, 0]
-    found = metrics.score_test("classification", 3, y, p.argmax(1), p, temperature=2.0)
+    arrays = {"test_targets": y, "predictions": p.argmax(1)[None], "probabilities": p[None]}
+    defined = metrics.built_in_metrics("classification", 3)
+    (found,) = score_split(defined, arrays | {"temperatures": np.array([2.0])})
     assert found["nll_scaled"] == pytest.approx(reference.log_loss(y, softmax(np.log(p) / 2, 1)))
-    assert "f1" not in found
-    assert "auc" not in metrics.score_test("classification", 3, y * 0, p.argmax(1), p)
-    assert list(metrics.score_test("regression", 0, y, p[:, 0])) == ["mse", "mae", "r2"]
+    assert not {"f1", "mse", "recall_at_1"} & set(found)
+    assert "auc" not in score_split(defined, arrays | {"test_targets": y * 0})[0]
+
+
+def test_head_and_tail_are_the_most_and_least_frequent_third_of_the_classes():
+    targets, predictions = np.random.default_rng(0).choice(7, (2, 300)).astype(np.uint8)
+    arrays = {"test_targets": targets, "predictions": predictions[None]}
+    arrays["class_counts"] = np.array([5, 90, 1, 40, 70, 9, 30])
+    (found,) = score_split(metrics.built_in_metrics("classification", 7), arrays)
+    for name, classes in (("accuracy_head", [1, 4]), ("accuracy_tail", [0, 2])):
+        expected = reference.recall_score(targets, predictions, labels=classes, average="micro")
+        assert found[name] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("rows", "asked"), [(600, 600), (10_001, 2000)])
+def test_neighbours_are_scikit_learns(rows, asked):
+    generator = np.random.default_rng(0)
+    points, labels = generator.normal(size=(rows, 3)), generator.choice(5, rows)
+    nearest = NearestNeighbors(n_neighbors=1).fit(normalize(points)).kneighbors()[1][:, 0]
+    assert np.sum(nearest_labels(points, labels, "cpu") == labels[nearest]) == asked
+
+
+def test_d_ie_of_a_sample_is_near_that_of_all_rows(monkeypatch):
+    generator = np.random.default_rng(0)
+    points = torch.as_tensor(generator.random((15_001, 4), np.float32))
+    labels = torch.as_tensor(generator.choice(10, 15_001))
+    sampled = information_entropy(points, labels)
+    monkeypatch.setattr("simloss.training.geometry._MOST_ROWS", 20_000)
+    assert 0 < abs(sampled / information_entropy(points, labels) - 1) < 0.01
 
 
 @pytest.mark.parametrize("name", REFERENCES)

@@ -6,6 +6,7 @@ import pytest
 from simloss.config.search import candidates
 from simloss.data.dataset import Dataset
 from simloss.errors import DataError
+from simloss.metrics import measure
 from simloss.protocols.schemes import make_splits
 from simloss.protocols.selection import at_edge, choose
 from simloss.protocols.tuning import narrowest_near_best
@@ -105,9 +106,9 @@ def test_every_loss_has_the_same_splits_weights_batches_and_masks(make_spec, mak
 
 def test_choosing():
     scores = np.array([[[0.5, 0.9, 0.9], [0.5, 0.7, 0.7]], [[0.6, np.nan, 0.5], [0.6, 1.0, 0.5]]])
-    assert choose(scores, "accuracy", per_split=True) == [1, 0]
-    assert choose(scores, "accuracy", per_split=False) == [2, 2]
-    assert choose(scores, "mse", per_split=True) == [0, 2]
+    assert choose(scores, measure("accuracy"), per_split=True) == [1, 0]
+    assert choose(scores, measure("accuracy"), per_split=False) == [2, 2]
+    assert choose(scores, measure("mse"), per_split=True) == [0, 2]
     grid = {"lr": [1, 3], "weight": [1, 2, 3], "weight_decay": [0, 1, 2], "C": [1, 2, 3]}
     tried = candidates(grid, trials=None, seed=0)
     assert at_edge({"lr": 1, "weight": 3, "weight_decay": 0, "C": 2}, tried) == ["weight"]

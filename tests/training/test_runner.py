@@ -152,6 +152,8 @@ def test_noise_trains_and_chooses_as_a_table_with_those_labels(spec_with, make_t
     relabelled = train(
         spec_with(None, common), replace(table, targets=flipped), Resources(), [split]
     )
-    assert noisy.scores == relabelled.scores
+    by_true_counts = ("accuracy_head", "accuracy_tail")
+    for ours, theirs in zip(noisy.scores, relabelled.scores, strict=True):
+        assert ours == theirs or ours["metric"] in by_true_counts
     assert noisy.choices[0]["held_out"] == relabelled.choices[0]["held_out"]
     assert noisy.choices[0]["condition"] == {"flipped": 0.4}

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from simloss.config.spec import MetricSpec, RunSpec, Task
-from simloss.metrics.calibration import apply_temperature
 from simloss.metrics.own import own_metric
 from simloss.metrics.predictions import (
     accuracy,
@@ -109,39 +108,11 @@ def built_in_metrics(task: Task, classes: int) -> list[Metric]:
     ]
 
 
-def score_test(
-    task: Task,
-    classes: int,
-    targets: np.ndarray,
-    predictions: np.ndarray,
-    probabilities: np.ndarray | None = None,
-    temperature: float | None = None,
-) -> dict[str, float]:
-    """Every metric that one fit's outputs define. `temperature` was fitted on held-out rows."""
-    scaled = None
-    if probabilities is not None and temperature is not None:
-        scaled = apply_temperature(probabilities, temperature)
-    scores = {}
-    for name in _defined(task, classes):
-        metric = METRICS[name]
-        outputs = probabilities if metric.needs_probabilities else predictions
-        outputs = scaled if metric.scaled else outputs
-        if outputs is not None:
-            scores[name] = float(metric.function(targets, outputs))
-    return {name: score for name, score in scores.items() if not np.isnan(score)}
-
-
-def _defined(task: Task, classes: int) -> list[str]:
-    fitting = [name for name, metric in METRICS.items() if task in metric.tasks]
-    return [name for name in fitting if choosing_metric(name, task, classes) == name]
-
-
 def choosing_metric(asked: str, task: Task, classes: int) -> str:
     """F1 has no positive class among three or more, where the F-measure takes its place."""
     return "f_measure" if asked == "f1" and task == "classification" and classes > 2 else asked
 
 
-def merit(metric: Measure | str, scores: np.ndarray) -> np.ndarray:
+def merit(metric: Measure, scores: np.ndarray) -> np.ndarray:
     """Scores turned so that more is better, with the ones that are not finite last."""
-    record = measure(metric) if isinstance(metric, str) else metric
-    return np.where(np.isfinite(scores), scores if record.higher_is_better else -scores, -np.inf)
+    return np.where(np.isfinite(scores), scores if metric.higher_is_better else -scores, -np.inf)

@@ -1,6 +1,7 @@
 """Test scores from the arrays that a run stores for each split; docs/results.md lists them."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,8 +17,9 @@ Arrays = Mapping[str, np.ndarray]
 def score_split(metrics: Iterable[Metric], arrays: Arrays) -> list[dict[str, float]]:
     """For each repeat, every metric that one split's arrays define."""
     scores: list[dict[str, float]] = [{} for _ in arrays["predictions"]]
+    outputs = cache(partial(_outputs, arrays))
     for metric in metrics:
-        for found, output in zip(scores, _outputs(arrays, metric.takes), strict=False):
+        for found, output in zip(scores, outputs(metric.takes), strict=False):
             if not np.isnan(score := float(metric.function(arrays["test_targets"], output))):
                 found[metric.name] = score
     return scores

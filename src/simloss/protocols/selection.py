@@ -4,10 +4,10 @@ import numpy as np
 
 from simloss.config.spec import Candidate
 from simloss.errors import DivergedError
-from simloss.metrics import merit
+from simloss.metrics import Measure, merit
 
 
-def choose(scores: np.ndarray, metric: str, *, per_split: bool) -> list[int]:
+def choose(scores: np.ndarray, metric: Measure, *, per_split: bool) -> list[int]:
     """Each split's candidate, from (splits, repeats, candidates); a tie goes to the first."""
     means = scores.mean(axis=1)
     if not per_split:

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from simloss.metrics import METRICS
+from simloss.metrics import METRICS, Metric, metric_of
 from simloss.training.checkpoints import State
 from simloss.training.contract import Member, Outcome, Resources, Search
 from simloss.training.history import History
@@ -126,8 +126,8 @@ class EpochTrainer(ABC):
             loss = learners.train(history.done, rate_factor(self.trainer, history.done))
             if self.spec.protocol.test_curve:
                 metric = "accuracy" if learners.setups[0].classifies else "mse"
-                history.test[:, history.done], _ = _score(learners, "test", metric)
-            best = history.record(loss, *_score(learners, "held_out", self.spec.metric))
+                history.test[:, history.done], _ = _score(learners, "test", METRICS[metric])
+            best = history.record(loss, *_score(learners, "held_out", metric_of(self.spec)))
             if best.any():
                 learners.keep(np.flatnonzero(best))
             checkpoints.offer({name: partial(state, rows) for name, rows in pieces.items()})
@@ -157,9 +157,9 @@ class EpochTrainer(ABC):
         }
 
 
-def _score(learners: Learners, part: str, name: str) -> tuple[np.ndarray, np.ndarray]:
+def _score(learners: Learners, part: str, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
     """Each member's score on a part, and whether all its predictions there are finite."""
-    setups, metric = learners.setups, METRICS[name]
+    setups = learners.setups
     if not len(setups[0].parts[part]):
         return np.full(len(setups), np.nan), np.full(len(setups), True)
     outputs = learners.outputs(part)

@@ -11,7 +11,7 @@ from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.data.preprocessing import Preprocessing
 from simloss.errors import ConfigError, IncompatibleError, suggest
-from simloss.metrics import METRICS
+from simloss.metrics import metric_of
 from simloss.protocols.split import Fold, Split
 from simloss.svm.base import GridEstimator
 from simloss.svm.machine import Fit, Machine, Queries
@@ -78,7 +78,7 @@ class EstimatorTrainer:
             )
 
     def _search_fold(self, split: Split, fold: Fold, folds_done: int, folds: int) -> State:
-        count, metric = len(self.candidates), METRICS[self.spec.metric]
+        count, metric = len(self.candidates), metric_of(self.spec)
         outputs, converged = [np.empty(0)] * count, np.empty(count, bool)
         with threadpool_limits(1):
             prepared = self._prepare(split, fold.train)

@@ -8,10 +8,12 @@ from torch import Tensor
 
 from simloss.losses import sed
 from simloss.losses.kernels import gram, unit_rows
+from simloss.metrics.predictions import SKIPPED
 
 _ROWS_AT_ONCE = 256
 # d_ie is quadratic in the rows. The papers' largest test part, Adult's, is still taken whole.
 _MOST_ROWS, _SAMPLE_ROWS = 15_000, 5_000
+_MOST_QUERIES, _SAMPLE_QUERIES = 10_000, 2_000  # likewise for Recall@1
 
 
 def geometry(embeddings: np.ndarray, labels: np.ndarray, device: str) -> dict[str, float]:
@@ -21,6 +23,22 @@ def geometry(embeddings: np.ndarray, labels: np.ndarray, device: str) -> dict[st
         "d_ie": information_entropy(points, classes),
         "effective_rank": effective_rank(points),
     }
+
+
+def nearest_labels(embeddings: np.ndarray, labels: np.ndarray, device: str) -> np.ndarray:
+    """The label of each row's nearest other row. Of very many rows, a seeded sample is asked."""
+    unit, rows = unit_rows(torch.as_tensor(embeddings, device=device)), len(labels)
+    queries, nearest = np.arange(rows), np.full(rows, SKIPPED)
+    if rows > _MOST_QUERIES:
+        queries = np.random.default_rng(0).permutation(rows)[:_SAMPLE_QUERIES]
+    for start in range(0, len(queries) if rows > 1 else 0, _ROWS_AT_ONCE):
+        some = queries[start : start + _ROWS_AT_ONCE]
+        cosines = unit[some] @ unit.T
+        cosines[np.arange(len(some)), some] = -math.inf
+        # On a CPU, NumPy's argmax is several times quicker than torch's.
+        best = cosines.numpy().argmax(1) if device == "cpu" else cosines.argmax(1).cpu().numpy()
+        nearest[some] = labels[best]
+    return nearest
 
 
 def information_entropy(points: Tensor, labels: Tensor) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simloss.config.spec import RunSpec
-from simloss.metrics import merit
+from simloss.metrics import merit, metric_of
 from simloss.training.checkpoints import State
 
 _SAVED = ("loss", "held_out", "test", "kept", "diverged")
@@ -12,7 +12,7 @@ _SAVED = ("loss", "held_out", "test", "kept", "diverged")
 class History:
     def __init__(self, spec: RunSpec, members: int) -> None:
         assert spec.trainer is not None
-        self._metric, self._protocol = spec.metric, spec.protocol
+        self._metric, self._protocol = metric_of(spec), spec.protocol
         self.epochs = spec.trainer.epochs
         self.done = 0
         self.loss, self.held_out, self.test = np.full((3, members, self.epochs), np.nan)

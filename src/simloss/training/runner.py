@@ -1,6 +1,5 @@
 """One run from its data to its scores: split, search, choose, and score the test rows once."""
 
-import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -8,17 +7,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from simloss import metrics
 from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError, DivergedError
-from simloss.metrics.calibration import fit_temperature
+from simloss.metrics import Metric, choosing_metric, metric_of
 from simloss.protocols.conditions import apply_condition, reached
 from simloss.protocols.schemes import make_splits, split_warnings
 from simloss.protocols.selection import at_edge, choose
 from simloss.protocols.split import Split
 from simloss.store.run import Choice, Score
 from simloss.training.contract import Outcome, Resources, Trainer
+from simloss.training.scoring import has_validation, score_outcomes
 
 _EMBEDDING_SAMPLE = 500
 _EMBEDDING_VALUES = 500 * 256  # wider embeddings get fewer rows
@@ -39,19 +38,19 @@ class Findings:
 def train(
     spec: RunSpec, dataset: Dataset, resources: Resources, splits: list[Split] | None = None
 ) -> Findings:
-    spec = replace(
-        spec, metric=metrics.choosing_metric(spec.metric, dataset.task, len(dataset.classes))
-    )
+    spec = replace(spec, metric=choosing_metric(spec.metric, dataset.task, len(dataset.classes)))
+    metric = metric_of(spec)
     splits = [
         apply_condition(spec.condition, dataset, split, spec.seed)
         for split in splits or make_splits(spec.protocol, dataset, spec.seed)
     ]
     for split in splits:
-        _check_metric(spec.metric, dataset, split)
+        _check_metric(metric, dataset, split)
+    shared_test = all(np.array_equal(split.test, splits[0].test) for split in splits)
     with threadpool_limits(1), _trainer(spec, dataset, splits, resources) as (trainer, device):
         search = trainer.search()
         choosing = search.scores[:, : spec.protocol.choosing_repeats]
-        chosen = choose(choosing, spec.metric, per_split=spec.protocol.select_per == "split")
+        chosen = choose(choosing, metric, per_split=spec.protocol.select_per == "split")
         findings = Findings(device, trainer.precision)
         unscored = 0 if spec.protocol.holds_out else np.nan
         curves: dict[str, list[list[np.ndarray]]] = {}
@@ -59,11 +58,14 @@ def train(
             repeats = range(search.scores.shape[1])
             outcomes = [trainer.outcome(split.index, repeat, candidate) for repeat in repeats]
             _check_finite(split, outcomes, search.scores[split.index, :, candidate])
-            findings.arrays |= _test_arrays(dataset, split, outcomes)
+            scores, arrays = score_outcomes(
+                spec, dataset, split, outcomes, device, shared_test=shared_test
+            )
+            findings.scores += scores
+            findings.arrays |= arrays
             # The first fit stands for the run; picking the best would be choosing on test.
             if split.index == 0:
                 findings.arrays |= _sample_arrays(dataset, split, outcomes[0])
-            _score(findings, spec, dataset, split, outcomes)
             for name in outcomes[0].curves:
                 curves.setdefault(name, []).append([outcome.curves[name] for outcome in outcomes])
             settings = spec.candidates[candidate]
@@ -88,29 +90,22 @@ def train(
     return findings
 
 
-def _check_metric(metric: str, dataset: Dataset, split: Split) -> None:
+def _check_metric(metric: Metric, dataset: Dataset, split: Split) -> None:
     """A score that the held-out rows do not define would pass for a divergence."""
-    if metrics.METRICS[metric].scaled and (_chooses_on_test(split) or not len(_held_out(split))):
+    name = metric.name
+    if metric.scaled and not has_validation(split):
         raise ConfigError(
-            f"metric={metric} fits a temperature on the validation part, and this protocol has "
-            f"none. Use protocol=fair, or metric={metric.removesuffix('_scaled')}."
+            f"metric={name} fits a temperature on the validation part, and this protocol has "
+            f"none. Use protocol=fair, or metric={name.removesuffix('_scaled')}."
         )
     targets = split.seen_targets(dataset)
-    if metric.startswith(("auc", "r2")) and not all(
+    if name in ("auc", "auc_scaled", "r2") and not all(
         np.ptp(targets[f.held_out]) for f in split.folds if len(f.held_out)
     ):
         raise ConfigError(
-            f"metric={metric} is not defined on the held-out rows of split {split.index}, whose "
+            f"metric={name} is not defined on the held-out rows of split {split.index}, whose "
             "targets are all equal. Choose by another metric, or hold out more rows."
         )
-
-
-def _held_out(split: Split) -> np.ndarray:
-    return np.concatenate([fold.held_out for fold in split.folds])
-
-
-def _chooses_on_test(split: Split) -> bool:
-    return bool(np.isin(_held_out(split), split.test).any())
 
 
 @contextmanager
@@ -152,62 +147,6 @@ def _check_finite(split: Split, outcomes: list[Outcome], scores: np.ndarray) -> 
             f"Some test predictions of split {split.index} are not finite. "
             "Look for extreme values in the data, or lower trainer.lr."
         )
-
-
-def _score(
-    findings: Findings, spec: RunSpec, dataset: Dataset, split: Split, outcomes: list[Outcome]
-) -> None:
-    """Probabilities are scored as they are stored, so that a reader can recompute each score."""
-    targets, classes = dataset.targets[split.test], len(dataset.classes)
-    stored = [
-        findings.arrays.get(f"{name}_{split.index}") for name in ("probabilities", "temperatures")
-    ]
-    for repeat, outcome in enumerate(outcomes):
-        probabilities, temperature = (None if rows is None else rows[repeat] for rows in stored)
-        values = metrics.score_test(
-            dataset.task, classes, targets, outcome.predictions, probabilities, temperature
-        )
-        values |= outcome.measures
-        if outcome.last_predictions is not None:
-            name = "accuracy" if dataset.task == "classification" else "mse"
-            values[f"{name}_last"] = float(metrics.METRICS[name](targets, outcome.last_predictions))
-        if dataset.task == "classification":
-            majority = np.bincount(split.seen_targets(dataset)[split.train]).argmax()
-            for name in ("accuracy", "balanced_accuracy"):
-                score = metrics.METRICS[name](targets, np.full_like(targets, majority))
-                values[f"majority_{name}"] = float(score)
-            if outcome.embeddings is not None:
-                from simloss.training.geometry import geometry
-
-                values |= geometry(outcome.embeddings, targets, findings.device)
-        if spec.study:
-            values |= pkgutil.resolve_name(spec.study)(spec, dataset, split, outcome)
-        findings.scores += [
-            Score(split=split.index, repeat=repeat, metric=name, value=float(value))
-            for name, value in values.items()
-        ]
-
-
-def _test_arrays(dataset: Dataset, split: Split, outcomes: list[Outcome]) -> dict[str, np.ndarray]:
-    classifies = dataset.task == "classification"
-    dtype = np.min_scalar_type(len(dataset.classes)) if classifies else np.dtype(np.float32)
-    arrays = {
-        "test_rows": split.test.astype(np.min_scalar_type(split.test.max())),
-        "predictions": np.stack([outcome.predictions for outcome in outcomes]).astype(dtype),
-    }
-    if outcomes[0].last_predictions is not None:
-        last = np.array([outcome.last_predictions for outcome in outcomes])
-        arrays["last_predictions"] = last.astype(dtype)
-    if classifies:
-        arrays["test_targets"] = dataset.targets[split.test].astype(dtype)
-    if outcomes[0].probabilities is not None:
-        # float16 would round most confident rows to 1, and leave their sums off by a thousandth.
-        arrays["probabilities"] = np.array([each.probabilities for each in outcomes], np.float32)
-        if len(_held_out(split)) and not _chooses_on_test(split):
-            held_out = np.array([each.held_out_probabilities for each in outcomes], np.float32)
-            labels = split.seen_targets(dataset)[_held_out(split)]
-            arrays["temperatures"] = fit_temperature(labels, held_out)
-    return {f"{name}_{split.index}": array for name, array in arrays.items()}
 
 
 def _sample_arrays(dataset: Dataset, split: Split, outcome: Outcome) -> dict[str, np.ndarray]:
