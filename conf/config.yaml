@@ -130,14 +130,15 @@ results_dir: ${oc.env:SIMLOSS_RESULTS,results}
 data_dir: null
 mirror: null
 offline: null
-device: auto  # cpu, cuda or cuda:N
-devices: null  # the cards to spread jobs over, such as [0,1]; null is all
+device: auto  # image networks on the GPUs, and the rest on the cores; or cpu, cuda or cuda:N
+devices: null  # the GPUs to spread jobs over, such as [0,1]; null is all
 jobs_per_device: 1
-workers: null  # jobs at a time; null is one for each core, or for each GPU slot
-isolation: process  # thread: jobs share a process, so their kernels overlap on a card
+workers: null  # jobs at a time; null is one for each core
+isolation: process  # or thread: one run at a time in the command's own process, as for a debugger
 memory_mb: null  # what a stack may plan with; null is half of what is free
 checkpoint_seconds: 60
 time_limit: null  # seconds after which a run is stopped, and counts as failed
+deadline: null  # a date and time at which to save checkpoints and stop, such as 2030-01-31T07:30
 force: false  # train finished runs again
 fail_fast: false
 strict: false  # missing data is an error

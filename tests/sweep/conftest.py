@@ -28,23 +28,18 @@ def project(tmp_path, monkeypatch, make_table, locations, capsys):
     """A user's folder with a table in it, and ways to drive the command line there."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(sys, "argv", list(sys.argv))
     table = make_table()
     frame = pd.DataFrame(table.inputs, columns=list("abcde"))
     frame.assign(kind=[table.classes[label] * 2 for label in table.targets]).to_csv(
         "mine.csv", index=False
     )
     (tmp_path / "conf" / "loss").mkdir(parents=True)
-    run = [
-        "run",
-        "--config-dir",
-        "conf",
-        "dataset=table",
-        "dataset.path=mine.csv",
-        "dataset.target=kind",
-        *QUICK,
-    ]
+    table_and_sizes = ["dataset=table", "dataset.path=mine.csv", "dataset.target=kind", *QUICK]
     started = []
+
+    def command(*overrides):
+        last = {text.partition("=")[0]: text for text in [*table_and_sizes, *overrides]}
+        return ["run", "--config-dir", "conf", *last.values()]
 
     def call(*arguments):
         """In this process, which spares starting Python."""
@@ -57,7 +52,7 @@ def project(tmp_path, monkeypatch, make_table, locations, capsys):
         # A shell's background job ignores Ctrl-C, and its children would inherit that.
         usual = signal.signal(signal.SIGINT, signal.default_int_handler)
         started.append(
-            subprocess.Popen([*COMMAND, *run, *overrides], stdout=pipe, stderr=pipe, text=True)
+            subprocess.Popen([*COMMAND, *command(*overrides)], stdout=pipe, stderr=pipe, text=True)
         )
         signal.signal(signal.SIGINT, usual)
         return started[-1]
@@ -70,7 +65,7 @@ def project(tmp_path, monkeypatch, make_table, locations, capsys):
 
     yield SimpleNamespace(
         call=call,
-        run=lambda *overrides: call(*run, "isolation=thread", "workers=1", *overrides),
+        run=lambda *overrides: call(*command("isolation=thread", *overrides)),
         start=start,
         add_loss=add_loss,
         store=Store(locations.results),

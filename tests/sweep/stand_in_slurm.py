@@ -1,12 +1,14 @@
 """sbatch, srun, sacct, scontrol and scancel on this machine, by the name it is called under.
 
-Its state is in the working folder's `slurm/`. With a file `slurm/down`, no task ever starts.
+Its state is in the working folder's `slurm/`. With a file `slurm/down`, no task starts, and each
+has the state in that file. With `slurm/suspended`, the tasks wait until sacct has said so twice.
 """
 
 import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 STATE, ARRAY = Path("slurm"), 77
@@ -37,11 +39,18 @@ if name == "sbatch":
         for stream in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         for task in range(int(re.search(r"--array=0-(\d+)", script)[1]) + 1):
-            state = "NODE_FAIL" if (STATE / "down").exists() else run_task(script, task)
+            while (STATE / "suspended").exists():
+                time.sleep(0.05)
+            down = STATE / "down"
+            state = down.read_text() if down.exists() else run_task(script, task)
             with (STATE / "states").open("a") as states:
                 print(f"{ARRAY}_{task}|{state}|node", file=states)
 elif name == "srun":
     os.execv(sys.executable, arguments[arguments.index("-u") - 1 :])
+elif name == "sacct" and (STATE / "suspended").exists():
+    print(f"JobID|State|NodeList\n{ARRAY}_[0-9]|SUSPENDED|node")
+    if (STATE / "calls").read_text().count("sacct") > 1:
+        (STATE / "suspended").unlink()
 elif name == "sacct":
     (STATE / "states").touch()
     print("JobID|State|NodeList\n" + (STATE / "states").read_text(), end="")

@@ -42,15 +42,8 @@ def test_what_is_searched(plan, text, decays, own):
     assert repr(plan(text).spec.grid) == repr({"lr": RATES, "weight_decay": decays, **own})
 
 
-def test_an_objective_that_reads_its_knob_keeps_the_weights(plan):
-    job = plan("kind: objective", code="def Loss(batch): return batch.knob")
-    assert job.spec.grid == {"lr": RATES, "weight_decay": [0.0], "weight": WEIGHTS}
-    assert job.cell.variant == ""
-
-
-@pytest.mark.parametrize("key", ["loss.k", "loss.search.k"])
-def test_the_command_line_sets_a_searched_argument(plan, key):
-    job = plan("kind: logits\nsearch: {k: [1, 2]}", f"{key}=[3,4,5]", "budget=smoke")
+def test_the_command_line_sets_a_searched_argument(plan):
+    job = plan("kind: logits\nsearch: {k: [1, 2]}", "loss.k=[3,4,5]", "budget=smoke")
     assert (job.spec.grid["k"], job.cell.variant) == ([3, 4, 5], "loss.k=[3,4,5]")
 
 

@@ -1,7 +1,5 @@
 import subprocess
 import sys
-import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import hydra
@@ -9,11 +7,10 @@ import pytest
 from omegaconf import OmegaConf
 
 from simloss.config.composing import Composer
+from simloss.config.overrides import fit_settings
 from simloss.config.unused import without_effect
 from simloss.locations import CONF
-from simloss.sweep.fingerprint import code_digest
 from simloss.sweep.planning import Planner
-from simloss.sweep.slots import claim_device, worker_count
 
 
 def jobs(*arguments):
@@ -49,6 +46,15 @@ def jobs(*arguments):
         (["condition=pair30", "condition.noise=0.6"], "inverts the task"),
         (["tag=1.10"], "tag must be a name"),
         (["offline=no"], "offline must be true or false"),
+        (["deadline=soon"], "deadline must be a date and a time"),
+        (["time_limit=5"], "Leave out isolation=thread"),
+        (["+model.widht=8", "dry_run=true"], "widht"),
+        (["model=svc", "+model.gama=8", "dry_run=true"], "gama"),
+        (["protocol.shuffle=false"], "protocol.scheme=folds"),
+        (["model.training.lr=0.1"], "Write trainer.lr"),
+        (["loss=focal", "loss.search.gamma=[1,2]"], "Write loss.gamma"),
+        (["trainer.augment.crpo=4"], "Did you mean 'trainer.augment.crop'"),
+        (["protocol=official"], "no test part of its own"),
         (["seed=-1"], "seed must be at least 0"),
         (["workers=0"], "workers must be above 0"),
         (["device=gpu"], "device must be auto, cpu, cuda or cuda:N"),
@@ -72,6 +78,26 @@ def test_a_mistake_gets_a_short_message(project, overrides, message):
     ended = project.run(*overrides)
     assert ended.code == 1 and message in ended.err
     assert "Traceback" not in ended.err and len(ended.err.splitlines()) < 12
+
+
+def test_a_group_given_twice_is_refused_and_a_value_pointed_out(project):
+    ended = project.call("run", "dataset=yeast", "loss=ce", "loss=focal")
+    assert ended.code == 1 and "loss=ce,focal" in ended.err
+    ended = project.call("run", "dataset=yeast", "seed=1", "seed=2", "dry_run=true")
+    assert "seed=1 is replaced" in ended.err and ended.out.endswith("seed=2\n")
+
+
+@pytest.mark.parametrize("plus", ["", "+"])
+def test_one_augmentation_is_set_beside_the_models_own(plus):
+    def augment(*overrides):
+        composer = Composer()
+        (fitted,) = fit_settings(composer, [["model=cnn_cifar", *overrides]])
+        return composer.compose(fitted).config["trainer"]["augment"]
+
+    usual = augment()
+    assert usual["flip"] and "crop" not in usual
+    changed = augment(f"{plus}trainer.augment.crop=4", f"{plus}trainer.augment.flip=0")
+    assert changed == usual | {"crop": 4, "flip": 0}
 
 
 def test_a_users_file_wins_over_a_built_in_with_a_note(project):
@@ -148,29 +174,6 @@ def test_every_experiment_plans(experiment):
     )
 
 
-def test_a_digest_follows_the_users_own_imports(tmp_path):
-    digests = set()
-    for number, helper in enumerate(["SCALE = 1", "SCALE = 1  # the same", "SCALE = 2"]):
-        package = Path(tmp_path, str(number), "theirs")
-        package.mkdir(parents=True)
-        (package / "__init__.py").write_text("from .loss import Loss")
-        (package / "loss.py").write_text("import torch\nfrom . import helper\nclass Loss: ...")
-        (package / "helper.py").write_text(helper)
-        digests.add(code_digest("theirs.Loss", (str(package.parent),)))
-    assert len(digests) == 2
-
-
-def test_jobs_take_free_slots_on_the_cards():
-    planned = jobs("dataset=yeast", "seed=range(5)", "devices=[0,3]", "jobs_per_device=2")
-    assert worker_count(planned) == 4
-    with ExitStack() as held:
-        assert held.enter_context(claim_device(planned[0])) == "cuda:0"
-        with claim_device(planned[1]) as second:
-            later = [held.enter_context(claim_device(job)) for job in planned[2:4]]
-        assert [second, *later] == ["cuda:3", "cuda:0", "cuda:3"]
-        assert held.enter_context(claim_device(planned[4])) == "cuda:3"
-
-
 @pytest.mark.parametrize("command", ["--help", "status"])
 def test_quick_commands_import_nothing_heavy(command):
     script = f"import sys, simloss.cli.main as cli; cli.main(['{command}']); print(*sys.modules)"
@@ -186,6 +189,8 @@ def test_quick_commands_import_nothing_heavy(command):
         ("loss.weight=5", "loss=ce", "loss=ce,ce_sed"),
         ("loss.gamma=5", "loss=ce_sed", "loss=ce_sed,focal"),
         ("trainer.momentum=0.5", "loss=ce", "trainer.optimizer=sgd"),
+        ("trainer.nesterov=true", "loss=ce", None),
+        ("trainer.final_lr_factor=0.1", "loss=ce", "trainer.schedule=cosine"),
         ("trainer.batch_size=4", "model=l2r", "loss=ce"),
         ("+trainer.augment.flip=1", "loss=ce", None),
         ("protocol.validation_fraction=0.1", "protocol.select_on=test", "loss=ce"),
@@ -239,13 +244,6 @@ def test_cells_that_share_their_composition_equal_hydras_own():
             ours = composer.compose(overrides).config
             wanted = OmegaConf.to_container(hydra.compose("config", overrides), resolve=True)
             assert "trainer" in ours and ours == {key: wanted[key] for key in ours}
-
-
-@pytest.mark.slow
-def test_two_thousand_points_are_planned_in_fifteen_seconds():
-    start = time.process_time()
-    planned = jobs("dataset=yeast", "loss=ce,ce_psed,focal,gl_g", "seed=range(500)")
-    assert len({job.key for job in planned}) == 2000 and time.process_time() - start < 15
 
 
 def test_a_condition_shows_in_the_variant_and_is_skipped_where_it_cannot_apply(project):

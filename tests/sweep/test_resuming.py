@@ -1,11 +1,14 @@
 import errno
+import itertools
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from filelock import FileLock
 
 from simloss.cli.status import STATES
+from simloss.config.options import Options
 
 
 def counts(project):
@@ -77,7 +80,7 @@ def test_a_full_disk_leaves_only_whole_results(project, monkeypatch):
     [
         ("raise RuntimeError('it broke')", "RuntimeError: it broke"),
         ("raise MemoryError", "Out of memory"),
-        ("embeddings = embeddings * float('nan')", "diverged"),
+        ("embeddings = embeddings * float('nan')", "Diverged: "),
         ("return embeddings", "must return one number"),
     ],
 )
@@ -123,6 +126,38 @@ def test_forcing_keeps_a_kept_model_and_a_failed_force_clears(project):
     assert project.run("loss=gl_g", "force=true", "memory_mb=0.001").code == 1
     project.run("loss=gl_g")
     assert counts(project) == {"done": 1}
+
+
+def test_a_deadline_saves_a_checkpoint_and_a_repeat_gives_the_same_scores(project, monkeypatch):
+    sweep = ["loss=ce,ce_psed", "trainer.epochs=6"]
+    checks = itertools.count()
+    with monkeypatch.context() as patch:
+        patch.setattr(Options, "past_deadline", lambda _: next(checks) >= 3)
+        ended = project.run(*sweep)
+    assert ended.code == 0 and "with 2 runs left" in ended.err
+    assert counts(project) == {"missing": 2} and any(project.store.root.glob("checkpoints/*/*"))
+    assert "with 2 runs left" in project.run(*sweep, "deadline=2020-01-31T07:30").err
+    project.run(*sweep, "deadline=2999-01-31T07:30")
+    project.run(*sweep, "results_dir=alone")
+    pd.testing.assert_frame_equal(project.export(), project.export("--results", "alone"))
+
+
+def test_status_reads_a_folder_whose_locks_cannot_be_opened(project, monkeypatch):
+    def read_only(*_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    project.run("loss=ce")
+    project.store.lock(next(project.store.runs()).cell).acquire()
+    monkeypatch.setattr(FileLock, "_acquire", read_only)
+    assert counts(project) == {"done": 1}
+
+
+def test_cpu_seconds_leave_out_waiting(project):
+    project.add_loss("naps", "if not os.path.exists('woke'): open('woke', 'w'); time.sleep(0.5)")
+    project.run("loss=naps")
+    (run,) = project.store.runs()
+    assert 0 < run.provenance["cpu_seconds"] < run.seconds - 0.45
+    assert (run.provenance["device"], run.provenance["precision"]) == ("cpu", "float32")
 
 
 def test_a_pre_empted_job_is_no_failure(project):

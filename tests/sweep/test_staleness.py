@@ -1,6 +1,5 @@
 """A stored run is current, or says that it is not."""
 
-import importlib.util
 import shutil
 import sys
 from pathlib import Path
@@ -9,7 +8,6 @@ import pandas as pd
 import pytest
 
 from simloss.config.composing import Composer
-from simloss.sweep.fingerprint import code_digest, forget, hidden_helpers
 from simloss.sweep.planning import Planner
 
 
@@ -46,49 +44,60 @@ def test_edits_make_runs_stale_until_they_are_undone(project):
     assert "2 stale runs" in project.call("export").err
 
 
-@pytest.mark.parametrize(
-    "importing",
-    [
-        "sys.path.insert(0, str(HERE.parent / 'lib'))\nimport far_helper",
-        "def f():\n    sys.path.append(str(HERE.parent / 'lib'))\n    import far_helper",
-        "import runpy\nrunpy.run_path(str(HERE.parent / 'lib' / 'far_helper.py'))",
-    ],
-)
-def test_a_helper_from_elsewhere_is_found(tmp_path, importing):
-    for folder in ("own", "lib"):
-        (tmp_path / folder).mkdir()
-    start = "import sys, pathlib\nHERE = pathlib.Path(__file__).parent\n"
-    (tmp_path / "own" / "near.py").write_text(start + importing)
-    (tmp_path / "lib" / "far_helper.py").write_text("SCALE = 1")
-    forget()
-    (helper,) = hidden_helpers("near.Loss", (str(tmp_path / "own"),))
-    before = code_digest(helper)
-    Path(helper).write_text("SCALE = 2")
-    forget()
-    assert Path(helper).name == "far_helper.py" and code_digest(helper) != before
-
-
 def plan(*arguments):
     return [point.job for point in Planner(Composer()).plan(list(arguments))]
 
 
-@pytest.mark.slow
-def test_editing_such_a_helper_trains_the_run_again(project):
+def plan_own(*arguments):
+    composer = Composer(overrides=[f"hydra.searchpath=['file://{Path.cwd()}/conf']"])
+    return [point.job for point in Planner(composer).plan(["dataset=yeast", *arguments])]
+
+
+@pytest.mark.parametrize(
+    ("importing", "helper"),
+    [
+        ("from helper import SCALE", "helper.py"),
+        ("def f():\n    import helper", "helper.py"),
+        ("from lib import helper", "lib/helper.py"),
+        ("import sys\nsys.path.insert(0, 'lib')\nimport helper", "lib/helper.py"),
+        ("import runpy\nrunpy.run_path('lib/helper.py')", "lib/helper.py"),
+        ("import helper\nraise RuntimeError('no GPU on the login node')", "helper.py"),
+    ],
+)
+def test_the_key_covers_what_a_users_module_loads(project, importing, helper):
     Path("lib").mkdir()
-    start = "import sys\nsys.path.insert(0, 'lib')\nimport far_helper\n"
-    code = project.add_loss("own", "embeddings = far_helper.SCALE * embeddings")
-    code.write_text(start + code.read_text())
-    Path("lib/far_helper.py").write_text("SCALE = 1")
-    system_paths = list(sys.path)
-    assert project.run("loss=own", "seed=0,1").code == 0  # the second job finds sys.path changed
-    sys.path[:] = system_paths  # as for a new command
-    del sys.modules["far_helper"], sys.modules[code.stem]
-    assert project.call("export").err == ""
-    Path("lib/far_helper.py").write_text("SCALE = 100")
-    assert "far_helper.py has changed" in project.call("export").err
-    before = project.export()["value"]
-    assert "1 to train" in project.run("loss=own").err
-    assert not project.export()["value"].equals(before)
+    for name in ("first", "second"):
+        code = project.add_loss(name)
+        code.write_text(f"{importing}\n{code.read_text()}")
+    project.add_loss("apart")
+    keys = []
+    for text in ("SCALE = 1", "SCALE = 1  # the same", "SCALE = 20"):
+        Path(helper).write_text(text)
+        keys.append([job.key for job in plan_own("loss=first,second,apart")])
+    assert keys[0] == keys[1]
+    assert [old == new for old, new in zip(*keys[1:], strict=True)] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("raise SystemExit", "ends the process"), ("def f(:", "line 1")]
+)
+def test_a_module_that_cannot_be_imported_is_named(project, text, message):
+    project.add_loss("own").write_text(text)
+    ended = project.run("loss=own")
+    assert ended.code == 1 and message in ended.err
+
+
+def test_a_file_that_a_setting_names_is_part_of_the_key(project):
+    code = project.add_loss("own")
+    constructor = "def __init__(self, file): super().__init__()\n    def forward"
+    code.write_text(code.read_text().replace("def forward", constructor))
+    Path("weights.txt").write_text("1 1 1")
+    sweep = ["loss=own", "+loss.file=weights.txt"]
+    project.run(*sweep)
+    assert "1 already done" in project.run(*sweep).err
+    Path("weights.txt").write_text("1 1 9")
+    assert "weights.txt has changed" in project.call("export").err
+    assert "1 to train" in project.run(*sweep).err
 
 
 def test_a_file_is_one_data_set_however_it_is_spelt(project, tmp_path):
@@ -157,7 +166,7 @@ def test_a_users_provider_is_found_and_its_edits_and_data_are_noticed(project):
     Path("edition").write_text("2")
     assert "its data has changed" in project.call("export").err
     code.write_text(PROVIDER.replace("40", "50"))
-    assert "the code of own_provider has changed" in project.call("export").err
+    assert "own_provider.py has changed" in project.call("export").err
 
 
 def test_a_cell_that_its_job_skips_is_not_missing(project):
@@ -167,28 +176,10 @@ def test_a_cell_that_its_job_skips_is_not_missing(project):
     assert lines[-1].startswith("skipped: mine mlp3 ce") and "rows=1000" in lines[-1]
 
 
-def test_a_package_behind_an_editable_installs_finder_is_read(tmp_path, monkeypatch):
-    (tmp_path / "__init__.py").touch()
-    (tmp_path / "loss.py").write_text("SCALE = 1")
-
-    class Finder:
-        __module__ = "__editable___lab_0_1_finder"
-
-        def find_spec(self, name, path=None, target=None):
-            file = tmp_path / "__init__.py"
-            return importlib.util.spec_from_file_location(name, file) if name == "lab" else None
-
-    monkeypatch.setattr(sys, "meta_path", [*sys.meta_path, Finder()])
-    before = code_digest("lab.loss.Loss")
-    (tmp_path / "loss.py").write_text("SCALE = 2")
-    forget()
-    assert code_digest("lab.loss.Loss") != before
-
-
 def test_a_sweep_that_fails_fast_does_not_sum_up_stale_runs(project, monkeypatch):
     summed = []
     monkeypatch.setattr(
-        "simloss.report.summary.summarise", lambda _, cells, *a, **k: summed.extend(cells)
+        "simloss.sweep.summary.summarise", lambda _, cells, *a, **k: summed.extend(cells)
     )
     project.add_loss("broken", "raise ValueError")
     code = project.add_loss("own")

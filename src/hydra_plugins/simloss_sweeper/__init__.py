@@ -15,6 +15,6 @@ class ResumingSweeper(Sweeper):
         self.app = (hydra_context, task_function, config)
 
     def sweep(self, arguments: list[str]) -> None:
-        from simloss.sweep.sweeper import run_sweep
+        from simloss.sweep.sweep import sweep
 
-        run_sweep(self.arguments, *self.app)
+        sweep(self.arguments, *self.app)

@@ -1,6 +1,7 @@
 """`simloss run`: the Hydra app."""
 
 import argparse
+import itertools
 import os
 import re
 import shutil
@@ -22,18 +23,6 @@ from simloss.errors import ConfigError, require, suggest
 from simloss.locations import CONF, Locations
 from simloss.sweep.launching import run_planned
 
-_FLAGS_WITH_VALUE = (
-    "--config-dir",
-    "-cd",
-    "--cfg",
-    "-c",
-    "--package",
-    "-p",
-    "--config-name",
-    "-cn",
-    "--config-path",
-    "-cp",
-)
 _SHOWING_FLAGS = {"--cfg", "-c", "--info", "-i", "--help", "-h", "--hydra-help"}
 
 
@@ -60,7 +49,7 @@ def main(arguments: list[str]) -> int:
         )
         shared = [text for text in settings if text.startswith(("experiment=", "results_dir="))]
         overrides = [*filter(_for_hydra, overrides), *shared, "+hydra/arguments=command_line"]
-    own_arguments, sys.argv = sys.argv, ["simloss run", *flags, *overrides]
+    own_arguments, sys.argv = sys.argv, ["simloss run", *overrides, *flags]
     try:
         with _with_own_options(flags) if shows else nullcontext(CONF) as folder:
             hydra.main(str(folder), "config", version_base="1.3")(run_planned)()
@@ -87,19 +76,14 @@ def _with_own_options(flags: list[str]) -> Iterator[Path]:
 
 
 def _separate(arguments: list[str]) -> tuple[list[str], list[str]]:
-    """Hydra cannot parse a flag between two overrides, and every run is a sweep here."""
-    flags, overrides = [], []
-    words = iter(arguments)
-    for word in words:
-        if word in _FLAGS_WITH_VALUE or word in ("--info", "-i"):
-            value = next(words, "")
-            is_override = "=" in value and word in ("--info", "-i")
-            flags += [word] + [value] * (bool(value) and not is_override)
-            overrides += [value] * is_override
-        elif word in ("--dry-run", "--force", "--fail-fast", "--strict"):
+    """The flags and the overrides, since Hydra cannot parse a flag between two overrides."""
+    flags: list[str] = []
+    overrides: list[str] = []
+    for previous, word in itertools.pairwise(["", *arguments]):
+        if word in ("--dry-run", "--force", "--fail-fast", "--strict"):
             raise ConfigError(f"Write {word[2:].replace('-', '_')}=true in place of {word}.")
-        elif word not in ("-m", "--multirun", "-r", "--run", "hydra.mode=RUN"):
-            (flags if word.startswith("-") else overrides).append(word)
+        is_override = re.match(r"~|[^-].*=", word) and previous not in ("--config-dir", "-cd")
+        (overrides if is_override else flags).append(word)
     return flags, overrides
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,8 +47,8 @@ def main(arguments: list[str]) -> int:
         print(name.ljust(width) + "".join(f"{counts[state]:>9}" for state in STATES))
         for wanted in (*STATES[1:], "skipped"):
             lines = [
-                f"{wanted}: {e.cell}" + f": {why}" * bool(why)
-                for e, state, why in states
+                f"{wanted}: {entry.cell}: {why}".removesuffix(": ")
+                for entry, state, why in states
                 if state == wanted
             ]
             shown = lines if options.all or wanted in ("failed", "running") else lines[:_LISTED]
@@ -93,8 +94,9 @@ def _state(entry: ledger.Entry, store: Store, staleness: Staleness) -> tuple[str
     if entry.problem:
         state = "skipped" if entry.skipped else "failed" if entry.corrupt else "missing"
         return state, entry.problem
-    if store.is_running(entry.cell):
-        return "running", ""
+    with suppress(OSError):  # a lock cannot be tried in a read-only folder
+        if store.is_running(entry.cell):
+            return "running", ""
     failure = store.failure(entry.cell)
     if failure and failure["key"] == entry.key:
         return "failed", failure["cause"]

@@ -1,8 +1,10 @@
 """How and where a sweep runs; conf/config.yaml explains each setting. None is in a run's key."""
 
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,6 +19,14 @@ CUDA_STREAMS = 32  # torch hands out this many for a card, and then the same one
 _LOCATION_KEYS = ("results_dir", "data_dir", "mirror", "offline")
 _DEVICE = re.compile(r"auto|cpu|cuda|(cuda:)?\d+")
 _TAG = "a name without a comma, or a list of them (quote a name such as 1.10)"
+_DEADLINE = "a date and a time, such as 2030-01-31T07:30"
+
+
+def _is_time(text: str) -> bool:
+    try:
+        return bool(datetime.fromisoformat(text))
+    except ValueError:
+        return False
 
 
 def _is_tag(tag: object) -> bool:
@@ -28,7 +38,7 @@ def _is_tag(tag: object) -> bool:
 @dataclass(frozen=True)
 class Options:
     device: Annotated[str, must_be("auto, cpu, cuda or cuda:N", _DEVICE.fullmatch)]
-    devices: Annotated[list[NonNegativeInt], must_be("a list of cards, such as [0,1]", len)] | None
+    devices: Annotated[list[NonNegativeInt], must_be("a list of GPUs, such as [0,1]", len)] | None
     jobs_per_device: PositiveInt
     workers: PositiveInt | None
     isolation: Literal["process", "thread"]
@@ -42,6 +52,17 @@ class Options:
     summary: bool
     tag: Annotated[object, must_be(_TAG, _is_tag)] = None
     tensorboard: bool = False
+    deadline: Annotated[str, must_be(_DEADLINE, _is_time)] | None = None
+
+    @property
+    def gpu_slots(self) -> list[tuple[int, int]]:
+        """Each slot's number and GPU, with every GPU's first slot ahead of any second."""
+        return [(slot, gpu) for slot in range(self.jobs_per_device) for gpu in self.devices or []]
+
+    def past_deadline(self) -> bool:
+        if self.deadline is None:
+            return False
+        return time.time() > datetime.fromisoformat(self.deadline).timestamp()
 
     @property
     def tags(self) -> list[str]:
@@ -56,12 +77,7 @@ NOT_IN_KEY = {*(field.name for field in fields(Options)), *_LOCATION_KEYS, "keep
 def options_of(config: Mapping[str, Any]) -> Options:
     options = validated(Options, {field.name: config[field.name] for field in fields(Options)})
     if options.isolation == "thread" and options.time_limit:
-        raise ConfigError("A thread cannot be stopped, so time_limit needs isolation=process.")
-    if options.isolation == "thread" and options.jobs_per_device > CUDA_STREAMS:
-        raise ConfigError(
-            f"With isolation=thread, jobs_per_device can be {CUDA_STREAMS} at most: "
-            "torch has no more streams for a card."
-        )
+        raise ConfigError("time_limit needs a process to stop. Leave out isolation=thread.")
     return options
 
 

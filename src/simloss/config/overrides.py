@@ -36,11 +36,26 @@ def combinations(composer: Composer, arguments: list[str]) -> list[list[str]]:
 
 
 def explicit_keys(composer: Composer, arguments: list[str]) -> frozenset[str]:
-    """The keys that the command line sets, each by its one usual name."""
-    keys = [composer.parse(text).key_or_group for text in arguments]
-    return frozenset(
-        key.replace("model.training.", "trainer.").replace("loss.search.", "loss.") for key in keys
-    )
+    """The keys that the command line sets. Each setting has one spelling there."""
+    keys = frozenset(composer.parse(text).key_or_group for text in arguments)
+    for key in keys:
+        usual = key.replace("model.training.", "trainer.").replace("loss.search.", "loss.")
+        if usual != key:
+            raise ConfigError(f"Write {usual} in place of {key}.")
+    return keys
+
+
+def repeated_settings(composer: Composer, arguments: list[str]) -> list[str]:
+    """The overrides that a later one replaces. A group given twice is refused."""
+    last = {composer.parse(text).key_or_group: text for text in arguments}
+    replaced = [text for text in arguments if text not in last.values()]
+    if group := next(filter(composer.is_group, replaced), None):
+        later = last[composer.parse(group).key_or_group]
+        raise ConfigError(
+            f"'{group}' and '{later}' cannot both be given. "
+            f"To run both, write {group},{later.partition('=')[2]}."
+        )
+    return replaced
 
 
 def _refuse_too_many(points: int) -> None:
@@ -102,9 +117,10 @@ def _fitted(composer: Composer, override: str, config: Mapping[str, Any]) -> str
         keys = tuple(dotted.split("."))
         return lookup(config, keys)[0] == keys
 
-    # `trainer` mirrors the model's `training`.
-    if has(key) or has(key.replace("trainer.", "model.training.", 1)):
+    if has(key):
         return override
+    if key.startswith("trainer.augment."):  # whether or not the model has this one
+        return override if parsed.is_delete() else f"++{override.lstrip('+')}"
     for section in ("loss.search.", "loss.args."):
         if has(key.replace("loss.", section, 1)):
             return override.lstrip("+").replace("loss.", section, 1)

@@ -1,9 +1,11 @@
 """From a command line to its jobs, before anything is trained."""
 
 import json
-import re
-import sys
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass, field, replace
+from functools import cache
+from os.path import isfile
+from pathlib import Path
 
 from simloss.config.composing import Composed, Composer
 from simloss.config.options import locations_of, options_of
@@ -25,8 +27,9 @@ from simloss.errors import ConfigError, DataError, DataUnavailableError, Incompa
 from simloss.locations import import_paths, make_importable, project_folder
 from simloss.protocols.conditions import check_condition
 from simloss.store.run import Cell
-from simloss.sweep.fingerprint import code_digest, digest, forget, hidden_helpers, own_code
+from simloss.sweep.fingerprint import code_digest, digest, forget
 from simloss.sweep.job import Job
+from simloss.sweep.user_code import user_files
 from simloss.training.numerics import NUMERICS_VERSION
 
 _CELL_GROUPS = ("dataset", "model", "loss", "protocol", "condition", "budget")
@@ -34,31 +37,13 @@ _CELL_GROUPS = ("dataset", "model", "loss", "protocol", "condition", "budget")
 
 @dataclass
 class Point:
-    """One combination of a sweep, and what became of it."""
+    """One combination of a sweep, with its job or the reason that it has none."""
 
     asked: Composed
     cell: Cell
     job: Job | None = None
     problem: IncompatibleError | DataUnavailableError | DataError | None = None
-    files: list[str] = field(default_factory=list)
-
-
-def _code_targets(spec: RunSpec) -> list[str]:
-    coupling = "" if spec.loss.kind == "objective" else "simloss.losses.coupling"
-    studies = (spec.study, spec.dataset.get("arrays"))
-    provider = "" if spec.dataset["provider"].startswith("simloss.") else spec.dataset["provider"]
-    nested = _nested_targets([spec.model.arguments, spec.loss.arguments])
-    names = (spec.model.target, spec.loss.target, coupling, *studies, *nested, provider)
-    return [name for name in names if name]
-
-
-def _nested_targets(node: object) -> list[str]:
-    if isinstance(node, dict):
-        own = [str(node["_target_"])] if "_target_" in node else []
-        return own + _nested_targets(list(node.values()))
-    return (
-        [name for each in node for name in _nested_targets(each)] if isinstance(node, list) else []
-    )
+    files: list[str] = field(default_factory=list)  # the YAML files that it was composed from
 
 
 class Planner:
@@ -66,10 +51,13 @@ class Planner:
         forget()
         self.composer = composer
         self.import_paths = import_paths(composer.user_folders)
-        self._sources: dict[str, Source | DataError | DataUnavailableError] = {}
         self._explicit: frozenset[str] = frozenset()  # the keys on the command line
-        self._composed: dict[tuple[str, ...], Composed] = {}
-        self._specs: dict[tuple[object, ...], RunSpec] = {}
+        self._sources: dict[str, Source | DataError | DataUnavailableError] = {}
+        # The points of a sweep share most of this work.
+        self._compose = cache(lambda *overrides: composer.compose(list(overrides)))
+        self._user_files = cache(lambda target: user_files(target, self.import_paths))
+        self._named_files = cache(lambda text: _named_files(text, self.import_paths))
+        self._usual_spec = cache(lambda task, *groups: build_spec(self._compose(*groups), task))
 
     def plan(self, arguments: list[str]) -> list[Point]:
         self._explicit = explicit_keys(self.composer, arguments)
@@ -82,17 +70,12 @@ class Planner:
         }
         return list(unique.values())
 
-    def _compose(self, overrides: list[str]) -> Composed:
-        if tuple(overrides) not in self._composed:
-            self._composed[tuple(overrides)] = self.composer.compose(overrides)
-        return self._composed[tuple(overrides)]
-
     def _point(self, overrides: list[str]) -> Point:
-        asked = composed = self._compose(overrides)
+        asked = composed = self._compose(*overrides)
         names = [asked.choices[group] for group in ("model", "loss", "protocol", "budget")]
         condition = asked.choices["condition"]
         cell = Cell(dataset_name(asked), *names)
-        cell = replace(cell, variant=f"condition={condition}" * (condition != "clean"))
+        cell = replace(cell, variant=f"condition={condition}" if condition != "clean" else "")
         model, _ = model_spec(asked, self._explicit)
         view = View(model.inputs, model.image_size)
         try:
@@ -101,23 +84,13 @@ class Planner:
                 cell = replace(cell, loss=STANDARD_LOSS[source.task])
                 kept = [text for text in overrides if not text.startswith("loss=")]
                 overrides = [*kept, f"loss={cell.loss}"]
-                composed = self._compose(overrides)
+                composed = self._compose(*overrides)
             check_fit(composed, source.task)
             check_condition(condition_spec(composed), source.task)
             job = self._job(composed, overrides, cell, source, view)
         except (IncompatibleError, DataUnavailableError, DataError) as problem:
             return Point(asked, cell, problem=problem)
         return Point(asked, job.cell, job, files=composed.files)
-
-    def _unnamed_knob(self, composed: Composed) -> list[str]:
-        """An objective that reads `batch.knob` and names no knob has the protocol's weights."""
-        loss = composed.config["loss"]
-        named = "knob" in composed.loss_keys or "loss.knob" in self._explicit
-        if loss["kind"] != "objective" or named or not loss.get("_target_"):
-            return []
-        code = own_code(loss["_target_"], tuple(self.import_paths))
-        uses_it = "weight" in composed.loss_keys or re.search(r"(?<!self)\.knob\b", code)
-        return ["loss.knob=weight"] if uses_it else []
 
     def _locate(self, composed: Composed, view: View) -> Source:
         dataset = dataset_config(composed)
@@ -130,7 +103,7 @@ class Planner:
         locations = locations_of(composed.config)
         identity = json.dumps([dataset, view.kind, view.image_size, repr(locations)])
         if identity not in self._sources:
-            if not dataset["provider"].startswith("simloss."):  # a user's own module
+            if not dataset["provider"].startswith("simloss."):
                 make_importable(self.import_paths)
             try:
                 self._sources[identity] = locate(dataset, view, locations)
@@ -141,44 +114,58 @@ class Planner:
             raise found
         return found
 
-    def _spec(
-        self, overrides: list[str], composed: Composed, task: Task, explicit: frozenset[str]
-    ) -> RunSpec:
-        identity = (task, explicit, *overrides)
-        if identity not in self._specs:
-            if knob := self._unnamed_knob(composed):
-                composed = self._compose([*overrides, *knob])
-            self._specs[identity] = build_spec(composed, task, explicit)
-        return self._specs[identity]
-
     def _job(
         self, composed: Composed, overrides: list[str], cell: Cell, source: Source, view: View
     ) -> Job:
-        spec = usual = self._spec(overrides, composed, source.task, self._explicit)
-        if not composed.plain:
-            groups = [f"{group}={composed.choices[group]}" for group in _CELL_GROUPS]
-            usual = self._spec(groups, self._compose(groups), source.task, frozenset())
+        spec = build_spec(composed, source.task, self._explicit)
+        usual = spec if composed.plain else self._usual(composed, source.task)
         locations, options = locations_of(composed.config), options_of(composed.config)
         cell = replace(cell, variant=variant(spec, usual, project_folder(locations.results)))
-        paths, targets = tuple(self.import_paths), _code_targets(spec)
-        targets += [file for name in targets for file in hidden_helpers(name, paths)]
-        code = {name: code_digest(name, paths) for name in targets}
+        code = {name: code_digest(name) for name in self._dependencies(spec)}
         parts = [settings(spec), source.checksum, list(code.values()), NUMERICS_VERSION]
         key = digest([astuple(cell), *parts])
         view = replace(view, similarity_features=spec.loss.needs_features)
         return Job(
-            cell,
-            key,
-            spec,
-            source,
-            view,
-            locations,
-            options,
-            code,
-            overrides,
-            self.import_paths,
-            list(sys.path),
+            cell, key, spec, source, view, locations, options, code, overrides, self.import_paths
         )
+
+    def _usual(self, composed: Composed, task: Task) -> RunSpec:
+        """The cell's spec without any setting, from which a variant differs."""
+        return self._usual_spec(task, *(f"{g}={composed.choices[g]}" for g in _CELL_GROUPS))
+
+    def _dependencies(self, spec: RunSpec) -> Iterator[str]:
+        """The targets and the user's files whose content decides a run."""
+        coupling = None if spec.loss.kind == "objective" else "simloss.losses.coupling"
+        targets = [spec.model.target, spec.loss.target, coupling]
+        targets += [spec.study, spec.dataset.get("arrays")]
+        if not spec.dataset["provider"].startswith("simloss."):
+            targets.append(spec.dataset["provider"])
+        for key, text in _texts([spec.model.arguments, spec.loss.arguments, spec.grid]):
+            if key == "_target_":
+                targets.append(text)
+            else:
+                yield from self._named_files(text)
+        for target in filter(None, targets):
+            yield from self._user_files(target) or [target]
+
+
+def _texts(node: object, key: str = "") -> Iterator[tuple[str, str]]:
+    """Every string among nested settings, with its key."""
+    if isinstance(node, str):
+        yield key, node
+    elif isinstance(node, dict):
+        for name, value in node.items():
+            yield from _texts(value, name)
+    elif isinstance(node, list):
+        for value in node:
+            yield from _texts(value, key)
+
+
+def _named_files(text: str, folders: list[str]) -> list[str]:
+    """The files that a setting may name, from the working folder or from beside a module."""
+    home = text.replace("~", str(Path.home()), 1) if text.startswith("~/") else text
+    paths = (str(Path(folder, home)) for folder in folders)
+    return list(filter(isfile, paths))  # unlike Path.is_file, it takes text of any length
 
 
 def _refuse_collisions(points: list[Point]) -> None:

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import platform
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -24,27 +25,33 @@ _PACKAGES = (
     "torch-geometric",
     "gensim",
 )
+_VECTOR_FLAGS = {"avx512f": "AVX-512", "avx2": "AVX2", "avx": "AVX", "sve": "SVE", "asimd": "NEON"}
 
 
 def provenance(device: str, cpu_seconds: float) -> dict[str, Any]:
-    on_card = device.startswith("cuda")
+    on_gpu = device.startswith("cuda")
     return {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "commit": _commit(),
         "packages": _versions(),
-        "hardware": sys.modules["torch"].cuda.get_device_name(device) if on_card else processor(),
-        "device": "cuda" if on_card else "cpu",
+        "hardware": sys.modules["torch"].cuda.get_device_name(device) if on_gpu else processor(),
+        "device": "cuda" if on_gpu else "cpu",
         "cpu_seconds": cpu_seconds,
         "numerics_version": NUMERICS_VERSION,
     }
 
 
+@cache
 def processor() -> str:
-    described = Path("/proc/cpuinfo")
-    for line in described.read_text().splitlines() if described.exists() else []:
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()
+    """With its model number and vector instructions, since virtual machines share one name."""
+    cpuinfo = Path("/proc/cpuinfo")
+    text = cpuinfo.read_text() if cpuinfo.exists() else ""
+    facts = dict(re.findall(r"^(.+?)\s*: (.*)$", text, re.MULTILINE))
+    flags = facts.get("flags", facts.get("Features", "")).split()
+    details = [f"model {facts['cpu family']}.{facts['model']}"] if "cpu family" in facts else []
+    details += [name for flag, name in _VECTOR_FLAGS.items() if flag in flags][:1]
+    name = facts.get("model name") or platform.processor() or platform.machine()
+    return f"{name} ({', '.join(details)})" if details else name
 
 
 @cache

@@ -1,7 +1,7 @@
 """What a sweep writes beside its runs before it trains: its ledger, tags and labels."""
 
+from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from filelock import Timeout
@@ -18,26 +18,22 @@ from simloss.sweep.planning import Point
 
 
 def record_plan(points: list[Point], skipped: dict[Cell, str] | None = None) -> None:
-    """`skipped` has the reasons, where these are points whose jobs were skipped."""
-    sweeps: dict[tuple[Path, str], dict[Cell, ledger.Entry]] = {}
+    """`skipped` has the reasons for which jobs were skipped."""
+    sweeps: dict[tuple[Path, str], dict[Cell, ledger.Entry]] = defaultdict(dict)
     for point in points:
         if not isinstance(point.problem, IncompatibleError):
-            name, budget = point.asked.choices["experiment"] or "other runs", point.cell.budget
-            place = (
-                locations_of(point.asked.config).results,
-                name + f" ({budget})" * (budget != "full"),
-            )
-            entry = _entry(point)
-            if skipped:
-                entry = replace(entry, problem=skipped[point.cell])
-            sweeps.setdefault(place, {})[point.cell] = entry
+            name = point.asked.choices["experiment"] or "other runs"
+            if point.cell.budget != "full":
+                name += f" ({point.cell.budget})"
+            entries = sweeps[locations_of(point.asked.config).results, name]
+            entries[point.cell] = _entry(point, (skipped or {}).get(point.cell, ""))
     for (results, name), entries in sweeps.items():
         ledger.record(results, name, list(entries.values()))
 
 
-def _entry(point: Point) -> ledger.Entry:
-    asked = ledger.asked_for(point.asked.choices)
-    if point.job is None:
+def _entry(point: Point, skip_reason: str) -> ledger.Entry:
+    asked, job = ledger.asked_for(point.asked.choices), point.job
+    if job is None:
         return ledger.Entry(
             point.cell,
             asked,
@@ -45,29 +41,26 @@ def _entry(point: Point) -> ledger.Entry:
             corrupt=isinstance(point.problem, DataError),
             tags=options_of(point.asked.config).tags,
         )
-    job = point.job
-    built_in = f"{CONF}/dataset/{asked[0]}.yaml" in point.files and not job.spec.dataset.get("path")
-    places = {
-        "path": job.spec.dataset.get("path"),
-        "data": job.locations.data,
-        "mirror": job.locations.mirror,
-    }
+    path = job.spec.dataset.get("path")
+    built_in = f"{CONF}/dataset/{asked[0]}.yaml" in point.files and not path
+    places = {"path": path, "data": job.locations.data, "mirror": job.locations.mirror}
     return ledger.Entry(
         point.cell,
         asked,
         job.key,
+        skip_reason,
         code=job.code,
         files={file: yaml_digest(file) for file in point.files if Path(file).is_file()},
         import_paths=job.import_paths,
-        own_data={} if built_in else {name: str(path) for name, path in places.items() if path},
+        own_data={} if built_in else {name: str(place) for name, place in places.items() if place},
     )
 
 
-def record_tags(points: list[Point]) -> None:
-    tagged: dict[tuple[Path, str], list[Cell]] = {}
-    for job in filter(None, (point.job for point in points)):
+def record_tags(jobs: list[Job]) -> None:
+    tagged = defaultdict(list)
+    for job in jobs:
         for name in job.options.tags:
-            tagged.setdefault((job.locations.results, name), []).append(job.cell)
+            tagged[job.locations.results, name].append(job.cell)
     for (results, name), cells in tagged.items():
         Store(results).add_tag(name, cells)
 

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,7 +11,7 @@ from simloss.locations import Locations, make_importable
 from simloss.store.run import Cell, Run
 from simloss.store.store import Store
 from simloss.sweep import ledger
-from simloss.sweep.fingerprint import code_digest, forget, yaml_digest
+from simloss.sweep.fingerprint import MISSING, code_digest, forget, yaml_digest
 from simloss.training.numerics import NUMERICS_VERSION
 
 
@@ -36,12 +35,17 @@ class Staleness:
 
 def _own_entry(run: Run) -> ledger.Entry:
     """For a run without a sweep's record. It may come from elsewhere, without its code."""
-    paths, code = run.provenance.get("import_paths", []), {}
-    for target, planned in run.provenance.get("code", {}).items():
-        with suppress(ConfigError):
-            code_digest(target, tuple(paths))
-            code[target] = planned
+    planned = run.provenance.get("code", {})
+    code = {name: digest for name, digest in planned.items() if _digest(name) != MISSING}
+    paths = run.provenance.get("import_paths", [])
     return ledger.Entry(run.cell, [], run.key, code=code, import_paths=paths)
+
+
+def _digest(name: str) -> str:
+    try:
+        return code_digest(name)
+    except ConfigError:
+        return "malformed"
 
 
 def _change(entry: ledger.Entry, run: Run) -> str:
@@ -51,12 +55,9 @@ def _change(entry: ledger.Entry, run: Run) -> str:
         return f"it has numerics version {version}, and this simloss has {NUMERICS_VERSION}"
     if run.key != entry.key:
         return "its config, data or code has changed"
-    for target, planned in entry.code.items():
-        try:
-            if code_digest(target, tuple(entry.import_paths)) != planned:
-                return f"the code of {target} has changed"
-        except ConfigError as error:
-            return str(error)
+    for name, planned in entry.code.items():
+        if _digest(name) != planned:
+            return f"{name} has changed"
     for file, planned in entry.files.items():
         if Path(file).is_file() and yaml_digest(file) != planned:
             return f"{file} has changed"

@@ -1,77 +1,69 @@
 """A sweep from start to end: plan, leave out what is done, launch, and say how it went."""
 
-import importlib
-import pkgutil
-import threading
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from simloss.config.options import locations_of, options_of
-from simloss.errors import DataError, DataUnavailableError, IncompatibleError, SimlossError, require
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext, TaskFunction
+from omegaconf import DictConfig
+
+from simloss.config.composing import Composer
+from simloss.config.options import NOT_IN_KEY
+from simloss.config.overrides import explicit_keys, repeated_settings
+from simloss.errors import ConfigError, DataError, DataUnavailableError, SimlossError, require
 from simloss.locations import make_importable
 from simloss.store.run import Cell, DamagedRunError
 from simloss.sweep.announcing import announce, by_reason, problems, say
-from simloss.sweep.execution import Ending
-from simloss.sweep.job import Job
-from simloss.sweep.planning import Point
+from simloss.sweep.job import Job, JobStatus
+from simloss.sweep.launching import launch
+from simloss.sweep.planning import Planner, Point
 from simloss.sweep.recording import record_plan, record_tags, relabel
+from simloss.text import counted
 from simloss.training.checkpoints import Checkpoints
 
 
 def sweep(
-    points: list[Point],
-    launch: Callable[[list[Job]], dict[Cell, Ending]],
-    config_folders: list[Path],
-    typed: frozenset[str],
+    arguments: list[str], context: HydraContext, task: TaskFunction, config: DictConfig
 ) -> None:
-    """`typed` has the keys on the command line."""
-    jobs = list({point.cell: point.job for point in points if point.job}.values())
-    if not jobs:
-        reasons = dict.fromkeys(str(point.problem) for point in points)
-        raise SimlossError("\n".join(reasons) or "The sweep has no job: a glob or range is empty.")
-    options = options_of(points[0].asked.config)
-    if options.tensorboard:
-        require("tensorboard", extra="tensorboard")
-    unavailable = problems(points, DataUnavailableError)
-    if unavailable and options.strict:
-        raise SimlossError(f"strict=true, and some data is missing.\n{by_reason(unavailable)}")
-    failures = problems(points, DataError)
-    if failures and options.fail_fast:
-        raise SimlossError(by_reason(failures))
+    """What simloss does as Hydra's sweeper."""
+    if (name := config.hydra.job.config_name) not in ("config", "config.yaml"):
+        raise ConfigError(
+            f"simloss cannot start from --config-name {name}. Save its settings as "
+            "experiment/NAME.yaml in your --config-dir folder, and add experiment=NAME."
+        )
+    composer = Composer(context.config_loader, list(config.hydra.overrides.hydra))
+    points = _plan(composer, arguments)
+    jobs = _runnable_jobs(points)
+    options = jobs[0].options
     pending = [job for job in jobs if options.force or not _is_done(job)]
-    announce(points, jobs, pending, typed)
+    announce(points, jobs, pending, explicit_keys(composer, arguments))
+    failures = problems(points, DataError)
     if options.dry_run:
-        _build_losses(pending)
+        _check_arguments(pending)
         print("\n".join(f"would run: {job.cell}" for job in pending) or "Nothing would run.")
         if failures:
             raise SimlossError(f"Some data cannot be read.\n{by_reason(failures)}")
         return
-    record_plan(points)
-    record_tags(points)
-    to_train = {job.cell for job in pending}
-    for job in jobs:
-        if job.cell not in to_train:
-            relabel(job)
-            job.store.clear_failure(job.cell)  # of a forced run, whose earlier result stands
-        elif options.force:  # here, so that a job that is queued again keeps its progress
-            Checkpoints(job.checkpoint_folder).discard()
-    preloading = threading.Thread(target=importlib.import_module, args=["simloss.report.summary"])
-    if options.summary and options.isolation == "process":  # while this process only waits
-        preloading.start()
-    endings = launch(pending) if pending else {}
-    if preloading.ident is not None:
-        preloading.join()
-    points = _without_skipped(points, endings)
-    failures |= {cell: ending.cause for cell, ending in endings.items() if ending.state == "failed"}
+    _prepare_store(points, jobs, pending)
+    make_launcher = partial(Plugins.instance().instantiate_launcher, context, task, config)
+    statuses = launch(pending, config, make_launcher) if pending else {}
+    failures |= _causes(statuses, "failed")
+    points = _without_skipped(points, _causes(statuses, "skipped"))
+    unfinished = set()
     for job in pending:
-        done = endings.get(job.cell) == Ending("done")
-        if done and (run := job.store.get(job.cell, arrays=False)):
-            say(f"warning: {job.cell}: {warning}" for warning in run.warnings)
-    if options.summary:
-        reasons_by_dataset = {cell.dataset: why for cell, why in unavailable.items()}
-        # What fail_fast left untrained may still hold a run of older code.
-        reached = [p for p in points if p.cell in endings or p.cell not in to_train]
-        _summarise(reached, reasons_by_dataset, set(failures), config_folders)
+        state = statuses.get(job.cell, JobStatus("stopped")).state
+        if state == "stopped":
+            unfinished.add(job.cell)
+        elif state == "done" and (run := job.store.get(job.cell, arrays=False)):
+            say(*(f"warning: {job.cell}: {warning}" for warning in run.warnings))
+    if unfinished and not (failures and options.fail_fast):
+        left = counted(len(unfinished), "run")
+        say(f"Stopped at the deadline with {left} left. Repeat the command to go on.")
+    elif options.summary:
+        from simloss.sweep.summary import print_summaries
+
+        finished = [point for point in points if point.cell not in unfinished]
+        print_summaries(finished, set(failures), composer.user_folders)
     if failures:
         tried = {point.cell for point in points if point.job or point.cell in failures}
         raise SimlossError(
@@ -80,19 +72,47 @@ def sweep(
         )
 
 
-def _without_skipped(points: list[Point], endings: dict[Cell, Ending]) -> list[Point]:
-    """Some cells show only in training that their parts do not fit together."""
-    skipped = {cell: ending.cause for cell, ending in endings.items() if ending.state == "skipped"}
-    left = [point for point in points if point.cell not in skipped]
-    record_plan([point for point in points if point.cell in skipped], skipped)
-    if not any(point.job for point in left):
-        raise SimlossError("\n".join(dict.fromkeys(skipped.values())))
-    say([f"Skipped:\n{by_reason(skipped)}"] * bool(skipped))
-    return left
+def _plan(composer: Composer, arguments: list[str]) -> list[Point]:
+    for text in repeated_settings(composer, arguments):
+        say(f"warning: {text} is replaced by a later value. Use commas to run both.")
+    points = Planner(composer).plan(arguments)
+    for file in composer.replaced():
+        built_in = f"{Path(file).parent.name} '{Path(file).stem}'"
+        say(f"note: your {file} is used in place of the built-in {built_in}.")
+    for text in arguments:
+        key = composer.parse(text).key_or_group
+        if key in NOT_IN_KEY - {"tag"} and composer.count([text]) > 1:
+            say(f"warning: {key} makes no new run, so only the last value of {text} counts.")
+    return points
 
 
-def _build_losses(jobs: list[Job]) -> None:
-    """A loss's constructor is what knows its arguments. The sizes stand in for the data's."""
+def _runnable_jobs(points: list[Point]) -> list[Job]:
+    """Each cell's job, unless the sweep must not start."""
+    jobs = list({point.cell: point.job for point in points if point.job}.values())
+    if not jobs:
+        reasons = dict.fromkeys(str(point.problem) for point in points)
+        raise SimlossError("\n".join(reasons) or "The sweep has no job: a glob or range is empty.")
+    options = jobs[0].options
+    if options.tensorboard:
+        require("tensorboard", extra="tensorboard")
+    if options.strict and (unavailable := problems(points, DataUnavailableError)):
+        raise SimlossError(f"strict=true, and some data is missing.\n{by_reason(unavailable)}")
+    if options.fail_fast and (unreadable := problems(points, DataError)):
+        raise SimlossError(by_reason(unreadable))
+    return jobs
+
+
+def _is_done(job: Job) -> bool:
+    if job.is_done():
+        return True
+    try:
+        job.store.get(job.cell, arrays=False)
+    except DamagedRunError:
+        say(f"warning: {job.store.path(job.cell)} is damaged, and will be trained again.")
+    return False
+
+
+def _check_arguments(jobs: list[Job]) -> None:
     networks = {repr((job.spec.loss, job.spec.grid)): job for job in jobs if job.spec.trainer}
     if not networks:
         return
@@ -107,39 +127,29 @@ def _build_losses(jobs: list[Job]) -> None:
             build_objective(job.spec.loss, candidate, **sizes)
 
 
-def _is_done(job: Job) -> bool:
-    try:
-        return job.is_done()
-    except DamagedRunError:
-        say([f"warning: {job.store.path(job.cell)} is damaged, and will be trained again."])
-        return False
+def _prepare_store(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
+    record_plan(points)
+    record_tags([point.job for point in points if point.job])
+    to_train = {job.cell for job in pending}
+    for job in jobs:
+        if job.cell not in to_train:
+            relabel(job)
+            job.store.clear_failure(job.cell)  # of a forced run, whose earlier result stands
+        elif job.options.force:  # here, so that a job that is queued again keeps its progress
+            Checkpoints(job.checkpoint_folder).discard()
 
 
-def _summarise(
-    points: list[Point], unavailable: dict[str, str], failed: set[Cell], config_folders: list[Path]
-) -> None:
-    from simloss.papers.loading import load_papers
-    from simloss.report.summary import summarise
+def _causes(statuses: dict[Cell, JobStatus], state: str) -> dict[Cell, str]:
+    return {cell: status.cause for cell, status in statuses.items() if status.state == state}
 
-    sweeps: dict[tuple[str, str], list[Point]] = {}
-    for point in points:
-        if not isinstance(point.problem, IncompatibleError):
-            tag = "+".join(options_of(point.asked.config).tags)
-            sweeps.setdefault((point.asked.choices["experiment"], tag), []).append(point)
-    for (experiment, tag), own in sweeps.items():
-        # A failed cell may still hold a run of older code, which must not pass for this one.
-        cells = [point.cell for point in own if point.cell not in failed]
-        if summariser := own[0].asked.config["summariser"]:
-            jobs = [point.job for point in own if point.job and point.cell not in failed]
-            print(pkgutil.resolve_name(summariser)(jobs, config_folders, tag or None))
-        elif cells:
-            text = summarise(
-                locations_of(own[0].asked.config).results,
-                cells,
-                load_papers(config_folders if experiment else []),
-                experiment=experiment or None,
-                unavailable=unavailable,
-                tag=tag or None,
-                failed=[point.cell for point in own if point.cell in failed],
-            )
-            print(text)
+
+def _without_skipped(points: list[Point], skipped: dict[Cell, str]) -> list[Point]:
+    """Some cells show only in training that their parts do not fit together."""
+    if not skipped:
+        return points
+    record_plan([point for point in points if point.cell in skipped], skipped)
+    left = [point for point in points if point.cell not in skipped]
+    if not any(point.job for point in left):
+        raise SimlossError("\n".join(dict.fromkeys(skipped.values())))
+    say("Skipped:", by_reason(skipped))
+    return left

@@ -11,59 +11,52 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import psutil
 
-from simloss.sweep.execution import Ending, execute, fail
-from simloss.sweep.job import Job
+from simloss.sweep.execution import OnProgress, execute, fail
+from simloss.sweep.job import Job, JobStatus
 
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None
-        self._starting = threading.Lock()
-        self._stopped = False
+        self._lock = threading.Lock()  # another thread may close the worker while it starts
+        self._closed = False
 
-    def execute(self, job: Job, progress: Callable[[float], None], *, wait: bool) -> Ending:
-        with self._starting:
-            if self._stopped:
-                return Ending("elsewhere")
+    def execute(self, job: Job, progress: OnProgress, wait: bool) -> JobStatus:
+        with self._lock:
+            if self._closed:
+                return JobStatus("stopped")
             if self._process is None or self._process.poll() is not None:
                 self._process = _start()
             process = self._process
         assert process.stdin and process.stdout
         with suppress(BrokenPipeError):
             print(json.dumps([job.to_json(), wait]), file=process.stdin, flush=True)
-        limit, overdue = job.options.time_limit, threading.Event()
-
-        def stop_overdue() -> None:
-            overdue.set()
-            _kill(process)
-
-        timer = threading.Timer(limit or 0, stop_overdue)
+        limit = job.options.time_limit
+        timer, started = threading.Timer(limit or 0, _kill, [process]), None
         timer.daemon = True
         try:
-            for line in process.stdout:
-                if not line.endswith("\n"):  # killed in mid-reply
-                    break
-                reply = json.loads(line)
+            # A line without its end is of a process that was killed in mid-reply.
+            for reply in (json.loads(line) for line in process.stdout if line.endswith("\n")):
                 if isinstance(reply, dict):
-                    return Ending(**reply)
-                if limit and timer.ident is None:  # waiting for a lock or a card does not count
+                    return JobStatus(**reply)
+                if limit and not started:  # waiting for a lock or a GPU does not count
+                    started = time.monotonic()
                     timer.start()
                 progress(reply)
         finally:
             timer.cancel()
-            if timer.ident is not None:
+            if started:
                 timer.join()  # so that it cannot stop the next job
         code = process.wait()
-        if self._stopped:
-            return Ending("elsewhere")
-        if overdue.is_set():
+        if self._closed:
+            return JobStatus("stopped")
+        if limit and started and time.monotonic() - started >= limit:
             return fail(
                 job,
                 f"It was stopped at time_limit={limit:g} seconds. "
@@ -71,22 +64,19 @@ class Worker:
             )
         return fail(job, _cause_of_exit(code))
 
-    def stop(self) -> None:
-        with self._starting:
-            self._stopped = True
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
         if self._process is not None:
             _kill(self._process)
 
 
-def execute_within_limit(job: Job) -> Ending:
+def execute_within_limit(job: Job) -> JobStatus:
     """For a launcher's process. Only a job in a process of its own can be stopped."""
     if job.options.time_limit is None:
         return execute(job)
-    worker = Worker()
-    try:
-        return worker.execute(job, lambda _: None, wait=True)
-    finally:
-        worker.stop()
+    with closing(Worker()) as worker:
+        return worker.execute(job, lambda _: None, True)
 
 
 def _start() -> subprocess.Popen[str]:
@@ -95,7 +85,7 @@ def _start() -> subprocess.Popen[str]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
-        env=os.environ | dict.fromkeys(_THREAD_VARIABLES, "1"),
+        env=os.environ | _ONE_THREAD,
         start_new_session=True,  # Ctrl-C goes to the sweep alone, which stops its workers
     )
 
@@ -116,9 +106,10 @@ def _kill(process: subprocess.Popen[str]) -> None:
 def _cause_of_exit(code: int) -> str:
     if code >= 0:
         return f"Its process exited with code {code}."
-    name = signal.Signals(-code).name
-    hint = " That often means out of memory: lower workers or memory_mb." * (name == "SIGKILL")
-    return f"Its process was killed by {name}.{hint}"
+    cause = f"Its process was killed by {signal.Signals(-code).name}."
+    if -code == signal.SIGKILL:
+        cause += " That often means out of memory: lower workers or memory_mb."
+    return cause
 
 
 def _serve() -> None:
@@ -147,8 +138,7 @@ def _serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     while True:
         text, wait = json.loads(requests.get())
-        ending = execute(Job.from_json(text), progress, wait=wait)
-        print(json.dumps(vars(ending)), file=replies)
+        print(json.dumps(vars(execute(Job.from_json(text), progress, wait))), file=replies)
 
 
 if __name__ == "__main__":
