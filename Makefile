@@ -62,6 +62,9 @@ lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
 bench: $(FULL)  ## the speed ratios of docs/speed.md; wants an idle machine (3 min)
 	$(BIN)/python scripts/bench.py $(ARGS)
 
+gpu-results: $(FULL)  ## all that wants a GPU, in order; minutes=9 stops then, and a repeat goes on
+	$(BIN)/python scripts/gpu_results.py $(OVERRIDES)
+
 reproduce-table1: $(CORE)  ## PSED Table 1, as printed and joint, and its CD diagrams (5 min)
 	$(RUN) experiment=psed_table1 $(OVERRIDES)
 

@@ -1,0 +1,19 @@
+# All that wants a GPU, in the order in which `make gpu-results` does it.
+
+# Arguments of `python`. A check is skipped once results/gpu/NAME.txt has its passing output.
+checks:
+  tests: -m pytest -q -m gpu
+  benchmark: scripts/bench.py gpu
+
+# Arguments of `simloss`. Each trains only what is missing, so any stopping point is usable.
+sweeps:
+  # GL's Table 21
+  - reproduce gl --table 21
+  # PSED's Table 12, from its smallest data set up
+  - run experiment=psed_table12 trainer.precision=bfloat16 dataset=mpeg7
+  - run experiment=psed_table12 trainer.precision=bfloat16 dataset=mnist
+  - run experiment=psed_table12 trainer.precision=bfloat16 dataset=pendigits
+  - run experiment=psed_table12 trainer.precision=bfloat16 dataset=caltech101
+  - run experiment=psed_table12 trainer.precision=bfloat16 dataset=imagenet10
+  # GL's Tables 18 and 19
+  - reproduce gl --table 18,19
