@@ -45,7 +45,8 @@ def test_fail_fast_cancels_the_array(project, calls):
 def test_a_task_that_stays_preempted_is_given_up(project, calls, monkeypatch):
     monkeypatch.setattr(slurm, "REQUEUE_SECONDS", 0.3)
     Path("slurm/down").write_text("PREEMPTED")
-    assert "Slurm reports PREEMPTED" in project.run(*SLURM).err and calls("sacct") > 1
+    assert "Slurm reports PREEMPTED" in project.run(*SLURM, "seed=0,1").err
+    assert calls("sacct") > 1
 
 
 def test_a_missing_srun_is_one_short_error(project, monkeypatch):
@@ -55,9 +56,7 @@ def test_a_missing_srun_is_one_short_error(project, monkeypatch):
 
 
 @pytest.mark.slow
-def test_suspended_tasks_are_awaited_and_a_lost_one_costs_only_its_own_runs(
-    project, calls, monkeypatch
-):
+def test_suspension_is_awaited_and_a_lost_task_costs_only_its_runs(project, calls, monkeypatch):
     monkeypatch.setattr(slurm, "MAX_TASKS", 2)
     Path("slurm/suspended").touch()
     project.add_loss("fatal", "os.kill(os.getpid(), signal.SIGKILL)")

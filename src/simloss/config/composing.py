@@ -28,6 +28,7 @@ from hydra.plugins.config_source import ConfigResult
 from omegaconf import OmegaConf
 
 from simloss.config.interpolation import Interpolations, lookup, with_value
+from simloss.config.own_metrics import metric_files
 from simloss.config.resolvers import register_resolvers
 from simloss.errors import ConfigError, suggest
 from simloss.locations import CONF
@@ -136,13 +137,21 @@ class Composer:
             return merged
         config = {key: node for key, node in merged.config.items() if key not in _SWEEP_KEYS}
         values = [self.parse(text) for text in overrides if text not in groups]
-        config = reduce(_overridden, values, config)
+        config = reduce(self._apply, values, config)
         resolved = {
             key: self._interpolations.resolve(config, node, (key,))
             for key, node in config.items()
             if key not in _LOOKED_UP
         }
         return replace(merged, config=resolved, plain=merged.plain and not values)
+
+    def _apply(self, config: dict[str, Any], override: Override) -> dict[str, Any]:
+        """A key inside an interpolated mapping is set beside the others, where Hydra drops them."""
+        keys = tuple(override.key_or_group.split("."))
+        found, node = lookup(config, keys)
+        if found != keys and isinstance(node, str):
+            config = with_value(config, found, self._interpolations.resolve(config, node, found))
+        return _overridden(config, override)
 
     def _merge_files(self, groups: tuple[str, ...]) -> Composed:
         for text in groups:
@@ -154,7 +163,10 @@ class Composer:
         loss_keys = frozenset(
             key for path, own in by_path if path.startswith("loss/") for key in own.get("loss", {})
         )
-        return Composed(reduce(_merge, contents), choices, list(files), plain, loss_keys)
+        own = metric_files(self.user_folders)
+        metrics = {"metrics": {Path(file).stem: content for file, content in own.items()}}
+        config = reduce(_merge, contents, metrics)
+        return Composed(config, choices, [*files, *own], plain, loss_keys)
 
     def _defaults(self, groups: tuple[str, ...]) -> tuple[list[ResultDefault], dict[str, str]]:
         """The files to merge, and each group's option.

@@ -5,7 +5,7 @@ from dataclasses import fields
 
 from simloss.config.settings import settings
 from simloss.config.spec import RunSpec, TrainerSpec
-from simloss.metrics import METRICS
+from simloss.metrics import metric_of
 
 _OF_NETWORKS = [
     *(f"trainer.{field.name}" for field in fields(TrainerSpec)),
@@ -43,7 +43,7 @@ def _unused(spec: RunSpec) -> set[str]:
         "protocol.search_repeats": len(spec.candidates) == 1,
         "protocol.inner_folds": on_test,
         "protocol.validation_fraction": on_test or protocol.inner_folds,
-        "protocol.standardise_targets": "regression" not in METRICS[spec.metric].tasks,
+        "protocol.standardise_targets": "regression" not in metric_of(spec).tasks,
         "dataset.extractor": takes_images,
         "dataset.table_size": takes_images or extracts,
         "dataset.components": takes_images or not extracts,

@@ -96,7 +96,10 @@ def _rewritten(error: ValidationError, kind: Any, values: object, prefix: str) -
         return unknown_key(key(*parent, location[-1]), known)
     name, rule = key(*_typed_path(values, location)) or "It", in_plain_words(fault["msg"])
     if fault["type"] == "literal_error":
-        rule = rule.replace("'", "")
+        advice = suggest(str(given), re.findall(r"'(.*?)'", rule))
+        choices = rule.replace("'", "")
+        close = f" {advice}" if advice.endswith("?") else ""
+        return ConfigError(f"{name} {choices}, not {given!r}.{close}")
     if isinstance(given, Mapping) or not rule.startswith("must be"):
         return ConfigError(f"{name} {rule.rstrip('.')}.")
     return ConfigError(f"{name} {rule}, not {given!r}.")

@@ -21,7 +21,7 @@ from simloss.config.runs import (
     model_spec,
 )
 from simloss.config.settings import settings, variant
-from simloss.config.spec import RunSpec, Task
+from simloss.config.spec import RunSpec
 from simloss.data.dataset import Source, View, locate
 from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
 from simloss.locations import import_paths, make_importable, project_folder
@@ -57,7 +57,7 @@ class Planner:
         self._compose = cache(lambda *overrides: composer.compose(list(overrides)))
         self._user_files = cache(lambda target: user_files(target, self.import_paths))
         self._named_files = cache(lambda text: _named_files(text, self.import_paths))
-        self._usual_spec = cache(lambda task, *groups: build_spec(self._compose(*groups), task))
+        self._usual_specs: dict[tuple[object, ...], RunSpec] = {}
 
     def plan(self, arguments: list[str]) -> list[Point]:
         self._explicit = explicit_keys(self.composer, arguments)
@@ -117,8 +117,8 @@ class Planner:
     def _job(
         self, composed: Composed, overrides: list[str], cell: Cell, source: Source, view: View
     ) -> Job:
-        spec = build_spec(composed, source.task, self._explicit)
-        usual = spec if composed.plain else self._usual(composed, source.task)
+        spec = build_spec(composed, source.task, self._explicit, fixed_parts=source.fixed_parts)
+        usual = spec if composed.plain else self._usual(composed, source)
         locations, options = locations_of(composed.config), options_of(composed.config)
         cell = replace(cell, variant=variant(spec, usual, project_folder(locations.results)))
         code = {name: code_digest(name) for name in self._dependencies(spec)}
@@ -129,18 +129,27 @@ class Planner:
             cell, key, spec, source, view, locations, options, code, overrides, self.import_paths
         )
 
-    def _usual(self, composed: Composed, task: Task) -> RunSpec:
+    def _usual(self, composed: Composed, source: Source) -> RunSpec:
         """The cell's spec without any setting, from which a variant differs."""
-        return self._usual_spec(task, *(f"{g}={composed.choices[g]}" for g in _CELL_GROUPS))
+        groups = [f"{group}={composed.choices[group]}" for group in _CELL_GROUPS]
+        # A table has its parts by a setting, and a folder of images by itself.
+        fixed = source.fixed_parts and not composed.config["dataset"].get("split")
+        if (identity := (source.task, fixed, *groups)) not in self._usual_specs:
+            usual = build_spec(self._compose(*groups), source.task, fixed_parts=fixed)
+            self._usual_specs[identity] = usual
+        return self._usual_specs[identity]
 
     def _dependencies(self, spec: RunSpec) -> Iterator[str]:
         """The targets and the user's files whose content decides a run."""
         coupling = None if spec.loss.kind == "objective" else "simloss.losses.coupling"
         targets = [spec.model.target, spec.loss.target, coupling]
         targets += [spec.study, spec.dataset.get("arrays")]
+        targets += [metric.target for metric in spec.metrics.values()]
         if not spec.dataset["provider"].startswith("simloss."):
             targets.append(spec.dataset["provider"])
-        for key, text in _texts([spec.model.arguments, spec.loss.arguments, spec.grid]):
+        arguments = [spec.model.arguments, spec.loss.arguments, spec.grid]
+        arguments += [metric.arguments for metric in spec.metrics.values()]
+        for key, text in _texts(arguments):
             if key == "_target_":
                 targets.append(text)
             else:
