@@ -11,7 +11,7 @@ from PIL import Image
 from simloss.config.composing import Composer
 from simloss.errors import ConfigError
 from simloss.sweep import gpus
-from simloss.sweep.costs import guessed_seconds
+from simloss.sweep.costs import cpu_advice, guessed_seconds
 from simloss.sweep.job import JobStatus
 from simloss.sweep.planning import Planner
 from simloss.sweep.queues import run_queues, worker_gpus
@@ -124,6 +124,13 @@ def test_larger_jobs_are_guessed_to_take_longer(plan):
     (on_gpu,), (on_cpu,) = plan("model=cnn"), plan("model=cnn device=cpu")
     assert guessed_seconds(small) < guessed_seconds(large)
     assert guessed_seconds(on_gpu) < guessed_seconds(on_cpu)
+
+
+def test_long_image_runs_on_a_cpu_are_announced(plan):
+    long = "model=cnn trainer.epochs=100000"
+    (advice,) = cpu_advice(plan(long, []), workers=2)
+    assert "budget=cpu" in advice
+    assert cpu_advice(plan(long), 2) == cpu_advice(plan("model=cnn trainer.epochs=1", []), 2) == []
 
 
 @pytest.mark.gpu

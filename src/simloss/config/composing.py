@@ -268,12 +268,13 @@ def _merge(base: dict[str, Any], update: dict[str, Any]) -> dict[str, Any]:
 
 
 def _overridden(config: Mapping[str, Any], override: Override) -> Any:
-    """Setting or adding one plain value is nearly every override; Hydra applies the others."""
+    """Setting or adding one value is nearly every override; Hydra applies the others."""
     keys, value = tuple(override.key_or_group.split(".")), override.value()
     found, node = lookup(config, keys)
-    changes = override.type == OverrideType.CHANGE and found == keys and not isinstance(node, dict)
+    merges = isinstance(node, dict) and isinstance(value, dict)
+    changes = override.type == OverrideType.CHANGE and found == keys and not merges
     adds = override.is_add() and found == keys[:-1] and isinstance(node, dict)
-    if (changes or adds) and not isinstance(value, dict) and override.package is None:
+    if (changes or adds) and override.package is None:
         return with_value(config, keys, value)
     whole = OmegaConf.create(dict(config))
     OmegaConf.set_struct(whole, True)

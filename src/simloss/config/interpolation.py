@@ -6,10 +6,14 @@ the few values that it names.
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from typing import Any
 
 from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from simloss.errors import SimlossError
 
 Keys = tuple[str, ...]
 
@@ -33,13 +37,7 @@ class Interpolations:
             excerpt: Any = {}
             for keys, value in inputs.items():
                 excerpt = with_value(excerpt, keys, value)
-            found: Any = OmegaConf.create(excerpt)
-            for key in at:
-                found = found[key]
-            is_container = OmegaConf.is_config(found)
-            self._values[identity] = (
-                OmegaConf.to_container(found, resolve=True) if is_container else found
-            )
+            self._values[identity] = _resolved(excerpt, at)
         return self._values[identity]
 
 
@@ -56,6 +54,17 @@ def lookup(config: Mapping[str, Any], keys: Keys) -> tuple[Keys, Any]:
 def with_value(node: Any, keys: Keys, value: object) -> Any:
     """A copy with one value set; the rest is shared with the original."""
     return node | {keys[0]: with_value(node.get(keys[0], {}), keys[1:], value)} if keys else value
+
+
+def _resolved(config: dict[str, Any], at: Keys) -> object:
+    try:
+        found: Any = reduce(getitem, at, OmegaConf.create(config))
+        return OmegaConf.to_container(found, resolve=True) if OmegaConf.is_config(found) else found
+    except OmegaConfBaseException as error:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, SimlossError):  # raised by one of our resolvers
+            cause = cause.__context__
+        raise cause or error from None
 
 
 def _inputs(config: Mapping[str, Any], at: Keys) -> dict[Keys, object]:

@@ -15,7 +15,6 @@ from simloss.config.validation import must_be, validated
 from simloss.errors import ConfigError
 from simloss.locations import Locations
 
-CUDA_STREAMS = 32  # torch hands out this many for a card, and then the same ones again
 _LOCATION_KEYS = ("results_dir", "data_dir", "mirror", "offline")
 _DEVICE = re.compile(r"auto|cpu|cuda|(cuda:)?\d+")
 _TAG = "a name without a comma, or a list of them (quote a name such as 1.10)"

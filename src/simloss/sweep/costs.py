@@ -1,14 +1,22 @@
 """Guessing how long jobs take, to start the longest first and to warn of hours on a CPU."""
 
 import itertools
+import math
+import os
+import time
 
+from threadpoolctl import threadpool_limits
+
+from simloss.locations import make_importable
 from simloss.sweep.job import Job
+from simloss.text import counted
 
 _USUAL_ROWS, _USUAL_FEATURES = 2000, 20  # for a data set that does not state its size
 _FIXED_SECONDS = 0.2  # loading, splitting, scoring and storing
 # For one row in one epoch, on one core. Only their ratios need be about right.
 _SECONDS_A_ROW = {"table": 5e-5, "graph": 1e-4, "image": 1e-3}
 _GPU_SPEEDUP = 100  # of an image network
+_WORTH_TIMING_SECONDS = 120
 
 
 def guessed_seconds(job: Job) -> float:
@@ -19,7 +27,39 @@ def guessed_seconds(job: Job) -> float:
 
 
 def cpu_advice(jobs: list[Job], workers: int) -> list[str]:
-    return []
+    """Say how long image networks will take on this CPU, by timing a step of each."""
+    on_cpu = [job for job in jobs if job.spec.model.inputs == "image" and not job.uses_gpu]
+    if sum(map(guessed_seconds, on_cpu)) < _WORTH_TIMING_SECONDS:
+        return []
+    models = {repr(job.spec.model): job for job in on_cpu}
+    try:
+        pace = {model: _measured_seconds_a_row(job) for model, job in models.items()}
+    except Exception:  # the job will report it
+        return []
+    seconds = [_rows_shown(job) * pace[repr(job.spec.model)] for job in on_cpu]
+    minutes = math.ceil(max(sum(seconds) / workers, *seconds) / 60)
+    length = counted(minutes, "minute") if minutes < 120 else counted(round(minutes / 60), "hour")
+    reduced = "budget=cpu" if on_cpu[0].cell.budget == "full" else "a lower trainer.epochs"
+    return [f"Without a GPU the image networks will take about {length}. Try {reduced} for less."]
+
+
+def _measured_seconds_a_row(job: Job) -> float:
+    import torch
+
+    from simloss.training.building import build_network
+
+    if job.locations.offline:
+        os.environ["SIMLOSS_OFFLINE"] = "1"  # models that fetch their own weights read this
+    make_importable(job.import_paths)
+    size = job.spec.model.image_size or 32
+    shape = (job.spec.dataset.get("channels") or 3, size, size)
+    images = torch.rand(32 if size <= 64 else 2, *shape)
+    network = build_network(job.spec.model, shape, images[:2], outputs=10)
+    with threadpool_limits(1):
+        for _ in range(2):  # the first step also sets up
+            started = time.perf_counter()
+            network(images).sum().backward()
+    return (time.perf_counter() - started) / len(images)
 
 
 def _seconds_a_row(job: Job) -> float:
@@ -39,11 +79,13 @@ def _seconds_a_row(job: Job) -> float:
 def _rows_shown(job: Job) -> float:
     trainer = job.spec.trainer
     assert trainer is not None
-    return _fits(job) * _training_rows(job) * trainer.epochs * trainer.passes
+    return _fits(job) * _training_rows(job) * trainer.epochs * trainer.passes * job.spec.loss.views
 
 
 def _fits(job: Job) -> int:
-    return job.spec.protocol.splits * job.spec.protocol.repeats * len(job.spec.candidates)
+    protocol = job.spec.protocol
+    searching = min(protocol.search_repeats or protocol.repeats, protocol.repeats)
+    return protocol.splits * (searching * len(job.spec.candidates) + protocol.repeats - searching)
 
 
 def _training_rows(job: Job) -> float:

@@ -89,8 +89,7 @@ def _train_and_store(job: Job, progress: OnProgress) -> None:
     def report(share: float) -> None:
         progress(share)
         if share < 1 and job.options.past_deadline():
-            checkpoints.seconds = 0
-            checkpoints.offer({})
+            checkpoints.flush()
             raise _DeadlineReached
 
     with claim_device(job) as device:
@@ -101,8 +100,7 @@ def _train_and_store(job: Job, progress: OnProgress) -> None:
         )
         resources = Resources(device, job.options.memory_mb, checkpoints, report)
         found = vars(_train(job, dataset, resources)).copy()
-    made_by = provenance(found.pop("device"), checkpoints.cpu_seconds)
-    made_by |= {"precision": found.pop("precision", "float32")}
+    made_by = provenance(found.pop("device"), found.pop("precision"), checkpoints.cpu_seconds)
     made_by |= {"code": job.code, "import_paths": job.import_paths}
     config, facts = asdict(job.spec), _facts(job, dataset)
     job.store.put(Run(job.cell, job.key, config, facts, made_by, checkpoints.elapsed, **found))

@@ -28,7 +28,7 @@ _PACKAGES = (
 _VECTOR_FLAGS = {"avx512f": "AVX-512", "avx2": "AVX2", "avx": "AVX", "sve": "SVE", "asimd": "NEON"}
 
 
-def provenance(device: str, cpu_seconds: float) -> dict[str, Any]:
+def provenance(device: str, precision: str, cpu_seconds: float) -> dict[str, Any]:
     on_gpu = device.startswith("cuda")
     return {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -36,6 +36,7 @@ def provenance(device: str, cpu_seconds: float) -> dict[str, Any]:
         "packages": _versions(),
         "hardware": sys.modules["torch"].cuda.get_device_name(device) if on_gpu else processor(),
         "device": "cuda" if on_gpu else "cpu",
+        "precision": precision,
         "cpu_seconds": cpu_seconds,
         "numerics_version": NUMERICS_VERSION,
     }

@@ -113,18 +113,24 @@ def _is_done(job: Job) -> bool:
 
 
 def _check_arguments(jobs: list[Job]) -> None:
-    networks = {repr((job.spec.loss, job.spec.grid)): job for job in jobs if job.spec.trainer}
-    if not networks:
-        return
-    import torch
-
-    from simloss.training.building import build_objective
-
-    sizes = {"num_classes": 3, "embedding_size": 64, "class_counts": torch.tensor([3.0, 2.0, 1.0])}
-    for job in networks.values():
+    """For a dry run. Only a loss's constructor knows its values, so each is built."""
+    distinct = {repr((job.spec.model, job.spec.loss, job.spec.grid)): job for job in jobs}
+    for job in distinct.values():
         make_importable(job.import_paths)
+        if job.spec.trainer is None:
+            from simloss.training.estimators import _build
+
+            _build(job.spec)
+            continue
+        import torch
+
+        from simloss.training.building import build_objective, check_arguments
+
+        check_arguments(job.spec)
+        counts = torch.tensor([3.0, 2.0, 1.0])
+        facts = {"num_classes": 3, "embedding_size": 64, "class_counts": counts, "num_samples": 6}
         for candidate in job.spec.candidates:
-            build_objective(job.spec.loss, candidate, **sizes)
+            build_objective(job.spec.loss, candidate, epochs=job.spec.trainer.epochs, **facts)
 
 
 def _prepare_store(points: list[Point], jobs: list[Job], pending: list[Job]) -> None:
