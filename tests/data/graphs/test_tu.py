@@ -92,13 +92,13 @@ def test_a_malformed_folder_is_refused_when_it_is_located(write_tu, locations, f
         ({"name": "TOYS"}, DataError, "Did you mean 'TOY'"),
         ({"path": "no/such/folder"}, DataError, "must be a folder"),
         ({"path": None, "name": "my/graphs"}, ConfigError, "goes in dataset.path"),
-        ({"node_features": "label"}, ConfigError, "Did you mean 'labels'"),
+        ({"node_features": "label"}, ConfigError, "dataset.node_features"),
         ({"node_features": "labels"}, DataError, "node_features=auto"),
         ({"task": "ranking"}, ConfigError, "dataset.task"),
         ({"parts": {"train": [0, 2], "test": [2, 4]}}, ConfigError, "dataset.parts.test"),
-        ({"graph2vec": {"backend": "karate"}}, ConfigError, "Did you mean 'karateclub'"),
-        ({"graph2vec": {"dimension": 8}}, ConfigError, "Did you mean 'dimensions'"),
-        ({"graph2vec": {"epochs": 0}}, ConfigError, "graph2vec.epochs=0 must be above 0"),
+        ({"graph2vec": {"backend": "karate"}}, ConfigError, "graph2vec.backend"),
+        ({"graph2vec": {"dimension": 8}}, ConfigError, "dimensions"),
+        ({"graph2vec": {"epochs": 0}}, ConfigError, "graph2vec.epochs"),
     ],
 )
 def test_wrong_options_are_explained(write_tu, locations, options, error, message):

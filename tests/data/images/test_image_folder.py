@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from simloss.cli.main import main
 from simloss.data.dataset import View, load, locate
 from simloss.errors import ConfigError, DataError
+from simloss.protocols.schemes import make_splits
+from simloss.store.store import Store
 
 IMAGES = View("image", 4)
 
@@ -224,3 +227,26 @@ def test_linked_folders_are_followed_and_loops_are_not(trees, locations):
     (root / "elm/up").symlink_to("..")
     (root / "here").symlink_to(".")
     assert np.bincount(load(folder, IMAGES, locations).targets).tolist() == [24, 24, 24]
+
+
+def test_copies_stay_on_one_side_whatever_their_format(trees, make_spec, locations):
+    folder = trees("{tree}/{n}.png", 12)
+    for file in list(folder["path"].glob("*/*.png")):
+        Image.open(file).convert("RGB").save(file.with_suffix(".bmp"))
+    dataset = load(folder, IMAGES, locations)
+    assert "36 samples of 72" in locate(folder, IMAGES, locations).note
+    for split in make_splits(make_spec().protocol, dataset, seed=0):
+        parts = split.train, split.folds[0].held_out, split.test
+        assert sum(len(np.unique(dataset.inputs[rows], axis=0)) for rows in parts) == 36
+
+
+def test_the_default_protocol_obeys_the_parts_without_copies_of_test_images(trees, locations):
+    trees("val/{tree}/{n}.png", 4)
+    root = trees("train/{tree}/{n}.png")["path"]
+    shutil.copytree(root / "train", root / "test", ignore=shutil.ignore_patterns("??.png"))
+    quick = ["protocol.splits=2", "trainer.epochs=1", "isolation=thread", "summary=false"]
+    assert main(["run", "dataset=image_folder", f"dataset.path={root}", "loss=ce", *quick]) == 0
+    (run,) = Store(locations.results).runs()
+    assert [(c["train_rows"], c["test_rows"]) for c in run.choices] == [(42, 30)]
+    assert {score["repeat"] for score in run.scores} == {0, 1}
+    assert "30" in run.data["note"]

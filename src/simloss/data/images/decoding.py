@@ -36,7 +36,8 @@ def open_image(file: Path, white: float = 2**16 - 1, *, on_white: bool = True) -
 def resized(image: Image.Image, channels: int, height: int, width: int) -> np.ndarray:
     """uint8 (channels, height, width); the image is stretched to fit, never cropped."""
     image = image.resize((width, height), Image.Resampling.BILINEAR)
-    return np.atleast_3d(image.convert("L" if channels == 1 else "RGB")).transpose(2, 0, 1)
+    image = image.convert("L" if channels == 1 else "RGB")
+    return np.atleast_3d(np.asarray(image)).transpose(2, 0, 1)
 
 
 def survey(files: list[Path]) -> Arrays:

@@ -98,19 +98,21 @@ def _timm(name: str, weights: Path) -> _Extractor:
 
 
 def _transformers(name: str, weights: Path) -> _Extractor:
-    model, loaded = require("transformers", extra="images").AutoModel.from_pretrained(
+    transformers = require("transformers", extra="images")
+    transformers.logging.set_verbosity_error()  # or it lists the unused classifier's weights
+    transformers.logging.disable_progress_bar()
+    model, loaded = transformers.AutoModel.from_pretrained(
         weights.parent,
         trust_remote_code=False,
         use_safetensors=True,
         output_loading_info=True,
-        dtype=torch.float32,
     )
     # A classifier's file may lack the pooling layer, which would be left random.
     if any(not key.startswith("pooler.") for key in loaded["missing_keys"]):
         raise KeyError(loaded["missing_keys"])
     network = _Pooled(getattr(model, "vision_model", model), has_pooler=not loaded["missing_keys"])
     processor = json.loads(weights.with_name("preprocessor_config.json").read_text())
-    return _Extractor(network, processor["image_mean"], processor["image_std"])
+    return _Extractor(network.float(), processor["image_mean"], processor["image_std"])
 
 
 class _Pooled(nn.Module):

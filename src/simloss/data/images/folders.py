@@ -29,7 +29,7 @@ def read_folders(root: Path) -> ImageSet:
     labels: dict[Path, str] = {}
     parts: list[str] = []
     for top, part in tops.items():
-        found = {}
+        found: dict[Path, str] = {}
         for folder in subfolders(top):
             label = (matching(folder.name, trained) or [folder.name])[0]  # Cat may test cat
             found |= dict.fromkeys(class_files(folder), label)

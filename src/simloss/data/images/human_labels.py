@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class HumanLabels(Mapping[str, np.ndarray]):
 
         key = _KEYS[name]
         # The file holds NumPy arrays, and nothing else in it may be built.
-        rebuild = np.empty(0).__reduce__()[0], "numpy.core.multiarray._reconstruct"
+        rebuild: Any = np.empty(0).__reduce__()[0], "numpy.core.multiarray._reconstruct"
         with torch.serialization.safe_globals(
             [rebuild, np.ndarray, np.dtype, np.dtypes.Int64DType]
         ):

@@ -65,7 +65,7 @@ def cifar10(root: Path, settings: ImageSettings, locations: Locations) -> ImageS
         images = records[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)
         labels = [_CIFAR[number] for number in records[:, 0]]
     else:
-        mosaics = np.stack([open_image(root / f"{name}.webp") for name in batches])
+        mosaics = np.array([open_image(root / f"{name}.webp") for name in batches])
         images = mosaics.reshape(-1, 32, 100, 32, 3).swapaxes(1, 2).reshape(-1, 32, 32, 3)
         digits = dict(map(str.split, (root / "labels.txt").read_text().splitlines()))
         labels = [_CIFAR[int(digit)] for name in batches for digit in digits[name]]

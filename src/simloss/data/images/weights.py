@@ -23,8 +23,8 @@ def find(extractor: str, locations: Locations) -> list[Path]:
     found = [file for path in paths if (file := fetch.find(fetch.File(path=path), locations))]
     default_home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "torch")
     checkpoints = Path(os.environ.get("TORCH_HOME") or default_home, "hub", "checkpoints")
-    if not found and (file := checkpoints / Path(paths[0]).name).is_file():
-        found = [file]
+    if not found and (checkpoint := checkpoints / Path(paths[0]).name).is_file():
+        found = [checkpoint]
     return found if len(found) == len(paths) else []
 
 
