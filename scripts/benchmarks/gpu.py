@@ -35,9 +35,10 @@ def product(model: str, networks: int, loss: str, device: str, steps: int = STEP
     )
     with on_device(device):
         splits = make_splits(spec.protocol, dataset, spec.seed)
-        warnings = network_trainer(spec, dataset, splits, resources).search().warnings
-    for warning in warnings:
-        print(f"{model} with {loss}: {warning}", file=sys.stderr)
+        trainer = network_trainer(spec, dataset, splits, resources)
+        trainer.search()
+    if trainer.eager:
+        print(f"{model} with {loss} ran eagerly, since {trainer.eager}.", file=sys.stderr)
     return np.diff(ends).min() / steps / networks
 
 

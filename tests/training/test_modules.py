@@ -255,7 +255,7 @@ def fail_to_capture(fit):
 
 
 @pytest.mark.parametrize(
-    ("loss", "overrides", "capture", "warning"),
+    ("loss", "overrides", "capture", "reason"),
     [
         (InPlace, SGD, replay_eagerly, ""),
         (InPlace, "", replay_eagerly, ""),
@@ -266,7 +266,7 @@ def fail_to_capture(fit):
     ],
 )
 def test_an_attempt_to_record_changes_no_result(
-    spec_of, monkeypatch, loss, overrides, capture, warning
+    spec_of, monkeypatch, loss, overrides, capture, reason
 ):
     """The capture is a stand-in, and there is no dropout, which on a CPU draws on the host."""
     spec = spec_of(f"{overrides} model.dropout=0", loss)
@@ -275,7 +275,7 @@ def test_an_attempt_to_record_changes_no_result(
     monkeypatch.setattr(recording, "capture", capture)
     found = train(spec, images(), Resources())
     assert_same(found, expected)
-    assert [warning in each for each in found.warnings] == ([True] if warning else [])
+    assert reason in found.eager and bool(found.eager) == bool(reason)
 
 
 @pytest.mark.parametrize("loss", BUILT_IN)
@@ -313,7 +313,7 @@ ON_GPU = [
 def test_recorded_steps_equal_eager_ones(spec_of, monkeypatch, overrides):
     spec = spec_of(f"protocol.repeats=1 {overrides}")
     found, expected = train(spec, images(), Resources("cuda")), eagerly(spec, monkeypatch)
-    assert not [warning for warning in found.warnings if "eagerly" in warning]
+    assert not found.eager
     np.testing.assert_allclose(found.arrays["curve_loss"], expected.arrays["curve_loss"], rtol=1e-4)
 
 
@@ -328,7 +328,7 @@ class Waiting(nn.Module):
 def test_a_users_loss_is_recorded_or_else_runs_eagerly(spec_of, monkeypatch, loss, records):
     spec = spec_of(loss=loss)
     found, expected = train(spec, images(), Resources("cuda")), eagerly(spec, monkeypatch)
-    assert ["waits for the host" in each for each in found.warnings] == ([] if records else [True])
+    assert not found.eager if records else "waits for the host" in found.eager
     np.testing.assert_allclose(found.arrays["curve_loss"], expected.arrays["curve_loss"], rtol=1e-4)
 
 
@@ -338,7 +338,7 @@ def test_training_goes_on_after_a_real_capture_fails(spec_of, monkeypatch):
     expected = eagerly(spec, monkeypatch)
     monkeypatch.setattr(torch.cuda, "set_sync_debug_mode", lambda mode: None)
     found = train(spec, images(), Resources("cuda"))
-    assert "recording failed" in found.warnings[0]
+    assert "recording failed" in found.eager
     np.testing.assert_allclose(found.arrays["curve_loss"], expected.arrays["curve_loss"], rtol=1e-4)
 
 

@@ -9,7 +9,7 @@ from simloss.config.losses import TRAINING_KEYS
 from simloss.config.spec import MetricSpec, RunSpec
 
 # What a data set's YAML says about it, or about where it is, without changing its content.
-_DESCRIPTIVE = ("title", "credit", "paper", "path", "files", "stand_in")
+_DESCRIPTIVE = ("title", "credit", "paper", "path", "files", "stand_in", "private")
 
 
 def settings(spec: RunSpec) -> dict[str, Any]:

@@ -101,6 +101,7 @@ def _train_and_store(job: Job, progress: OnProgress) -> None:
         resources = Resources(device, job.options.memory_mb, checkpoints, report)
         found = vars(_train(job, dataset, resources)).copy()
     made_by = provenance(found.pop("device"), found.pop("precision"), checkpoints.cpu_seconds)
+    made_by["eager"] = found.pop("eager")
     made_by |= {"code": job.code, "import_paths": job.import_paths}
     config, facts = asdict(job.spec), _facts(job, dataset)
     job.store.put(Run(job.cell, job.key, config, facts, made_by, checkpoints.elapsed, **found))

@@ -56,6 +56,8 @@ def sweep(
             unfinished.add(job.cell)
         elif state == "done" and (run := job.store.get(job.cell, arrays=False)):
             say(*(f"warning: {job.cell}: {warning}" for warning in run.warnings))
+            if eager := run.provenance.get("eager"):
+                say(f"note: {job.cell} ran eagerly, which is only slower, since {eager}.")
     if unfinished and not (failures and options.fail_fast):
         left = counted(len(unfinished), "run")
         say(f"Stopped at the deadline with {left} left. Repeat the command to go on.")
@@ -118,9 +120,9 @@ def _check_arguments(jobs: list[Job]) -> None:
     for job in distinct.values():
         make_importable(job.import_paths)
         if job.spec.trainer is None:
-            from simloss.training.estimators import _build
+            from simloss.training.estimators import build_estimator
 
-            _build(job.spec)
+            build_estimator(job.spec)
             continue
         import torch
 

@@ -55,6 +55,7 @@ class Outcome:
 
 class Trainer(Protocol):
     precision: str  # what the arithmetic really is
+    eager: str  # why a GPU could not record the steps, if it could not
 
     def search(self) -> Search:
         """Fit every candidate on every split, reading no label outside the folds."""

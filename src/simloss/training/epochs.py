@@ -46,6 +46,7 @@ class EpochTrainer(ABC):
     """A checkpoint holds members that always train together, so it outlives any other grouping."""
 
     repeats_together: bool
+    eager = ""
 
     def __init__(
         self, first: SplitSetup, splits: int, resources: Resources, warnings: list[str]

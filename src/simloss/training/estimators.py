@@ -30,13 +30,13 @@ class _Prepared:
 
 
 class EstimatorTrainer:
-    precision = "float64"
+    precision, eager = "float64", ""
 
     def __init__(
         self, spec: RunSpec, dataset: Dataset, splits: list[Split], resources: Resources
     ) -> None:
         self.spec, self.dataset, self.splits, self.resources = spec, dataset, splits, resources
-        self.estimator = _build(spec)
+        self.estimator = build_estimator(spec)
         self.candidates = spec.candidates
 
     def search(self) -> Search:
@@ -174,7 +174,7 @@ def _is_generalised(spec: RunSpec) -> bool:
     return "similarity" in spec.loss.arguments
 
 
-def _build(spec: RunSpec) -> GridEstimator:
+def build_estimator(spec: RunSpec) -> GridEstimator:
     """The model's estimator, set up for the run's loss."""
     model, loss = spec.model, spec.loss
     estimator = pkgutil.resolve_name(model.target)()

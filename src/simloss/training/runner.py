@@ -29,6 +29,7 @@ class Findings:
 
     device: str = "cpu"
     precision: str = "float64"
+    eager: str = ""
     scores: list[Score] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -81,6 +82,7 @@ def train(
             if facts := reached(spec.condition, dataset, split):
                 choice["condition"] = facts
             findings.choices.append(choice)
+    findings.eager = trainer.eager
     findings.warnings += split_warnings(spec.protocol, dataset, splits)
     findings.warnings += [*search.warnings, *_divergences(spec, choosing)]
     findings.arrays["held_out_scores"] = (search.scores + unscored).astype(np.float32)

@@ -133,5 +133,4 @@ class ModuleTrainer(EpochTrainer):
         return self._fit_of(member)
 
     def _go_eager(self, reason: str) -> None:
-        self._records = False
-        self.warnings.append(f"The steps ran eagerly, which is only slower, since {reason}.")
+        self._records, self.eager = False, reason
