@@ -4,6 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 ARGS ?=
+PIP_FLAGS ?= --quiet
 RUN = $(BIN)/simloss run
 SIMLOSS_MIRROR ?= $(abspath $(wildcard ../shared/data))
 export SIMLOSS_MIRROR
@@ -34,24 +35,26 @@ $(BIN)/python:
 
 $(CORE): pyproject.toml constraints.txt | $(BIN)/python
 	$(CHECK_VENV)
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
+	$(BIN)/python -m pip install $(PIP_FLAGS) -c constraints.txt -e .
 	@touch $@
 
 $(FULL): pyproject.toml constraints.txt | $(BIN)/python
 	$(CHECK_VENV)
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
+	$(BIN)/python -m pip install $(PIP_FLAGS) -c constraints.txt -e ".[dev]"
 	@touch $(CORE) $@
 
 install: $(FULL)  ## make .venv with every extra (minutes, 6 GB)
 
 install-karateclub: $(FULL)  ## add karateclub's Graph2Vec, without its stale pins (seconds)
-	$(BIN)/python -m pip install --quiet --no-deps karateclub==1.3.3 python-louvain pygsp six
+	$(BIN)/python -m pip install $(PIP_FLAGS) --no-deps karateclub==1.3.3 python-louvain pygsp six
+
+PYTEST = SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test: $(FULL)  ## the tests (3 min)
-	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not slow"
+	$(PYTEST) -m "not slow"
 
-test-slow: $(FULL)  ## whole sweeps, the wheel, the notebooks and the manual's commands (8 min)
-	SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 -m slow
+test-slow: $(FULL)  ## whole sweeps, the wheel, the notebooks and the manual's commands (3 min)
+	$(PYTEST) -m slow
 
 lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
 	$(BIN)/ruff check .
@@ -104,7 +107,7 @@ reproduce-readings: $(FULL)  ## both papers under other readings, and the closes
 	$(BIN)/simloss reproduce gl --readings both $(OVERRIDES)
 	$(BIN)/simloss reproduce psed --readings both $(OVERRIDES)
 
-leaderboard: $(CORE)  ## 24 losses, six conditions, 20 tables (1 hour); loss=NAME places one
+leaderboard: $(CORE)  ## the known losses, six conditions, 20 tables (1 hour); loss=NAME places one
 	$(RUN) experiment=leaderboard $(OVERRIDES)
 
 ship-leaderboard: $(CORE)  ## put your stored leaderboard into the package and the manual (1 min)

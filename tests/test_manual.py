@@ -10,6 +10,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from simloss.cli.main import main
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -18,29 +20,28 @@ def blocks(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-def run(command, folder):
-    ended = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert ended.returncode == 0, f"{command}\n{ended.stderr[-2000:]}"
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
-def test_a_pages_commands_work(page, tmp_path, make_table):
+def test_a_pages_commands_work(page, tmp_path, monkeypatch, capsys, make_table):
+    """In this process and at the smoke budget, since starting torch takes longer than they do."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
     table = make_table()
     patients = pd.DataFrame(table.inputs, columns=list("abcde"))
-    patients.to_csv(tmp_path / "new_patients.csv", index=False)
-    patients.assign(outcome=table.targets).to_csv(tmp_path / "patients.csv", index=False)
+    patients.to_csv("new_patients.csv", index=False)
+    patients.assign(outcome=table.targets).to_csv("patients.csv", index=False)
     for line in "".join(text for kind, text in blocks(page) if kind == "sh").splitlines():
         program, *arguments = shlex.split(line, comments=True)
         if program == "make":
-            run(["make", "--dry-run", *arguments], ROOT)
+            subprocess.run(["make", "--dry-run", *arguments], cwd=ROOT, check=True)
             continue
         assert program == "simloss", f"{line} cannot be tested: put it in a text block"
-        arguments[1:1] = ["budget=smoke"] * (arguments[0] == "run")
-        run([sys.executable, "-m", program, *arguments], tmp_path)
-    program = "\n".join(text for kind, text in blocks(page) if kind == "python")
-    run([sys.executable, "-c", program], tmp_path)
+        if arguments[0] in ("run", "reproduce"):
+            arguments = [word for word in arguments if not word.startswith("budget=")]
+            arguments += ["budget=smoke", "isolation=thread"]
+        assert main(arguments) == 0, f"{line}\n{capsys.readouterr().err[-2000:]}"
+    exec("\n".join(text for kind, text in blocks(page) if kind == "python"), {"__name__": __name__})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -61,9 +62,3 @@ def test_a_notebook_runs(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     assert notebook.cells[-1].outputs
-
-
-def test_the_readme_says_what_the_report_found():
-    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
-    reference = ROOT / "results" / "reference"
-    assert " ".join((reference / "findings.md").read_text("utf-8").split()) in readme

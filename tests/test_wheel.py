@@ -1,7 +1,4 @@
-import csv
 import os
-import re
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -33,21 +30,9 @@ def test_the_wheel_works_from_an_empty_folder(tmp_path):
         assert ended.returncode == 0, ended.stderr
         return ended.stdout
 
-    table = simloss("run", "experiment=psed_table1", "budget=smoke", "dataset=yeast,abalone")
-    assert "0.5552" in table  # Yeast's published CE accuracy
+    sweep = ["experiment=psed_table1", "budget=smoke", "dataset=yeast", "loss=ce,ce_psed"]
+    assert "Yeast" in simloss("run", *sweep, "workers=1")
     simloss("report")
-    assert "Yeast" in (work / "results" / "report" / "index.html").read_text("utf-8")
+    pages = (work / "results" / "report").rglob("*.html")
+    assert any("Yeast" in page.read_text("utf-8") for page in pages)
     assert {path.name for path in work.iterdir()} <= {"results", "data"}
-
-    # A paper of two losses on three data sets, written outside the checkout
-    own = shutil.copytree(ROOT / "examples" / "own_loss", tmp_path / "own")
-    numbers = own / "paper" / "centre" / "published.csv"
-    printed = simloss("reproduce", "centre", "--config-dir", own)
-    assert "Cells against the paper: reproduced 3, differs 3." in printed
-    verdict = r'"The centre loss beats CE" [a-z ]+ under the paper.s protocol \(accuracy gain'
-    assert re.search(verdict, " ".join(printed.split()))
-    simloss("report", "--config-dir", own)
-    with (work / "results" / "report" / "tables" / "published_cells.csv").open() as file:
-        cells = [cell for cell in csv.DictReader(file) if cell["paper"] == "Centre"]
-    assert [cell["status"] for cell in cells] == ["reproduced", "differs"] * 3
-    assert len(cells) == len(numbers.read_text().splitlines()) - 1

@@ -17,11 +17,12 @@ with (STATE / "calls").open("a") as calls:
     print(name, *arguments, file=calls)
 
 
-def run_task(script, task):
-    job = f"{ARRAY}_{task}"
-    log = re.search(r"--error=(\S+)", script)[1].replace("%A_%a", job)
+def run_task(script, job):
+    log = re.search(r"--error=(\S+)", script)[1].replace("%A_%a", job).replace("%j", job)
     Path(log).parent.mkdir(parents=True, exist_ok=True)
-    known = {"ARRAY_JOB_ID": ARRAY, "ARRAY_TASK_ID": task, "JOB_ID": job, "PROCID": 0, "NTASKS": 1}
+    known = {"JOB_ID": job, "PROCID": 0, "NTASKS": 1}
+    if "_" in job:
+        known |= {"ARRAY_JOB_ID": ARRAY, "ARRAY_TASK_ID": job.partition("_")[2]}
     environment = os.environ | {f"SLURM_{key}": str(value) for key, value in known.items()}
     while True:
         with Path(log).open("a") as file:
@@ -38,13 +39,14 @@ if name == "sbatch":
     if os.fork() == 0:
         for stream in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-        for task in range(int(re.search(r"--array=0-(\d+)", script)[1]) + 1):
+        last = re.search(r"--array=0-(\d+)", script)
+        for job in [f"{ARRAY}_{n}" for n in range(int(last[1]) + 1)] if last else [str(ARRAY)]:
             while (STATE / "suspended").exists():
                 time.sleep(0.05)
             down = STATE / "down"
-            state = down.read_text() if down.exists() else run_task(script, task)
+            state = down.read_text() if down.exists() else run_task(script, job)
             with (STATE / "states").open("a") as states:
-                print(f"{ARRAY}_{task}|{state}|node", file=states)
+                print(f"{job}|{state}|node", file=states)
 elif name == "srun":
     os.execv(sys.executable, arguments[arguments.index("-u") - 1 :])
 elif name == "sacct" and (STATE / "suspended").exists():

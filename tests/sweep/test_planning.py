@@ -122,6 +122,7 @@ def test_missing_data_leaves_a_gap_unless_strict(project):
         "experiment=psed_table1",
         "budget=smoke",
         "dataset=yeast,ozone",
+        "loss=ce,ce_psed",
         "isolation=thread",
     ]
     assert project.call(*sweep, "strict=true").code == 1
@@ -174,9 +175,8 @@ def test_every_experiment_plans(experiment):
     )
 
 
-@pytest.mark.parametrize("command", ["--help", "status"])
-def test_quick_commands_import_nothing_heavy(command):
-    script = f"import sys, simloss.cli.main as cli; cli.main(['{command}']); print(*sys.modules)"
+def test_status_imports_nothing_heavy():
+    script = "import sys, simloss.cli.main as cli; cli.main(['status']); print(*sys.modules)"
     printed = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )

@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from simloss.cli.status import STATES
 from simloss.config.options import Options
+from simloss.store.store import Store
 
 
 def counts(project):
@@ -140,6 +141,24 @@ def test_a_deadline_saves_a_checkpoint_and_a_repeat_gives_the_same_scores(projec
     project.run(*sweep, "deadline=2999-01-31T07:30")
     project.run(*sweep, "results_dir=alone")
     pd.testing.assert_frame_equal(project.export(), project.export("--results", "alone"))
+
+
+def test_a_cell_that_another_sweep_holds_is_left_to_the_end(project, monkeypatch):
+    project.run("loss=ce", "results_dir=alone")
+    (theirs,) = Store("alone").runs()
+    held = project.store.lock(theirs.cell)
+    held.acquire()
+    put = Store.put
+
+    def put_and_let_the_other_sweep_finish(store, run):
+        put(store, run)
+        put(store, theirs)
+        held.release()
+
+    monkeypatch.setattr(Store, "put", put_and_let_the_other_sweep_finish)
+    ended = project.run("loss=ce,ce_psed")
+    assert re.findall(r"done: mine mlp3 (\w+)", ended.err) == ["ce_psed", "ce"]
+    assert project.store.get(theirs.cell).seconds == theirs.seconds
 
 
 def test_status_reads_a_folder_whose_locks_cannot_be_opened(project, monkeypatch):

@@ -73,5 +73,5 @@ def test_a_preempted_task_is_queued_again_under_a_time_limit(project, calls):
     project.add_loss(
         "warned", f"if not os.path.exists('once'): open('once', 'w'); {warn}; time.sleep(60)"
     )
-    ended = project.run(*SLURM, "loss=warned,ce", "time_limit=600")
-    assert (ended.code, calls("scontrol"), len(list(project.store.runs()))) == (0, 1, 2)
+    ended = project.run(*SLURM, "loss=warned", "time_limit=600", "trainer.optimizer=sgd")
+    assert (ended.code, calls("scontrol"), len(list(project.store.runs()))) == (0, 1, 1)

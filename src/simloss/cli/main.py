@@ -10,7 +10,7 @@ from simloss.errors import SimlossError, suggest
 COMMANDS = {
     "run": "train what is missing of a run or a sweep (a Hydra app)",
     "reproduce": "run a paper's tables, and print its cells and verdicts",
-    "leaderboard": "print the shipped standings of 24 losses, or their scores",
+    "leaderboard": "print the shipped standings of the known losses, or their scores",
     "status": "show done, running, failed, stale and missing runs",
     "report": "write tables, figures and index.html from stored results",
     "export": "print every stored score as CSV",

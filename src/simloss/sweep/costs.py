@@ -12,6 +12,7 @@ from simloss.sweep.job import Job
 from simloss.text import counted
 
 _USUAL_ROWS, _USUAL_FEATURES = 2000, 20  # for a data set that does not state its size
+_USUAL_TEST_PART = 1 / 6
 _FIXED_SECONDS = 0.2  # loading, splitting, scoring and storing
 # For one row in one epoch, on one core. Only their ratios need be about right.
 _SECONDS_A_ROW = {"table": 5e-5, "graph": 1e-4, "image": 1e-3}
@@ -91,7 +92,11 @@ def _fits(job: Job) -> int:
 def _training_rows(job: Job) -> float:
     protocol, stated = job.spec.protocol, _stated(job)
     rows: float = job.source.rows or stated.get("rows") or stated.get("images") or _USUAL_ROWS
-    rows = min(rows, protocol.max_rows or rows) * (1 - protocol.test_fraction)
+    rows = min(rows, protocol.max_rows or rows)
+    if protocol.scheme == "official":
+        rows *= (1 - _USUAL_TEST_PART) * (1 - protocol.validation_fraction)
+    else:
+        rows *= 1 - protocol.test_fraction - protocol.validation_fraction
     return min(rows, protocol.max_train_rows or rows, job.spec.condition.rows or rows)
 
 

@@ -1,4 +1,4 @@
-"""What the built-in experiments would ask for, without Hydra, which is slow to start."""
+"""What the built-in experiments would ask for, read from their files without planning."""
 
 import itertools
 from collections.abc import Iterator
@@ -34,22 +34,21 @@ class Request(NamedTuple):
 
 def built_in_experiments() -> dict[str, list[Request]]:
     register_resolvers()
-    suites = OmegaConf.load(CONF / "suites.yaml")
+    suites = OmegaConf.to_object(OmegaConf.load(CONF / "suites.yaml"))
     experiments = {}
     for file in (CONF / "experiment").glob("*.yaml"):
-        merged: Any = OmegaConf.merge(suites, OmegaConf.load(file))
-        config: Any = OmegaConf.to_container(merged)
-        del config["suites"]
-        config["grids"] = OmegaConf.to_object(merged.grids)
-        experiments[file.stem] = list(_requests(config))
+        config: Any = OmegaConf.to_container(OmegaConf.load(file))
+        grids = OmegaConf.to_object(OmegaConf.merge(suites, {"grids": config["grids"]}).grids)
+        experiments[file.stem] = list(_requests(config | {"grids": grids}))
     return experiments
 
 
 def _requests(experiment: dict[str, Any]) -> Iterator[Request]:
-    (usual,) = experiment.get("defaults", [{"override /protocol": "fair"}])
+    usual = experiment.get("defaults", [{"override /protocol": "fair"}])[-1]  # overrides come last
+    shared: dict[str, Any] = flatten(experiment)
     for grid in experiment["grids"]:
         for values in itertools.product(*map(flattened, grid.values())):
-            chosen: dict[str, Any] = flatten(experiment) | dict(zip(grid, values, strict=True))
+            chosen = shared | dict(zip(grid, values, strict=True))
             yield Request(
                 tuple(ledger.asked_for(chosen)),
                 chosen.get("protocol", usual["override /protocol"]),
