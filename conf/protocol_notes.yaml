@@ -15,3 +15,6 @@ gl_paper:
   flaw: "The paper's protocol, flaws included: settings are chosen on the test data, and GL has more
     candidates than its baseline. For networks this is our inference."
   held_out: test
+ma_paper:
+  summary: Three seeds train on the whole training part with the authors' settings, and the last
+    epoch is scored. A loss that fits the wrong labels late in training loses most by that.

@@ -1,7 +1,7 @@
 # No data: the losses evaluated on constructed matrices, for `experiment=psed_properties`.
 name: psed_properties
 title: Constructed similarity matrices
-provider: simloss.studies.properties
+provider: simloss.papers.psed.properties
 inputs: [table]
 credit: Constructed by simloss.
-arrays: simloss.studies.properties.arrays
+arrays: simloss.papers.psed.properties.arrays

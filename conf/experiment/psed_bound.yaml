@@ -2,7 +2,7 @@
 # Theorem 5.2 of Wang et al. (2025) beside the observed gap, for MLPs trained with the RBF kernel.
 defaults:
   - override /protocol: psed_paper
-study: simloss.studies.bound.measure
+study: simloss.papers.psed.bound.measure
 keep_model: true
 loss:
   kernel: rbf

@@ -1,8 +1,8 @@
-"""`simloss report`: tables, figures and index.html from stored results. It never trains."""
+"""`simloss report`: tables, figures and pages from stored results. It never trains."""
 
 import argparse
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,15 +10,13 @@ from typing import TYPE_CHECKING
 from simloss.errors import ConfigError, SimlossError
 from simloss.files import safe_name
 from simloss.locations import Locations
-from simloss.store.run import Cell, Run
-from simloss.store.selection import Selection, select_runs
+from simloss.store.run import Cell
+from simloss.store.selection import Selection
 from simloss.store.store import Store
 
 if TYPE_CHECKING:  # `--help` and a refusal need not wait for matplotlib
-    from simloss.old_report.build import Report
-    from simloss.old_report.descriptions import Description
-    from simloss.old_report.evidence import Evidence
-    from simloss.old_report.exhibits import Part
+    from simloss.report.paper import Paper
+    from simloss.report.results import Results
 
 _MOST_DIGITS = 8
 _LEADERBOARD_MARK = "leaderboard.txt"  # in a reference folder whose page shows it
@@ -62,57 +60,63 @@ def _parser(locations: Locations) -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> int:
-    locations = Locations.from_environment()
-    options = _parser(locations).parse_args(arguments)
+    options = _parser(Locations.from_environment()).parse_args(arguments)
     selection = Selection.from_flags(options)
     options.leaderboard |= any(name.startswith("leaderboard") for name in options.only)
     _check(options)
+
+    from simloss.leaderboard import page as leaderboard
     from simloss.metrics import printed_digits
-    from simloss.old_report import writing
-    from simloss.old_report.arrangement import Arrangement, split_names
-    from simloss.old_report.build import assemble
-    from simloss.old_report.figures.look import Look
-    from simloss.old_report.formats import wrapped_lines
-    from simloss.old_report.output import Output
     from simloss.papers.loading import load_papers
+    from simloss.report import build
+    from simloss.report.arrangement import Arrangement, split_names
+    from simloss.report.figures.look import Look
+    from simloss.report.formats import wrapped_lines
+    from simloss.report.output import Output
 
     arrangement = Arrangement.parse(options.order, options.label, options.metric)
     look, names = Look.read(options.style, options.width), split_names(options.only)
     papers = load_papers([options.config_dir] if options.config_dir else [])
-    tables = [table for paper in papers for table in paper.tables.values()]
-    board_runs = _leaderboard_runs(options, selection)
-    evidence = _evidence(options, selection, tables, locations, {run.cell for run in board_runs})
+    reference = options.write_reference or options.reference
+    if options.write_reference:
+        _merge(Store(options.results), reference, papers, options.leaderboard)
+    found = _read(reference, selection) if reference else _load(Store(options.results), selection)
+    if selection and not found.records:
+        raise ConfigError(f"No run has {selection}. `simloss export` shows what the runs have.")
+    on_boards = found.only([] if reference else leaderboard.board_runs(found))
+    others = found.only(key for key in found.records if key not in on_boards.records)
+    shipped = options.leaderboard or bool(reference and (reference / _LEADERBOARD_MARK).is_file())
     study = _study(selection)
     usual = options.results / "report" / ("sweeps" if study else "") / study
     folder = options.write_reference or options.out or usual
     output = Output(folder, look, study=study, metrics_together=options.metrics_together)
 
-    def build(wanted: Callable[[str], bool] = lambda _: True) -> "Report":
-        shown = wanted("leaderboard") or wanted("methods")  # it has a paragraph there
-        return assemble(
-            evidence,
+    def assemble(wanted: Callable[[str], bool] = lambda _: True) -> build.Report:
+        boards = []
+        if wanted("leaderboard"):
+            boards = leaderboard.pages(on_boards, arrangement.labels, shipped=shipped)
+        return build.assemble(
+            others,
             papers,
             arrangement=arrangement,
-            extra=_leaderboard(options, board_runs, arrangement.labels) if shown else [],
-            is_reference=bool(options.reference or options.write_reference) and not selection,
-            study=str(selection),
+            boards=boards,
+            is_reference=bool(reference) and not selection,
+            selection=str(selection),
             wanted=wanted,
         )
 
     with printed_digits(options.digits):
         if options.list:
-            print(writing.listing(build()))
+            print(build.listing(assemble()))
         elif names:
-            report = build(partial(writing.could_hold, names))
-            found = {name: writing.chosen(report, name) for name in names}
-            if unknown := [name for name, items in found.items() if not items]:
-                raise writing.unknown_name(build(), unknown[0])
-            for item in {item.name: item for items in found.values() for item in items}.values():
-                output.write(item)
+            report = assemble(partial(build.could_hold, names))
+            if unknown := build.write_chosen(report, names, output):
+                raise build.unknown_name(assemble(), unknown)
             print(output.listing())
         else:
-            findings = writing.write_report(build(), output)
-            print("\n".join(wrapped_lines(f"- {line}" for line in findings)))
+            report = assemble()
+            build.write_report(report, output)
+            print("\n".join(wrapped_lines(f"- {line}" for line in report.findings)))
             print(f"\nThe report: {folder / 'index.html'}")
     return 0
 
@@ -142,61 +146,62 @@ def _check(options: argparse.Namespace) -> None:
         )
 
 
-def _leaderboard_runs(options: argparse.Namespace, selection: Selection) -> list[Run]:
-    from simloss.leaderboard.page import leaderboard_runs
-
-    if options.reference:
-        return []
-    return leaderboard_runs(select_runs(Store(options.results), selection, arrays=False))
-
-
-def _leaderboard(
-    options: argparse.Namespace, runs: list[Run], labels: Mapping[str, str]
-) -> "list[Part]":
-    """With the reader's runs if they have any, and otherwise only where it is asked for."""
-    from simloss.leaderboard.page import own_part, shipped_part
-
-    folder = options.write_reference or options.reference
-    if options.write_reference and options.leaderboard:
-        (folder / _LEADERBOARD_MARK).write_text("The page shows the leaderboard of simloss.\n")
-    if not folder and (own := own_part(Store(options.results), runs, labels)):
-        return [own]
-    shown = options.leaderboard or (folder and (folder / _LEADERBOARD_MARK).is_file())
-    return [shipped_part(labels)] if shown else []
-
-
-def _evidence(
-    options: argparse.Namespace,
-    selection: Selection,
-    tables: "list[Description]",
-    locations: Locations,
-    left_out: set[Cell],
-) -> "Evidence":
-    from simloss.old_report.reference import merge_into_reference, read_reference
-    from simloss.old_report.sources import from_store
+def _load(store: Store, selection: Selection) -> "Results":
+    """In the order in which the user's sweeps listed them."""
+    from simloss.report.loading import from_store
+    from simloss.report.results import cell_of
     from simloss.sweep import ledger
     from simloss.sweep.staleness import Staleness
 
-    store, cache = Store(options.results), (options.out or options.results / "report") / "cache"
-    if options.write_reference:
-        runs = (run for run in store.runs() if run.cell not in left_out)
-        added, passed_over = merge_into_reference(
-            store, tables, options.write_reference, cache, runs, Staleness(store).reason
-        )
-        print(f"Runs merged: {added}. Left out as smoke runs or for a local path: {passed_over}.\n")
-    if folder := options.write_reference or options.reference:
-        evidence = read_reference(folder)
-        kept = selection.cells(Store(folder), [result.cell for result in evidence.results])
-        evidence.results = [result for result in evidence.results if result.cell in kept]
-    else:
-        runs = (run for run in select_runs(store, selection) if run.cell not in left_out)
-        evidence = from_store(store, tables, cache, locations, runs, Staleness(store).reason)
-        typed = (entry.cell for _, entries in ledger.sweeps(store.root) for entry in entries)
-        places = {cell: place for place, cell in enumerate(typed)}  # as the user listed them
-        evidence.results.sort(key=lambda result: places.get(result.cell, len(places)))
-    if selection and not (evidence.results or left_out):
-        raise ConfigError(f"No run has {selection}. `simloss export` shows what the runs have.")
-    return evidence
+    runs, failures = store.runs(), list(store.failures())
+    if selection:
+        cells = selection.cells(store, [Cell(**failure["cell"]) for failure in failures])
+        runs = filter(None, map(store.get, sorted(cells)))
+        failures = [failure for failure in failures if Cell(**failure["cell"]) in cells]
+    found = from_store(store, runs, failures, Staleness(store).reason)
+    typed = (entry.cell for _, entries in ledger.sweeps(store.root) for entry in entries)
+    places = {cell: place for place, cell in enumerate(typed)}
+    return found.only(
+        sorted(found.records, key=lambda k: places.get(cell_of(found[k]), len(places)))
+    )
+
+
+def _read(folder: Path, selection: Selection) -> "Results":
+    from simloss.report.reference import read_reference
+    from simloss.report.results import cell_of
+
+    found = read_reference(folder)
+    cells = {key: cell_of(run) for key, run in found.records.items()}
+    kept = selection.cells(Store(folder), cells.values())
+    return found.only(key for key, cell in cells.items() if cell in kept)
+
+
+def _merge(store: Store, folder: Path, papers: "Sequence[Paper]", with_leaderboard: bool) -> None:
+    from simloss.leaderboard.page import board_runs
+    from simloss.report import reference
+    from simloss.report.figures.embeddings import embedding_map
+    from simloss.report.loading import warn_of_stale
+
+    stored = _load(store, Selection())
+    on_boards = set(board_runs(stored))
+    own = [run for key, run in stored.records.items() if key not in on_boards]
+    new = stored.only(run["run"] for run in own if reference.belongs_in_reference(run))
+    old = reference.read_reference(folder) if (folder / "runs.csv").is_file() else new.only([])
+    if not (new.records or old.records):
+        raise SimlossError(f"{store.root} has no run for a reference: smoke runs never go there.")
+    warn_of_stale(new.runs["stale"], "the reference")
+    merged = reference.merged(old, new)
+    for table in (table for paper in papers for table in paper.tables.values()):
+        for run in table.fill(merged).cells["run"] if "tsne" in table.shown["views"] else ():
+            if run:
+                embedding_map(merged, run)
+    reference.write_reference(merged, folder)
+    if with_leaderboard:
+        (folder / _LEADERBOARD_MARK).write_text("The page shows the leaderboard of simloss.\n")
+    left_out = len(own) - len(new.records)
+    print(
+        f"Runs merged: {len(new.records)}. Left out as smoke runs, failed or local: {left_out}.\n"
+    )
 
 
 def _study(selection: Selection) -> str:

@@ -11,15 +11,15 @@ from simloss.cli import run
 from simloss.errors import ConfigError, SimlossError, suggest
 from simloss.files import safe_name
 from simloss.locations import Locations
-from simloss.old_report.formats import to_terminal, wrapped_lines
-from simloss.old_report.output import Output
-from simloss.old_report.paper import Assessment, assess, reproduction
-from simloss.old_report.sources import from_store, warn_of_stale
-from simloss.old_report.specification_views import readings_exhibit
-from simloss.old_report.table import Table
 from simloss.papers import sweeps
 from simloss.papers.documents import paper_folders
 from simloss.papers.loading import PaperFolder, open_folder
+from simloss.report.formats import to_terminal, wrapped_lines
+from simloss.report.loading import from_store, warn_of_stale
+from simloss.report.output import Output
+from simloss.report.paper import Assessment, assess, reproduction
+from simloss.report.reading_views import readings_sections
+from simloss.report.table import Table
 from simloss.store.store import Store
 from simloss.sweep.staleness import Staleness
 
@@ -27,7 +27,9 @@ from simloss.sweep.staleness import Staleness
 def _parser() -> argparse.ArgumentParser:
     example = "In a checkout, try: simloss reproduce centre --config-dir examples/own_loss"
     parser = argparse.ArgumentParser("simloss reproduce", description=__doc__, epilog=example)
-    parser.add_argument("paper", help="psed, gl, or NAME for paper/NAME/ in the config folder")
+    parser.add_argument(
+        "paper", help="psed, gl, ma2020, wang2024, or NAME for paper/NAME/ in the config folder"
+    )
     parser.add_argument(
         "--table", action="append", default=[], metavar="N", help="only these: 1, or 1,2"
     )
@@ -68,9 +70,8 @@ class _Runner:
         return True
 
     def assess(self) -> Assessment:
-        store, locations = Store(self.results), Locations.from_environment()
-        evidence = from_store(store, [], self.results, locations, stale=Staleness(store).reason)
-        return assess(self.folder.paper, evidence)
+        store = Store(self.results)
+        return assess(self.folder.paper, from_store(store, stale=Staleness(store).reason))
 
 
 def main(arguments: list[str]) -> int:
@@ -109,8 +110,8 @@ def main(arguments: list[str]) -> int:
             print("No reading is checked until the search has run at full budget.", file=sys.stderr)
     if settings.get("dry_run", "").lower() != "true":
         found = runner.assess()
-        runs = {each for grid in found.all_grids for each in grid.results.values()}
-        warn_of_stale((each.stale for each in runs), "this paper's tables")
+        stale = {run["run"]: run["stale"] for table in found.pivots for run in table.runs}
+        warn_of_stale(stale.values(), "this paper's tables")
         if stages:
             _show_readings(found, runner.results)
         print(f"\nVerdicts, from all the runs in {runner.results}:\n{_verdicts(found)}")
@@ -143,7 +144,7 @@ def _refuse_mistakes(
 
 def _show_readings(found: Assessment, results: Path) -> None:
     output = Output(results / "report")
-    for item in (item for exhibit in readings_exhibit(found) for item in exhibit.items):
+    for item in (item for section in readings_sections(found) for item in section.items):
         output.write(item)
         if isinstance(item, Table):
             print(f"\n{to_terminal(item)}")
@@ -153,5 +154,5 @@ def _show_readings(found: Assessment, results: Path) -> None:
 
 def _verdicts(found: Assessment) -> str:
     lines = [reproduction(found)]
-    lines += [f"{each.sentence()} {each.as_published.basis}" for each in found.judgements]
+    lines += [f"{each.finding} {each.evidence}" for each in found.judgements]
     return "\n".join(wrapped_lines(f"- {line}" for line in lines))

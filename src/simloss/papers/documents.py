@@ -1,13 +1,12 @@
-"""Where papers' folders are, and reading their YAML and CSV files as people save them."""
+"""Where papers' folders are, and reading their YAML and CSV files."""
 
-import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from simloss.data.reading import decode, read_text_table
 from simloss.errors import ConfigError
 from simloss.locations import PAPERS
 
@@ -46,38 +45,23 @@ def _refuse_repeated_keys(node: yaml.Node, seen: set[yaml.Node]) -> None:
 
 def read_yaml(path: Path) -> Any:
     try:
-        return yaml.load(_text(path), _Loader)
+        return yaml.load(decode(_existing(path).read_bytes()), _Loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path
         raise ConfigError(f"{where}: {getattr(error, 'problem', error)}. Mend the YAML.") from error
 
 
-def read_csv(path: Path) -> tuple[list[str], dict[int, dict[str, str]]]:
-    """The header in lower case, and the rows by their line numbers."""
-    text = _text(path)
-    separator = max(",;\t", key=text.strip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    numbered = ((reader.line_num, row) for row in reader)
-    lines = {number: [*map(str.strip, row)] for number, row in numbered if "".join(row).strip()}
-    header = [name.lower() for name in lines.pop(min(lines))] if lines else []
-    for number, row in lines.items():
-        if any(row[len(header) :]):
-            raise ConfigError(
-                f"{path}, line {number}: there are {len(row)} fields, and the header has "
-                f"{len(header)}. Write decimals with a point, or quote the field."
-            )
-    padded = {number: row + [""] * len(header) for number, row in lines.items()}
-    return header, {number: dict(zip(header, row, strict=False)) for number, row in padded.items()}
+def read_csv(path: Path, columns: Collection[str]) -> dict[int, dict[str, str]]:
+    """The rows by their line numbers, with the header in lower case."""
+    table = read_text_table(_existing(path), columns).rename(columns=str.lower)
+    if missing := [name for name in columns if name not in table]:
+        raise ConfigError(f"{path} has no column '{missing[0]}'. It needs {','.join(columns)}.")
+    rows: Any = table.to_dict("index")
+    return rows
 
 
-def _text(path: Path) -> str:
+def _existing(path: Path) -> Path:
     if not path.is_file():
         raise ConfigError(f"{path.parent} has no {path.name}. docs/papers.md shows what it holds.")
-    data = path.read_bytes()
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ConfigError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return path

@@ -1,13 +1,28 @@
 """The keys of paper.yaml, which docs/papers.md explains."""
 
-from typing import Annotated, Any
+import re
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from simloss.config.resolvers import flattened
-from simloss.config.settings import flatten, spell
+from simloss.config.settings import flatten
+from simloss.report.results import changed_settings, value_of
 
 Names = Annotated[list[str], BeforeValidator(flattened)]
+
+
+def _settings(given: object) -> object:
+    """A mapping, or the text key=value;key=value."""
+    if isinstance(given, dict):  # YAML reads 1e-3 as text
+        return {k: value_of(v) if isinstance(v, str) else v for k, v in flatten(given).items()}
+    if not re.fullmatch(r"([\w.]+=[^;]+(;[\w.]+=[^;]+)*)?", str(given or "")):
+        raise ValueError("must be key=value;key=value, or a mapping")
+    return changed_settings(str(given or ""))
+
+
+Settings = Annotated[dict[str, Any], BeforeValidator(_settings)]
+FileName = Annotated[str, Field(pattern=r"^[\w-]+$")]
 
 
 class _Keys(BaseModel):
@@ -16,7 +31,7 @@ class _Keys(BaseModel):
 
 class RowKeys(_Keys):
     model: str = ""
-    variant: Annotated[str, Field(pattern=r"^([\w.]+=[^;]+(;[\w.]+=[^;]+)*)?$")] = ""
+    variant: Settings = {}
     label: str = ""
 
 
@@ -27,6 +42,17 @@ class ColumnKeys(RowKeys):
     control: bool = False
     prefix: str = ""
     incomparable: str = ""
+    under: dict[str, Settings] = {}  # further settings, by condition
+
+
+class ConditionKeys(_Keys):
+    name: str
+    variant: Settings = {}
+    label: str = ""
+
+
+def _conditions(conditions: object) -> list[object]:
+    return [{"name": each} if isinstance(each, str) else each for each in flattened(conditions)]
 
 
 def _columns(losses: object) -> list[object]:
@@ -45,6 +71,10 @@ class TableKeys(_Keys):
     title: str = ""
     protocol: str = ""
     rows: list[RowKeys] = Field([RowKeys()], min_length=1)
+    conditions: Annotated[list[ConditionKeys], BeforeValidator(_conditions)] = []
+    variant: Settings = {}
+    name: FileName | None = None
+    fair: str = ""
     blocks: dict[str, str] = {}
     views: Annotated[dict[str, str], BeforeValidator(_views)] = dict.fromkeys(
         ("scores", "published", "gains", "ranks"), ""
@@ -62,7 +92,10 @@ class ClaimKeys(_Keys):
     text: str
     rule: str = ""
     table: Names = []
-    loss: str = ""
+    otherwise: str = ""
+    over: Literal["datasets", "cells"] = "datasets"
+    conditions: Names = []
+    loss: Names = []
     beats: str = ""
     metric: str = ""
     judge: str = ""
@@ -71,28 +104,22 @@ class ClaimKeys(_Keys):
     def _is_complete(self) -> "ClaimKeys":
         given = {key: bool(getattr(self, key)) for key in ("table", "loss", "beats", "metric")}
         if self.judge and any(given.values()):
-            raise ValueError("a claim with a `judge` takes only `text` and `rule`")
+            raise ValueError("must have either a `judge`, or a table, loss, beats and metric")
         if not self.judge and (missing := [key for key in given if not given[key]]):
-            raise ValueError(f"add {' and '.join(f'`{key}`' for key in missing)}")
+            raise ValueError(f"must have {' and '.join(f'`{key}`' for key in missing)}")
         return self
-
-
-def _spelt(settings: object) -> object:
-    if not isinstance(settings, dict):
-        return settings or {}
-    return {key: spell(value) for key, value in flatten(settings).items()}
 
 
 class PointKeys(_Keys):
     passage: str
-    options: dict[str, Annotated[dict[str, str], BeforeValidator(_spelt)]]
+    options: dict[str, Settings]
     losses: Names = []
 
     @model_validator(mode="after")
     def _starts_with_the_default(self) -> "PointKeys":
         changes = [bool(settings) for settings in self.options.values()]
         if len(changes) < 2 or changes[0] or not all(changes[1:]):
-            raise ValueError("list the default option first, as {}, then others with settings")
+            raise ValueError("must list the default option first, as {}, then others with settings")
         return self
 
 
@@ -100,6 +127,7 @@ class ReadingsKeys(_Keys):
     points: dict[str, PointKeys] = Field(min_length=1)
     table: str
     rows: Names = ["odd"]
+    conditions: Names = []
     columns: Names = []
     check: Names = []
     crossed: bool = True
@@ -110,11 +138,12 @@ class ReadingsKeys(_Keys):
 class PaperKeys(_Keys):
     title: str
     protocol: str
-    tables: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], TableKeys] = Field(min_length=1)
+    tables: dict[FileName, TableKeys] = Field(min_length=1)
     claims: list[ClaimKeys] = []
     readings: ReadingsKeys | None = None
     name: str = ""
     year: int = 0  # orders the papers
+    main_tables: Names = []  # whose cells the finding on reproduction counts; all by default
     studies: Names = []
     views: dict[str, str] = {}
     exhibits: str = ""

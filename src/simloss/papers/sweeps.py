@@ -4,43 +4,40 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from simloss.old_report.descriptions import Description
-from simloss.old_report.readings import Reading, Readings
-from simloss.old_report.specification import searched_part, under
 from simloss.papers.loading import PaperFolder
-from simloss.store.run import Cell, parse_variant
+from simloss.report.layout import SPLITS, Layout
+from simloss.report.readings import Reading, Readings
+from simloss.store.run import Cell, parse_variant, spell_variant
 
 Sweep = dict[str, Sequence[str]]  # each key's values, or its one value
 
 
-def of_table(folder: PaperFolder, table: Description) -> list[Sweep]:
-    return _grids(folder, _cells(table))
+def of_table(folder: PaperFolder, table: Layout) -> list[Sweep]:
+    return _grids(folder, map(table.wanted, table.cells))
 
 
 def of_search(folder: PaperFolder, readings: Readings) -> list[Sweep]:
-    part = searched_part(folder.paper.tables[readings.table], readings)
-    cells = (cell for reading in readings.all() for cell in _cells(under(part, reading)))
-    return _grids(folder, _capped(folder, readings, cells))
+    part = readings.searched_part(folder.paper.tables[readings.table])
+    return _grids(folder, _capped(folder, readings, (r.applied(part) for r in readings.all())))
 
 
 def of_check(folder: PaperFolder, readings: Readings, reading: Reading) -> list[Sweep]:
     """The searched table whole, and the searched columns of the others."""
-    cells = []
+    parts = []
     for key in readings.check:
-        table = under(folder.paper.tables[key], reading)
-        kept = [c for c in table.columns if key == readings.table or c.label in readings.columns]
-        cells += _cells(replace(table, columns=kept))
-    return _grids(folder, _capped(folder, readings, cells))
+        table = reading.applied(folder.paper.tables[key])
+        kept = [c for c in table.cells if key == readings.table or c["method"] in readings.columns]
+        parts.append(replace(table, cells=kept))
+    return _grids(folder, _capped(folder, readings, parts))
 
 
-def _cells(table: Description) -> list[Cell]:
-    return [table.cell(row, column) for row in table.rows for column in table.columns]
-
-
-def _capped(folder: PaperFolder, readings: Readings, cells: Iterable[Cell]) -> Iterator[Cell]:
+def _capped(folder: PaperFolder, readings: Readings, parts: Iterable[Layout]) -> Iterator[Cell]:
     """A run that one of the paper's tables needs in full is not made again with fewer splits."""
-    in_full = {cell for table in folder.paper.own_tables.values() for cell in _cells(table)}
-    return (cell if cell in in_full else readings.shortened(cell) for cell in cells)
+    in_full = {t.wanted(cell) for t in folder.paper.own_tables.values() for cell in t.cells}
+    cap = {SPLITS: str(readings.splits)} if readings.splits else {}
+    for cell in (part.wanted(cell) for part in parts for cell in part.cells):
+        shortened = spell_variant(parse_variant(cell.variant) | cap)
+        yield cell if cell in in_full else replace(cell, variant=shortened)
 
 
 def _grids(folder: PaperFolder, cells: Iterable[Cell]) -> list[Sweep]:

@@ -35,19 +35,19 @@ def wrapped_lines(sentences: Iterable[str], width: int = SCREEN) -> list[str]:
     return [textwrap.fill(printable(each), width, subsequent_indent="  ") for each in sentences]
 
 
+def fits_terminal(table: Table) -> bool:
+    return max(map(len, _terminal_block(table))) <= SCREEN
+
+
 def to_terminal(table: Table) -> str:
     """Too wide for the screen, it is printed one group of columns after the other."""
-
-    def fits(part: Table) -> bool:
-        return max(map(len, _terminal_block(part))) <= SCREEN
-
-    parts = [table] if fits(table) else table.by_group()
-    blocks = [_terminal_block(part if fits(part) else _details_below(part)) for part in parts]
+    parts = [table] if fits_terminal(table) else table.by_group()
+    blocks = [_terminal_block(p if fits_terminal(p) else _details_below(p)) for p in parts]
     starred = any(entry.bold for row in table.rows for entry in row)
     notes = [*(["* The best."] if starred else []), *filter(None, [table.caption, *table.notes])]
     wrapped = wrapped_lines(notes)
     body = "\n\n".join("\n".join(block) for block in blocks)
-    return "\n".join([printable(table.title), "", body, *([""] if notes else []), *wrapped])
+    return "\n".join([*wrapped_lines([table.title]), "", body, *([""] if notes else []), *wrapped])
 
 
 def _details_below(table: Table) -> Table:

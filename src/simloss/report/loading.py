@@ -60,6 +60,7 @@ def from_store(
         frame[frame["run"].isin(current)],
         arrays=arrays,
         stored=lambda record: store.get(cell_of(record)),
+        cache=store.root / "report" / "cache",
     )
 
 

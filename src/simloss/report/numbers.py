@@ -1,4 +1,4 @@
-"""How scores and gains are printed. CSV files always hold the plain values."""
+"""How scores and gains are printed. CSV files hold gains as shares, not in points."""
 
 import math
 
@@ -57,4 +57,6 @@ def score_entry(sample: np.ndarray, metric: Measure, *, percent: bool = False) -
     scale = 100 if percent and in_percent(metric) else 1
     spec = f".{digits_or(2) if scale > 1 else metric.digits}f"
     detail = f"± {scale * spread:{spec}}" if math.isfinite(spread) else ""
-    return Entry(format(scale * mean, spec), detail, fields={"mean": mean, "sd": spread})
+    return Entry(
+        format(scale * mean, spec), detail, fields={"mean": scale * mean, "sd": scale * spread}
+    )

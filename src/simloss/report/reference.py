@@ -61,7 +61,7 @@ def merged(old: Results, new: Results) -> Results:
     }
     records = [*kept.records.values(), *new.records.values()]
     scores = pd.concat([kept.scores, new.scores])
-    return Results.of(records, scores, arrays=arrays, stored=new.stored)
+    return Results.of(records, scores, arrays=arrays, stored=new.stored, cache=new.cache)
 
 
 def write_reference(results: Results, folder: Path) -> None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -74,6 +75,7 @@ class Results:
     arrays: dict[str, Arrays] = field(default_factory=dict)
     # Gives the stored run with all its arrays, where the results come from a store.
     stored: Callable[[Record], Run | None] = lambda _: None
+    cache: Path | None = None  # a folder for what is slow to compute
 
     @classmethod
     def of(cls, records: Iterable[Record], scores: pd.DataFrame, **rest: Any) -> "Results":

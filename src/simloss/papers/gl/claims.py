@@ -1,25 +1,15 @@
 """The GL paper's claims."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
-import numpy as np
-
-from simloss.metrics import measure
-from simloss.old_report import effects
-from simloss.old_report.claims import (
-    AT_BEST,
-    FAILS,
-    HOLDS,
-    INCONCLUSIVE,
-    NOT_RUN,
-    Grids,
-    Verdict,
-    splits_note,
-)
-from simloss.old_report.evidence import Evidence, Result
-from simloss.old_report.names import listed
-from simloss.stats.estimates import ALPHA, Estimate, estimate
+from simloss.metrics import Measure
+from simloss.report import claims
+from simloss.report.claims import UNTESTED, Pair, Tables, effect_of
+from simloss.report.names import listed
+from simloss.report.numbers import spell_effect, spell_gain
+from simloss.report.results import Results
+from simloss.report.verdicts import AT_BEST, FAILS, FEWEST_DATASETS, HOLDS, INCONCLUSIVE, Verdict
+from simloss.stats.estimates import ALPHA, Estimate
 from simloss.stats.pairwise import holm
 from simloss.text import counted
 
@@ -27,99 +17,86 @@ _CLAIMANTS = ("gl_g", "gl_q", "gl_m")  # gl_i is the standard loss by another ro
 
 
 @dataclass(frozen=True)
-class Comparison:
-    dataset: str
-    name: str
-    metric: str
+class _Comparison:
+    pair: Pair
+    metric: Measure
     gain: Estimate
-    runs: tuple[Result, Result]
-
-    @property
-    def margin(self) -> float:
-        return measure(self.metric).margin
 
     def __str__(self) -> str:
-        return effects.spell_effect_in(self.gain, self.metric)
+        return f"{self.pair.cell.method} with {self.pair.cell.model} on {self.pair.cell.row}"
 
 
-def gains_in_f1(grids: Grids, _: Evidence) -> Verdict:
-    return _gains_up_to(_comparisons(grids), "f1", 0.02)
-
-
-def gains_in_mse(grids: Grids, _: Evidence) -> Verdict:
-    return _gains_up_to(_comparisons(grids), "mse", 0.01)
-
-
-def _comparisons(grids: Grids) -> list[Comparison]:
-    found = {}  # by cell, since a run can stand in several tables
-    for grid in grids.values():
-        metric = grid.description.metrics[0]
-        for row, column in grid.results:
-            pair = (
-                grid.admissible(row, column, grid.baseline) if column.loss in _CLAIMANTS else None
-            )
-            if pair and (gain := effects.gain(*pair, metric)):
-                name = f"{column.label} with {pair[0].cell.model} on {grid.row_title(row)}"
-                found[pair[0].cell] = Comparison(row.dataset, name, metric, gain, pair)
-    return list(found.values())
-
-
-def _significant(comparisons: list[Comparison], outcome: str) -> list[Comparison]:
-    """The comparisons with this outcome that survive Holm's correction, two-sided."""
-    p_values = holm([2 * min(c.gain.p_positive, c.gain.p_negative) for c in comparisons])
-    return [
-        comparison
-        for comparison, p_value in zip(comparisons, p_values, strict=True)
-        if p_value < ALPHA and comparison.gain.outcome(comparison.margin) == outcome
-    ]
-
-
-def never_worse(grids: Grids, _: Evidence) -> Verdict:
-    if not (comparisons := _comparisons(grids)):
-        return NOT_RUN
-    worse = _significant(comparisons, "worse")
-    safe = sum(c.gain.interval[0] > -c.margin for c in comparisons)
-    behind = sum(c.gain.mean < -c.margin for c in comparisons)
-    datasets = len({comparison.dataset for comparison in comparisons})
-    shown = safe == len(comparisons) and datasets >= effects.FEWEST_DATASETS
-    worst = min(worse or comparisons, key=lambda comparison: comparison.gain.mean)
-    return Verdict(
+def never_worse(tables: Tables, results: Results) -> Verdict:
+    pairs = claims.pairs(tables.values(), _CLAIMANTS)
+    if not (found := _comparisons(pairs, results)):
+        return UNTESTED
+    worse = _significant(found, "worse")
+    safe = sum(each.gain.interval[0] > -each.metric.margin for each in found)
+    behind = sum(each.gain.mean < -each.metric.margin for each in found)
+    datasets = len({each.pair.cell.dataset for each in found})
+    shown = safe == len(found) and datasets >= FEWEST_DATASETS
+    worst = min(worse or found, key=lambda each: each.gain.mean)
+    verdict = Verdict(
         FAILS if worse else HOLDS if shown else INCONCLUSIVE,
-        f"worst {worst}",
-        f"That is {worst.name}. Of {counted(len(comparisons), 'comparison')} on "
+        effect=f"worst {effect_of(worst.gain, worst.metric)}",
+        detail=f"That is {worst}. Of {counted(len(found), 'comparison')} on "
         f"{counted(datasets, 'data set')}, the mean is worse by more than the margin in {behind}, "
-        f"GL is worse after Holm's correction in {len(worse)}, and shown to be no worse in {safe}."
-        + splits_note(each.runs for each in comparisons),
+        f"GL is worse after Holm's correction in {len(worse)}, and shown to be no worse in {safe}.",
     )
+    return claims.resting_on(pairs, verdict)
 
 
-def _gains_up_to(everything: list[Comparison], metric: str, size: float) -> Verdict:
-    if not (comparisons := [c for c in everything if c.metric == metric]):
-        return NOT_RUN
-    by_dataset = defaultdict(list)
-    for comparison in comparisons:
-        by_dataset[comparison.dataset].append(comparison.gain.mean)
-    overall = estimate([np.mean(gains) for gains in by_dataset.values()])
-    enough = overall.count >= effects.FEWEST_DATASETS
-    best = max(comparisons, key=lambda comparison: comparison.gain.mean)
-    better = _significant(comparisons, "better")
-    reaching = [comparison for comparison in comparisons if comparison.gain.mean >= size]
+def gains_in_f1(tables: Tables, results: Results) -> Verdict:
+    return _gains_up_to(tables, results, results.measure("f1"), 0.02)
+
+
+def gains_in_mse(tables: Tables, results: Results) -> Verdict:
+    return _gains_up_to(tables, results, results.measure("mse"), 0.01)
+
+
+def _gains_up_to(tables: Tables, results: Results, metric: Measure, size: float) -> Verdict:
+    pairs = claims.pairs((t for t in tables.values() if t.metrics[0] == metric.name), _CLAIMANTS)
+    if not (found := _comparisons(pairs, results)):
+        return UNTESTED
+    overall = claims.mean_over_datasets(claims.gains_by_dataset(pairs, metric.name), metric)
+    enough, better = overall.count >= FEWEST_DATASETS, _significant(found, "better")
+    best = max(found, key=lambda each: each.gain.mean)
+    reaching = sum(each.gain.mean >= size for each in found)
     outcome = INCONCLUSIVE
     if reaching and enough and overall.interval[0] > 0:
         outcome = HOLDS
-    elif any(comparison.gain.mean >= size for comparison in better):
+    elif any(each.gain.mean >= size for each in better):
         outcome = AT_BEST
-    elif enough and all(comparison.gain.interval[1] < size for comparison in comparisons):
+    elif enough and all(each.gain.interval[1] < size for each in found):
         outcome = FAILS
-    held = listed(f"{c.name} ({effects.spell_gain(c.gain.mean, metric)})" for c in better)
-    return Verdict(
+    held = f": {listed(map(str, better))}" if better else ""
+    verdict = Verdict(
         outcome,
-        f"mean {effects.spell_effect_in(overall, metric)}, "
-        f"at most {effects.spell_gain(best.gain.mean, metric)}",
-        f"Of {counted(len(comparisons), 'comparison')} on {counted(overall.count, 'data set')}, "
-        f"the claimed size is reached in {len(reaching)}, and GL is better after Holm's correction "
-        f"in {len(better)}{f': {held}' if held else ''}. The largest gain is "
-        f"{effects.spell_effect(best.gain, metric)}, by {best.name}."
-        + splits_note(each.runs for each in comparisons),
-        overall,
+        metric=metric,
+        gain=overall.mean,
+        interval=overall.interval,
+        effect=f"mean {effect_of(overall, metric)}, at most {spell_gain(best.gain.mean, metric)}",
+        detail=f"Of {counted(len(found), 'comparison')} on {counted(overall.count, 'data set')}, "
+        f"the claimed size is reached in {reaching}, and GL is better after Holm's correction in "
+        f"{len(better)}{held}. The largest gain is "
+        f"{spell_effect(best.gain.mean, best.gain.interval, metric)}, by {best}.",
     )
+    return claims.resting_on(pairs, verdict)
+
+
+def _comparisons(pairs: list[Pair], results: Results) -> list[_Comparison]:
+    return [
+        _Comparison(pair, results.measure(pair.table.metrics[0]), gain)
+        for pair in pairs
+        if (gain := pair.gain(pair.table.metrics[0]))
+    ]
+
+
+def _significant(found: list[_Comparison], outcome: str) -> list[_Comparison]:
+    """The comparisons with this outcome that survive Holm's correction, two-sided."""
+    p_values = holm([2 * min(each.gain.p_positive, each.gain.p_negative) for each in found])
+    return [
+        each
+        for each, p_value in zip(found, p_values, strict=True)
+        if p_value < ALPHA and each.gain.outcome(each.metric.margin) == outcome
+    ]

@@ -7,29 +7,31 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from simloss.old_report.claims import FAILS, INCONCLUSIVE, Grids, Verdict
-from simloss.old_report.evidence import Evidence
-from simloss.old_report.exhibits import Exhibit
-from simloss.old_report.figures import style
+from simloss.report.claims import Tables
+from simloss.report.figures import style
+from simloss.report.results import Results
+from simloss.report.sections import Section
+from simloss.report.verdicts import FAILS, INCONCLUSIVE, Verdict
 
 _COMMAND = "make reproduce-theory"
 _ROUNDING = 1e-6
 
 
-def is_convex(_: Grids, evidence: Evidence) -> Verdict:
-    if not (study := evidence.study("convexity_primal")):
-        return Verdict(INCONCLUSIVE, basis=f"Not run: {_COMMAND}.")
+def is_convex(_: Tables, results: Results) -> Verdict:
+    if not (study := results.study("convexity_primal")):
+        return Verdict(INCONCLUSIVE, detail=f"Not run: {_COMMAND}.")
     if (excess := _above_chord(*_line(study))) > _ROUNDING:
-        basis = "An exact counter-example with two samples, so there is no interval."
-        return Verdict(FAILS, f"the primal rises {excess:.2f} above a chord", basis)
-    return Verdict(INCONCLUSIVE, "no point above a chord", "An example cannot prove convexity.")
+        detail = "An exact counter-example with two samples, so there is no interval."
+        return Verdict(FAILS, effect=f"the primal rises {excess:.2f} above a chord", detail=detail)
+    detail = "An example cannot prove convexity."
+    return Verdict(INCONCLUSIVE, effect="no point above a chord", detail=detail)
 
 
-def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
-    study = evidence.study("convexity_primal")
-    pictures = [_picture(*_line(study))] if study else []
-    origin = "constructed examples"
-    yield Exhibit("gl_convexity", "Is GL convex?", "paper_gl", "", origin, _COMMAND, [*pictures])
+def exhibits(results: Results) -> Iterator[Section]:
+    study = results.study("convexity_primal")
+    yield Section(
+        "gl_convexity", "Is GL convex?", [_picture(*_line(study))] if study else [], _COMMAND
+    )
 
 
 def _line(study: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

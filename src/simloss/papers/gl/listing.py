@@ -2,93 +2,79 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from simloss.metrics import digits_or
-from simloss.old_report import agreement, wide_tables
-from simloss.old_report.descriptions import Heading
-from simloss.old_report.evidence import Evidence
-from simloss.old_report.grid import Grid
-from simloss.old_report.names import metric_label
-from simloss.old_report.table import BLANK, MISSING, Column, Entry, Table, number
+from simloss.report import agreement, tables
+from simloss.report.pivot import Line, Pivot
+from simloss.report.table import BLANK, MISSING, Column, Entry, Table, number
 
-_DETAILS = ("spread", "f_s", "gamma_s", "seconds")  # columns of published.csv
+_CONVERGED = Column("Converged", "Ours")
 
 
-def listing_table(grid: Grid, _: Evidence) -> Iterator[Table]:
-    description = grid.description
-    lines = [_line(grid, row, column) for row in grid.rows for column in grid.columns]
+def listing_table(pivot: Pivot) -> Iterator[Table]:
+    best = pivot.best(pivot.metrics[0])
+    published = {(line.row, line.column): line for line in agreement.lines_of(pivot)}
+    lines = [_line(pivot, cell, at in best, published.get(at)) for at, cell in pivot.at.items()]
     shown = [column for column in lines[0] if any(line[column] != BLANK for line in lines)]
     notes = [
-        "σ is the population standard deviation over the folds, as in the paper (over the repeats, "
+        "σ is the population standard deviation over the folds, as in the paper (over the seeds, "
         "where there is one split). γ_S is the value chosen most often, and f(S) the mean row sum "
-        "of S. Time covers all splits, repeats and candidates.",
-        wide_tables.hardware_note(grid),
-        *([agreement.RULE] if Column("Status", left=True) in shown else []),
-        *wide_tables.agreement_notes(grid),
-        *wide_tables.edge_notes(grid),
-        *description.notes,
-        *grid.notes(),
+        "of S. Time covers all splits, seeds and candidates."
     ]
-    converged = Column("Converged", "Ours")
-    if converged in shown and all(line[converged].text in ("", "100%") for line in lines):
-        shown.remove(converged)
-        notes.insert(1, "Every chosen GL fit converged.")
-    elif converged in shown:
-        notes.insert(1, "Converged is the share of the chosen fits that met their stopping rule.")
-    alone = "scores" not in description.views
-    title = description.full_title + ("" if alone else ", in detail")
+    if _CONVERGED in shown and all(line[_CONVERGED].text in ("", "100%") for line in lines):
+        shown.remove(_CONVERGED)
+        notes.append("Every chosen GL fit converged.")
+    elif _CONVERGED in shown:
+        notes.append("Converged is the share of the chosen fits that met their stopping rule.")
+    notes += [tables.hardware_note(pivot), *agreement.notes(pivot), *tables.edge_notes(pivot)]
+    suffix, detail = ("_details", ", in detail") if "scores" in pivot.views else ("", "")
     yield Table(
-        description.name + ("" if alone else "_details"),
-        f"{title} ({description.protocol}){grid.warning}",
+        pivot.name + suffix,
+        f"{pivot.full_title}{detail} {pivot.setting}",
         shown,
         [[line[column] for column in shown] for line in lines],
-        notes=notes,
+        notes=[*notes, *pivot.closing_notes()],
         side_by_side=True,
+        caption=pivot.caption,
     )
 
 
-def _line(grid: Grid, row: Heading, column: Heading) -> dict[Column, Entry]:
-    metric, result = grid.description.metrics[0], grid.get(row, column)
-    spec = f".{digits_or(6)}f"
-    score = f"Mean {metric_label(metric)}" if metric != "accuracy" else "Accuracy"
-    sample = result.sample(metric) if result else None
-    ours = dict.fromkeys([score, "σ", "f(S)", "γ_S", "Converged", "Time"], BLANK) | {score: MISSING}
-    if result and sample is not None:
-        gammas = Counter(result.facts.gamma_s.split()).most_common(1)
-        mean = float(sample.mean())
-        ours = {
-            score: Entry(
-                format(mean, spec),
-                marks="".join(grid.caveats(row, column)),
-                bold=wide_tables.is_best(grid, row, column, metric),
-                fields={"": mean},
-            ),
-            "σ": number(float(sample.std()) if len(sample) > 1 else None, spec),
-            "f(S)": number(result.mean("f_s"), ".2f"),
-            "γ_S": number(float(gammas[0][0]) if gammas else None, "g"),
-            "Converged": number(result.mean("converged"), ".0%"),
-            "Time": _duration(result.facts.seconds),
-        }
+def _line(pivot: Pivot, cell: Line, is_best: bool, printed: Line | None) -> dict[Column, Entry]:
+    metric, spec = pivot.results.measure(pivot.metrics[0]), f".{digits_or(6)}f"
+    score = "Accuracy" if metric.name == "accuracy" else f"Mean {metric.label}"
+    ours = dict.fromkeys([score, "σ", "f(S)", "γ_S", "Converged", "Time"], BLANK)
     theirs = dict.fromkeys([score, "σ", "f(S)", "γ_S", "Time"], BLANK)
+    ours[score] = Entry(pivot.failure(cell), tone="bad") if pivot.failure(cell) else MISSING
+    if (sample := pivot.results.sample(cell.run, metric.name)) is not None:
+        run, mean = pivot.results[cell.run], number(float(sample.mean()), spec)
+        gammas = Counter(float(f"{gamma:.3g}") for gamma in run["gamma_s"]).most_common(1)
+        ours = {
+            score: replace(mean, marks="".join(pivot.marks(cell)), bold=is_best),
+            "σ": number(float(sample.std()) if len(sample) > 1 else None, spec),
+            "f(S)": number(pivot.mean(cell, "f_s"), ".2f"),
+            "γ_S": number(gammas[0][0] if gammas else None, "g"),
+            "Converged": number(pivot.mean(cell, "converged"), ".0%"),
+            "Time": _duration(run["seconds"]),
+        }
     difference = status = BLANK
-    if found := agreement.agreement(grid, row, column, metric):
-        printed = {
-            key: float(text)
-            for key, text in found.published.details.items()
-            if key in _DETAILS and text
-        }
+    if printed:
+        spread, f_s, gamma_s, seconds = (
+            float(printed.printed[name] or "nan")
+            for name in ("spread", "f_s", "gamma_s", "seconds")
+        )
         theirs = {
-            score: number(found.published.value, spec),
-            "σ": number(printed.get("spread"), spec),
-            "f(S)": number(printed.get("f_s"), ".2f"),
-            "γ_S": number(printed.get("gamma_s"), "g"),
-            "Time": _duration(printed.get("seconds")),
+            score: number(printed.value, spec),
+            "σ": number(spread, spec),
+            "f(S)": number(f_s, ".2f"),
+            "γ_S": number(gamma_s, "g"),
+            "Time": _duration(seconds),
         }
-        difference = number(found.difference, f"+z.{digits_or(4)}f")
-        status = Entry(found.status, tone=agreement.TONES[found.status])
+        difference = number(printed.ours - printed.value, f"+z.{digits_or(4)}f")
+        status = Entry(printed.status, tone=agreement.TONES[printed.status])
     return {
-        Column("Data set", left=True): Entry(grid.row_title(row)) if len(grid.rows) > 1 else BLANK,
-        Column("Method", left=True): Entry(_method(grid.description.method, column)),
+        Column("Data set", left=True): Entry(cell.row) if len(pivot.by_row) > 1 else BLANK,
+        Column("Method", left=True): Entry(_method(pivot.method, cell.method)),
         **{Column(label, "Ours"): entry for label, entry in ours.items()},
         **{Column(label, "Published"): entry for label, entry in theirs.items()},
         Column("Difference"): difference,
@@ -96,18 +82,13 @@ def _line(grid: Grid, row: Heading, column: Heading) -> dict[Column, Entry]:
     }
 
 
-def _method(stem: str, column: Heading) -> str:
+def _method(stem: str, label: str) -> str:
     """The paper names a network's line for the network and its similarity: NN, NN_G."""
-    if column.title or not stem:
-        return column.label
-    _, bar, similarity = column.label.partition("_")
-    return stem + bar + similarity
+    names = {"CE": stem, "MSE": stem} | {f"GL_{each}": f"{stem}_{each}" for each in "IGQM"}
+    return names.get(label, label) if stem else label
 
 
-def _duration(seconds: float | None) -> Entry:
-    if seconds is None:
-        return BLANK
+def _duration(seconds: float) -> Entry:
     size, unit = (3600, "h") if seconds >= 3600 else (60, "min") if seconds >= 60 else (1, "s")
-    return Entry(
-        f"{seconds / size:.{2 if seconds < 1 else 1}f} {unit}", fields={"in seconds": seconds}
-    )
+    text = f"{seconds / size:.{2 if seconds < 1 else 1}f} {unit}"
+    return Entry(text, fields={"in seconds": seconds}) if seconds >= 0 else BLANK

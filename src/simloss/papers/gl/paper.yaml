@@ -6,7 +6,6 @@ year: 2026
 protocol: gl_paper
 studies: [psed_properties]
 exhibits: simloss.papers.gl.convexity.exhibits
-findings: simloss.papers.gl.findings.findings
 views:
   listing: simloss.papers.gl.listing.listing_table
 
@@ -116,6 +115,7 @@ tables:
 
 claims:
   - text: GL is convex
+    otherwise: GL is not convex
     judge: simloss.papers.gl.convexity.is_convex
     rule: One point above a chord refutes it, under any protocol.
   - text: GL is never worse than the standard loss

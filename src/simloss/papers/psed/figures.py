@@ -8,12 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
-from simloss.old_report import effects
-from simloss.old_report.evidence import Evidence
-from simloss.old_report.figures import style
-from simloss.old_report.figures.comparisons import picture_title, setting
-from simloss.old_report.figures.style import Picture
-from simloss.old_report.grid import Grid
+from simloss.papers.psed.claims import share_at_chance
+from simloss.report.figures import style
+from simloss.report.figures.comparisons import heading, picture_title
+from simloss.report.figures.style import Picture
+from simloss.report.pivot import Pivot
 
 
 def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:
@@ -59,42 +58,35 @@ def property_pictures(study: dict[str, np.ndarray]) -> Iterator[Picture]:
     )
 
 
-def depth_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
-    depths = list(dict.fromkeys(column.group for column in grid.columns))
-    metric = grid.description.metrics[0]
-
-    def numbers() -> pd.DataFrame:
-        lines = [
-            (grid.marked_title(row), c.group, c.label, r.mean(metric), effects.share_at_chance(r))
-            for (row, c), r in grid.results.items()
-            if metric in r.scores
-        ]
-        return pd.DataFrame(
-            lines, columns=["dataset", "depth", "method", metric, "share_at_chance"]
+def depth_pictures(pivot: Pivot) -> Iterator[Picture]:
+    depths, metric = list(dict.fromkeys(c.group for c in pivot.columns)), pivot.metrics[0]
+    lines = [
+        (
+            pivot.marked(c.row),
+            c.group,
+            c.method,
+            pivot.mean(c, metric),
+            share_at_chance(pivot.results, c.run),
         )
+        for c in pivot.at.values()
+        if metric in pivot.results.fits(c.run)
+    ]
+    numbers = pd.DataFrame(lines, columns=["dataset", "depth", "method", metric, "share_at_chance"])
 
     def draw() -> Figure:
         figure, (rank_axes, share_axes) = style.panels(1, 2, 8.4, 3.6)
-        colours, handles = style.colours(grid.columns), {}
-        for column in grid.columns:
-            results = [
-                r for row in grid.rows if (r := grid.get(row, column)) and metric in r.scores
-            ]
-            if not results:
-                continue
-            colour = colours[column.label]
-            step = 0.8 / len(colours)
-            x = depths.index(column.group) + (list(colours).index(column.label) + 0.5) * step - 0.4
-            ranks = np.array([result.mean(metric) for result in results])
+        colours, handles = style.colours(pivot.colours), {}
+        step = 0.8 / len(colours)
+        for (depth, method), part in numbers.groupby(["depth", "method"], sort=False):
+            colour, ranks = colours[str(method)], np.maximum(part[metric], 1)
+            x = depths.index(depth) + (list(colours).index(str(method)) + 0.5) * step - 0.4
             scatter = x + np.linspace(-0.04, 0.04, len(ranks))
-            rank_axes.scatter(scatter, np.maximum(ranks, 1), s=9, color=colour, alpha=0.55, lw=0)
-            rank_axes.plot(
-                [x - 0.4 * step, x + 0.4 * step], [max(np.median(ranks), 1)] * 2, c=colour, lw=2.2
-            )
-            share = float(np.mean([effects.share_at_chance(result) for result in results]))
+            rank_axes.scatter(scatter, ranks, s=9, color=colour, alpha=0.55, lw=0)
+            rank_axes.hlines(np.median(ranks), x - 0.4 * step, x + 0.4 * step, colour, lw=2.2)
+            share = part["share_at_chance"].mean()
             bar = share_axes.bar(x, share, 0.9 * step, color=colour)
             share_axes.bar_label(bar, [f"{100 * share:.0f}"], padding=2, size="small")
-            handles[column.label] = Line2D([], [], color=colour, linewidth=4)
+            handles[str(method)] = Line2D([], [], color=colour, linewidth=4)
         rank_axes.set(yscale="log", ylabel="Effective rank of\nthe embeddings")
         rank_axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         rank_axes.yaxis.set_major_formatter("{x:g}")
@@ -107,17 +99,17 @@ def depth_pictures(grid: Grid, _: Evidence) -> Iterator[Picture]:
             axes.set_xticks(range(len(depths)), depths)
             axes.set_xlim(-0.5, len(depths) - 0.5)
             axes.grid(axis="y")
-        style.legend(figure, handles, setting(grid))
+        style.legend(figure, handles, heading(pivot))
         return figure
 
-    if any(metric in result.scores for result in grid.results.values()):
+    if lines:
         yield Picture(
-            f"{grid.description.name}_depth",
-            picture_title(grid, "depth", "Effective rank and collapsed splits"),
+            f"{pivot.name}_depth",
+            picture_title(pivot, "depth", "Effective rank and collapsed splits"),
             "Left: a point is a data set's mean over its splits, and a line is the median. Right: "
             "the share of splits with a balanced accuracy at most 0.01 above guessing.",
             draw,
-            numbers,
+            numbers.copy,
         )
 
 

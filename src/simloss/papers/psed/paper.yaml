@@ -4,9 +4,9 @@ name: PSED
 title: The pure square Euclidean distance (Wang et al., ICML 2025)
 year: 2025
 protocol: psed_paper
+main_tables: [1, 2, 6, 7, 12]
 studies: [psed_properties, psed_bound]
 exhibits: simloss.papers.psed.theory.exhibits
-findings: simloss.papers.psed.findings.findings
 views:
   datasets: simloss.papers.psed.tables.datasets_table
   quoted: simloss.papers.psed.tables.quoted_table
@@ -158,6 +158,7 @@ tables:
 
 claims:
   - text: PSED beats CE
+    otherwise: PSED does not beat cross-entropy
     table: [1, 2]
     loss: ce_psed
     beats: ce
@@ -166,6 +167,7 @@ claims:
       the interval ends below 0.01, and otherwise holds if it lies above 0. CE is ordinary end-to-end
       training under both protocols. Under fair, only the cosine kernel was tried.
   - text: PSED prevents collapse at depth
+    otherwise: PSED does not prevent the collapse of deep networks
     judge: simloss.papers.psed.claims.prevents_collapse
     rule: The F-measure that CE loses from 3 to 8 layers minus what CE-PSED loses. By the rule for
       beating CE, both this and CE-PSED's lead at 8 layers must hold.

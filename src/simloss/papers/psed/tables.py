@@ -1,27 +1,26 @@
 """The PSED paper's two tables that compare no losses: its data sets, and quoted baselines."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from simloss.old_report.evidence import Evidence
-from simloss.old_report.grid import Grid
-from simloss.old_report.names import full_dataset_title
-from simloss.old_report.table import MISSING, Column, Entry, Table, number
 from simloss.papers.documents import read_csv
+from simloss.report.agreement import lines_of
+from simloss.report.names import full_dataset_title
+from simloss.report.pivot import Pivot
+from simloss.report.table import MISSING, Column, Entry, Table, number
 
 _SIZES = {"rows": "Rows", "features": "Features", "classes": "Classes", "imbalance": "Imbalance"}
 
 
-def datasets_table(grid: Grid, _: Evidence) -> Iterator[Table]:
+def datasets_table(pivot: Pivot) -> Iterator[Table]:
     rows = []
-    for row in grid.rows:
-        (printed,) = _lines("datasets.csv", row.dataset)
-        result = next(filter(None, (grid.get(row, column) for column in grid.columns)), None)
-        ours = [MISSING] * len(_SIZES)
-        if result:
-            ours = [_size(getattr(result.facts, name), printed[name]) for name in _SIZES]
-        label = Entry(full_dataset_title(row.dataset), marks=grid.row_marks(row))
+    for row, cells in pivot.by_row.items():
+        (printed,) = (x for x in _lines("datasets.csv") if x["dataset"] == cells[0].dataset)
+        run = next((pivot.results[cell.run] for cell in cells if cell.splits), None)
+        ours = [_size(run[name], printed[name]) if run else MISSING for name in _SIZES]
+        label = Entry(full_dataset_title(cells[0].dataset), marks=pivot.row_marks[row])
         theirs = [Entry(printed[name]) for name in ("name", *_SIZES)]
         rows.append([Entry(printed["row"]), label, *ours, *theirs])
     columns = [
@@ -32,11 +31,33 @@ def datasets_table(grid: Grid, _: Evidence) -> Iterator[Table]:
         *(Column(label, "Published") for label in _SIZES.values()),
     ]
     notes = [
-        "Imbalance is the largest class over the smallest. ≠ differs from the published figure.",
-        "Where the names differ, ours is the data set that we infer from the sizes and results.",
+        "Imbalance is the largest class over the smallest. ≠ differs from the published figure. "
+        "† is stand-in data.",
+        *pivot.closing_notes(),
     ]
-    description = grid.description
-    yield Table(description.name, description.full_title, columns, rows, notes=notes + grid.notes())
+    yield Table(pivot.name, pivot.full_title, columns, rows, notes=notes, side_by_side=True)
+
+
+def quoted_table(pivot: Pivot) -> Iterator[Table]:
+    rows = []
+    for line in lines_of(pivot):
+        cell, title = pivot.at[line.row, line.column], Entry(line.row)
+        rows += [
+            [title, Entry(quote["source"]), Entry("quoted"), number(float(quote[line.metric]))]
+            for quote in _lines("quoted.csv")
+            if quote["dataset"] == cell.dataset
+        ]
+        ours = replace(number(line.ours), marks=pivot.row_marks[line.row]) if cell.run else MISSING
+        rows.append([title, Entry(cell.method), Entry("published"), number(line.value)])
+        rows.append([title, Entry(cell.method), Entry("ours", tone="same"), ours])
+    columns = [Column(label, left=True) for label in ("Data set", "Method", "Source")]
+    notes = [
+        "Quoted numbers are those that the PSED paper takes from other papers. We have neither run "
+        "nor checked them, and their data, features and splits may differ.",
+        *pivot.closing_notes(),
+    ]
+    title_text, columns = f"{pivot.full_title} {pivot.setting}", [*columns, Column("Accuracy")]
+    yield Table(pivot.name, title_text, columns, rows, notes=notes, caption=pivot.caption)
 
 
 def _size(ours: float, printed: str) -> Entry:
@@ -45,37 +66,6 @@ def _size(ours: float, printed: str) -> Entry:
     return Entry(text) if same else Entry(text, marks="≠", tone="bad")
 
 
-def quoted_table(grid: Grid, _: Evidence) -> Iterator[Table]:
-    (column,), (metric,) = grid.columns, grid.description.metrics
-    rows = []
-    for row in grid.rows:
-        title = Entry(grid.row_title(row))
-        for quote in _lines("quoted.csv", row.dataset):
-            rows.append(
-                [title, Entry(quote["source"]), Entry("quoted"), number(float(quote[metric]))]
-            )
-        printed = grid.description.published[row, column, metric]
-        rows.append([title, Entry(column.label), Entry("published"), number(printed.value)])
-        ours = MISSING
-        if grid.get(row, column):
-            mean = grid.mean(row, column, metric)
-            ours = replace(number(mean), marks=grid.row_marks(row))
-        rows.append([title, Entry(column.label), Entry("ours", tone="same"), ours])
-    columns = [Column(label, left=True) for label in ("Data set", "Method", "Source")]
-    note = (
-        "Quoted numbers are those that the PSED paper takes from other papers. We have neither run "
-        "nor checked them, and their data, features and splits may differ."
-    )
-    title_text = grid.description.full_title + grid.warning
-    yield Table(
-        grid.description.name,
-        title_text,
-        [*columns, Column("Accuracy")],
-        rows,
-        notes=[note, *grid.notes()],
-    )
-
-
-def _lines(file: str, dataset: str) -> list[dict[str, str]]:
-    _, lines = read_csv(Path(__file__).with_name(file))
-    return [line for line in lines.values() if line["dataset"] == dataset]
+@functools.cache
+def _lines(file: str) -> list[dict[str, str]]:
+    return list(read_csv(Path(__file__).with_name(file), ["dataset"]).values())

@@ -19,9 +19,11 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from PIL import Image
 
+from simloss.metrics import Measure
 from simloss.report.figures import look
 from simloss.report.formats import printable
 from simloss.report.names import built_in
+from simloss.report.numbers import in_percent
 
 DPI = 160
 INK, GREY = "#222222", "#777777"
@@ -119,26 +121,26 @@ def panels(
     return figure, [figure.add_subplot(cells[index]) for index in range(count)]
 
 
-def small_multiples(
-    titles: Sequence[str], most_across: int, panel: tuple[float, float]
-) -> tuple[Figure, list[Axes]]:
-    """A titled panel of about this size for each title, and room for a legend and axis labels."""
-    across = min(len(titles), most_across)
-    room = width(max(panel[0] * across, 5.0))
-    across = min(across, max(1, int(room / (_SQUEEZE * panel[0]))))
-    if narrow():  # as many as it takes to stay on one page
-        across = min(len(titles), 1 + (len(titles) > 2) + (len(titles) > 12))
+def small_multiples(titles: Sequence[str], *, named_x: bool = False) -> tuple[Figure, list[Axes]]:
+    """A titled panel for each title, and room for a legend and axis labels."""
+    across = min(len(titles), 5 if len(titles) > 12 else 4)
+    room = width(max(2.0 * across, 6.0))
+    across = min(across, max(1 + (len(titles) > 2) + (len(titles) > 12), int(room / 1.4)))
     down, side = math.ceil(len(titles) / across), (room - 0.25) / across
-    tight = side < 1.2  # a title then reaches over its panel's tick labels
-    fitting = [fitted(each, side - (0.05 if tight else 0.35), "small", 2) for each in titles]
-    height = down * min(panel[1], 0.3 + side * panel[1] / panel[0]) + 1.1
+    height = down * (min(2.4, 0.2 + 0.7 * side) + 0.2 * named_x) + 1.0
     figure = blank(room, min(height, TALLEST - 0.7) if look.current().width else height)
     cells = figure.add_gridspec(down, across)
     found = [figure.add_subplot(cells[index]) for index in range(len(titles))]
-    for axes, text in zip(found, fitting, strict=True):
-        axes.set_title(text, size="small", pad=3, loc="right" if tight else "center")
+    for axes, text in zip(found, titles, strict=True):
+        # A fixed `y` spares matplotlib its slow search for the title's place.
+        axes.set_title(fitted(text, side - 0.3, "small", 2), size="small", pad=3, y=1)
         axes.tick_params(labelsize="small", pad=1.5, length=2.5)
     return figure, found
+
+
+def gain_axis(metric: Measure) -> str:
+    """The unit of gains that are multiplied by `numbers.gain_scale`."""
+    return "(%)" if metric.relative else "(points)" if in_percent(metric) else ""
 
 
 def title(figure: Figure, text: str) -> None:

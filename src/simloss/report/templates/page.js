@@ -33,8 +33,3 @@ for (const table of document.querySelectorAll(".scroll table")) {
     });
   });
 }
-
-// Beside the text the contents are always open; above it they start folded.
-const wide = matchMedia("(min-width: 901px)");
-wide.onchange = () => (document.querySelector("nav details").open = wide.matches);
-wide.onchange();

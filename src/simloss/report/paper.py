@@ -1,0 +1,122 @@
+"""A paper as the report sees it, and how it fares against the results."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from simloss.report import agreement
+from simloss.report.claims import Claim, Judgement, Tables
+from simloss.report.layout import Layout
+from simloss.report.pivot import Pivot
+from simloss.report.readings import Reading, Readings, Search
+from simloss.report.results import Results
+from simloss.report.sections import Item, Section
+
+View = Callable[[Pivot], Iterable[Item]]
+
+
+@dataclass(frozen=True)
+class Paper:
+    key: str  # its folder's name
+    name: str
+    title: str
+    protocol: str
+    tables: Mapping[str, Layout]  # by their keys in paper.yaml
+    fair_tables: Mapping[str, Layout]  # on which its claims are judged again, by the same keys
+    main_tables: list[str]  # whose cells `reproduction` counts
+    claims: list[Claim]
+    views: Mapping[str, View]  # those that only this paper has
+    exhibits: Callable[[Results], Iterable[Section]]  # of its studies
+    findings: Callable[["Assessment"], list[str]]
+    readings: Readings | None = None
+
+    @property
+    def own_tables(self) -> dict[str, Layout]:
+        """Those under its own protocol."""
+        return {key: each for key, each in self.tables.items() if each.protocol == self.protocol}
+
+
+@dataclass(frozen=True)
+class Assessment:
+    paper: Paper
+    tables: Tables
+    judgements: list[Judgement]
+    search: Search | None
+    under_closest: Tables  # empty unless the closest reading departs from the printed one
+
+    @property
+    def pivots(self) -> list[Pivot]:
+        """With those of the other readings."""
+        search = self.search
+        trials = [*search.trials, *search.incomplete] if search and search.closest else []
+        return [*self.tables.values(), *self.under_closest.values(), *(t.table for t in trials)]
+
+
+@dataclass
+class _Filled(Mapping[str, Pivot]):
+    """Tables that are filled when a claim asks for them, since most readings need only a few."""
+
+    layouts: Mapping[str, Layout]
+    results: Results
+    reading: Reading | None = None
+    _pivots: dict[str, Pivot] = field(default_factory=dict)
+
+    def __getitem__(self, key: str) -> Pivot:
+        if key not in self._pivots:
+            layout = self.reading.applied(self.layouts[key]) if self.reading else self.layouts[key]
+            self._pivots[key] = layout.fill(self.results)
+        return self._pivots[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.layouts)
+
+    def __len__(self) -> int:
+        return len(self.layouts)
+
+
+def assess(paper: Paper, results: Results) -> Assessment:
+    """Each claim is judged on the paper's tables: as printed, fairly, and by each reading."""
+    own, readings = paper.own_tables, paper.readings
+    search = Search.of(own[readings.table], readings, results) if readings else None
+    closest = search.closest if search else None
+    tried = [trial.reading for trial in search.trials] if search and closest else []
+    by_reading = {reading: _Filled(own, results, reading) for reading in tried}
+    others: Tables = by_reading[closest] if closest and closest.departures else {}
+    tables = {
+        key: each.beside_published(
+            each.fill(results), others.get(key), str(closest) if key in others else ""
+        )
+        for key, each in paper.tables.items()
+    }
+    fair = _Filled(paper.fair_tables, results)
+    is_fair = all(each.protocol == paper.protocol for each in paper.fair_tables.values())
+    judgements = []
+    for claim in paper.claims:
+        verdict = claim.judge({key: tables[key] for key in own}, results)
+        again = verdict if is_fair else claim.judge(fair, results)
+        verdicts = {reading: claim.judge(each, results) for reading, each in by_reading.items()}
+        tested = {reading: each for reading, each in verdicts.items() if each.effect}
+        judgements.append(Judgement(claim, verdict, again, tested, closest))
+    return Assessment(paper, tables, judgements, search, others)
+
+
+def reproduction(found: Assessment) -> str:
+    """Of the comparable cells in each main table's first metric."""
+    lines = [
+        line
+        for table in agreement.with_own_numbers(
+            found.tables[key] for key in found.paper.main_tables
+        )
+        for line in agreement.lines_of(table)
+        if line.comparable and line.metric == table.metrics[0]
+    ]
+    if not lines:
+        return f"No score of the {found.paper.name} paper has a comparable run yet."
+    more = sum(line.status == agreement.UNDER_READING for line in lines)
+    text = (
+        f"We reproduce {agreement.share(lines)} comparable scores of the {found.paper.name} paper"
+    )
+    return f"{text}, and {more} more under the set-up that we infer." if more else f"{text}."
+
+
+def usual_findings(found: Assessment) -> list[str]:
+    return [*(each.finding for each in found.judgements), reproduction(found)]

@@ -1,3 +1,0 @@
-from simloss.papers.psed.bound import measure
-
-__all__ = ["measure"]

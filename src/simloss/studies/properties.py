@@ -1,3 +1,0 @@
-from simloss.papers.psed.properties import arrays, load, locate
-
-__all__ = ["arrays", "load", "locate"]
