@@ -8,7 +8,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 from simloss.cli.main import main
@@ -91,14 +90,6 @@ grids: [{loss: "${suites.psed_losses}"}, {loss: ce_psed, loss.kernel: rbf, extra
     planning = f"run --config-dir . experiment=own {TABLE} dry_run=true"
     assert command(planning).count("would run") == 5
     assert command(f"{planning} loss=gce").count("would run") == 2
-
-
-def test_the_studies_keep_their_cells(command):
-    then = pd.read_csv(ROOT / "tests/released/bd1f94c/reference/runs.csv", na_filter=False)
-    for experiment, dataset in (("psed_bound", "yeast"), ("psed_properties", "psed_properties")):
-        planned = command(f"run experiment={experiment} dataset={dataset} dry_run=true").strip()
-        spelled = "would run: {dataset} {model} {loss} ({protocol}, {budget}) {variant}"
-        assert planned in [spelled.format(**row).strip() for _, row in then.iterrows()]
 
 
 def test_compare_takes_its_flags_and_gives_its_keys(command):

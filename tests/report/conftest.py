@@ -5,11 +5,13 @@ import zlib
 import numpy as np
 import pytest
 
-from simloss.papers.loading import load_papers
+from simloss.report.loading import from_store
 from simloss.store.run import Cell, Run
 from simloss.store.store import Store
 
 METRICS = ("accuracy", "balanced_accuracy", "f_measure", "f1")
+PROTOCOL = {"scheme": "holdout", "test_fraction": 0.3, "validation_fraction": 0.2}
+PROTOCOL |= {"select_on": "validation", "epoch": "best"}
 
 
 def make_run(
@@ -33,7 +35,8 @@ def make_run(
         key=cell.slug[-8:] + "ab",
         config={
             "model": {"arguments": arguments or {}},
-            "protocol": {"scheme": "holdout", "splits": len(values)},
+            "protocol": PROTOCOL | {"splits": len(values)},
+            "trainer": {"epochs": 5, "batch_size": 16},
             "grid": {"lr": [0.001]},
             "metric": metrics[0] if metrics else "accuracy",
             "seed": 0,
@@ -61,14 +64,9 @@ def make_run_fixture():
 
 
 @pytest.fixture
-def papers():
-    return load_papers()
-
-
-@pytest.fixture
-def tables(papers):
-    """The built-in papers' tables, by name."""
-    return {table.name: table for paper in papers for table in paper.tables.values()}
+def results_of(locations):
+    """The frames of some runs, which need not be stored."""
+    return lambda runs: from_store(Store(locations.results), runs)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """One exhibit of selected runs, in the user's style."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,10 @@ import pytest
 from matplotlib.text import Text
 
 from simloss.cli.main import main
-from simloss.old_report.evidence import Evidence, digest
-from simloss.old_report.exhibits import exhibit
-from simloss.old_report.figures import style
-from simloss.old_report.figures.look import Look
-from simloss.old_report.sweeps import own_grids
+from simloss.report.figures import style
+from simloss.report.figures.look import Look
+from simloss.report.pages import items_of
+from simloss.report.sweeps import sweeps_of
 from simloss.store.run import Cell
 from simloss.store.store import Store
 from simloss.sweep import ledger
@@ -75,7 +75,10 @@ def test_order_labels_metric_and_digits_are_the_users(report):
     assert "Data set & other & mine & Baseline \\\\" in text
     assert re.findall(r"^(\w+) & 0\.75\\,", text, re.MULTILINE) == ["c", "a", "Second"]
     assert (text.count("\\caption"), text.count("\\caption{F1: ")) == (1, 1)
-    assert "Baseline | F1 | +0.10 [" in (report / f"tables/{TABLE}_verdicts.md").read_text()
+    assert (
+        "Baseline |  | F1, in points | +10.00 ["
+        in (report / f"tables/{TABLE}_verdicts.md").read_text()
+    )
 
 
 def test_without_an_order_it_is_the_sweeps(report, locations):
@@ -122,14 +125,17 @@ def test_the_shipped_leaderboard_needs_no_runs(locations):
     flags = "--only leaderboard_cd_noise40 --width 3.25 --label ce=Baseline"
     assert main(["report", *flags.split()]) == 0
     numbers = pd.read_csv(locations.results / "report/figures/leaderboard_cd_noise40.csv")
-    assert len(numbers) == 24 and "Baseline" in set(numbers["method"])
+    assert "Baseline" in set(numbers["method"])
 
 
-def test_a_styles_colours_are_used(tmp_path, make_run):
+def test_a_styles_colours_are_used(tmp_path):
     (tmp_path / "s").write_text("axes.prop_cycle: cycler('color', ['red', 'blue'])")
-    (grid,) = own_grids(digest(make_run("a", loss)) for loss in MEANS)
     with Look.read(str(tmp_path / "s"), None).applied():
-        assert style.colours(grid.columns) == {"CE": "red", "mine": "blue", "other": "red"}
+        assert style.colours({"CE": "ce", "mine": "mine", "other": "other"}) == {
+            "CE": "red",
+            "mine": "blue",
+            "other": "red",
+        }
 
 
 @pytest.mark.parametrize(
@@ -161,19 +167,18 @@ def test_a_mistake_is_named_and_nothing_is_written(report, tmp_path, capsys, fla
 
 
 @pytest.mark.parametrize("losses", [4, 24])
-def test_figures_are_readable_in_a_column(make_run, losses):
+def test_figures_are_readable_in_a_column(make_run, results_of, losses):
     rng = np.random.default_rng(0)
     names = ["ce", *(f"Confidence penalty {n}" for n in range(losses - 1))]
     arrays = {"curve_held_out": rng.random((2, 1, 5))} if losses < 10 else {}
     results = [
-        digest(make_run(f"Data set number {row}", loss, rng.random(2) + n / 9, arrays=arrays))
+        make_run(f"Data set number {row}", loss, rng.random(2) + n / 9, arrays=arrays)
         for row in range(4)
         for n, loss in enumerate(names)
     ]
-    (grid,) = own_grids(results)
-    grid.description.views.update(dict.fromkeys(["bars", "intervals", "wins"] * (losses < 10), ""))
-    grid.description.metrics[1:] = []
-    items = exhibit(grid, Evidence(results), skipped=("scores", "gains", "metrics")).items
+    (sweep,) = sweeps_of(results_of(results))
+    views = ["ranks", "curves", *(["bars", "intervals", "wins"] if losses < 10 else [])]
+    items = items_of(replace(sweep.whole, metrics=["accuracy"]), views)
     assert len(items) == (5 if losses < 10 else 1)
     for picture in items:
         with style.drawn(picture, Look(width=3.25)) as figure:

@@ -6,12 +6,11 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from simloss.old_report.descriptions import Heading
-from simloss.old_report.embeddings import project
-from simloss.old_report.evidence import Evidence, digest
-from simloss.old_report.figures import style, training
-from simloss.old_report.figures.critical_difference import cd_diagram
-from simloss.old_report.grid import fill
+from simloss.papers.loading import load_papers
+from simloss.report.figures import style, training
+from simloss.report.figures.critical_difference import cd_diagram
+from simloss.report.figures.embeddings import project, tsne_pictures
+from simloss.report.sweeps import sweeps_of
 from simloss.stats.ranks import rank_methods
 
 
@@ -28,10 +27,9 @@ def test_no_label_of_a_cd_diagram_meets_another_or_leaves_the_figure(methods):
 
 
 def test_a_loss_keeps_its_colour_in_any_company():
-    headings = [Heading(loss=name, label=name) for name in ("mine", "ce_psed", "gl_g", "ce")]
-    together = style.colours(headings)
+    together = style.colours({name: name for name in ("mine", "ce_psed", "gl_g", "ce")})
     assert len(set(together.values())) == 4
-    assert all(style.colours([h]) == {h.label: together[h.label]} for h in headings[1:])
+    assert all(style.colours({x: x}) == {x: together[x]} for x in ("ce_psed", "gl_g", "ce"))
 
 
 def test_tsne_copes_with_few_rows_and_constant_columns():
@@ -40,21 +38,25 @@ def test_tsne_copes_with_few_rows_and_constant_columns():
     assert np.isfinite(project(embeddings)).all()
 
 
-def test_collapsed_and_missing_embeddings_get_labelled_panels(make_run, tables):
+def test_collapsed_and_missing_embeddings_get_labelled_panels(make_run, results_of):
     embeddings = {"ce": np.ones((20, 4)), "ce_sed": np.full((20, 4), np.inf)}
-    results = [digest(make_run("mnist", loss)) for loss in embeddings]
-    maps = {r.key: np.c_[project(embeddings[r.cell.loss]), np.zeros(20)] for r in results}
-    grid = fill(tables["psed_table2"], results)
-    (picture,) = training.tsne_pictures(grid, Evidence(results, maps))
+    results = results_of(make_run("mnist", loss) for loss in embeddings)
+    for key, run in results.records.items():
+        results.arrays[key]["tsne"] = np.c_[project(embeddings[run["loss"]]), np.zeros(20)]
+    (paper,) = (each for each in load_papers() if each.key == "psed")
+    (picture,) = tsne_pictures(paper.tables["2"].fill(results))
     labels = [axes.texts[0].get_text().split(":")[0] for axes in picture.draw().axes]
     assert labels == ["Collapse", "Embeddings not finite", *["Not run"] * 3]
 
 
-def test_a_curve_is_the_mean_over_splits_and_a_long_one_keeps_its_ends(make_run):
+def test_a_curve_is_the_mean_over_splits_and_a_long_one_keeps_its_ends(make_run, results_of):
     curves = np.arange(2000.0) + np.array([0, 2]).reshape(2, 1, 1)
-    result = digest(make_run("pima", "ce", splits=2, arrays={"curve_held_out": curves}))
-    assert (len(result.curve), *result.curve_epochs[[0, -1]]) == (100, 1, 2000)
-    assert result.curve.tolist() == result.curve_epochs.tolist()
+    run = make_run("pima", "ce", splits=2, arrays={"curve_held_out": curves})
+    run.config["trainer"]["epochs"] = 2000
+    (picture,) = training.curve_pictures(sweeps_of(results_of([run]))[0].whole)
+    numbers = picture.numbers()
+    assert (len(numbers), *numbers["epoch"].iloc[[0, -1]]) == (100, 1, 2000)
+    assert numbers["accuracy"].tolist() == numbers["epoch"].tolist()
 
 
 def test_a_bar_touches_its_own_members_only():

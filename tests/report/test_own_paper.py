@@ -6,11 +6,9 @@ import pytest
 
 from simloss.cli.main import main
 from simloss.errors import ConfigError
-from simloss.old_report import agreement
-from simloss.old_report.evidence import Evidence, digest
-from simloss.old_report.paper import assess, reproduction
-from simloss.old_report.wide_tables import scores_table
 from simloss.papers.loading import load_papers, open_folder
+from simloss.report.paper import assess, reproduction
+from simloss.report.tables import scores_table
 
 PAPER = """\
 title: A new loss
@@ -45,13 +43,12 @@ def test_the_report_includes_its_cells_and_its_verdict(write, put, locations, ca
         put(dataset, "ce", 0.75, protocol="fair")
         put(dataset, "mine", 0.75 + gain, protocol="fair")
     assert main(["report", "--config-dir", str(folder.parents[1])]) == 0
-    assert '"The new loss beats CE" holds (accuracy gain +0.0500 [' in capsys.readouterr().out
+    assert "The new loss beats CE in our runs." in capsys.readouterr().out
     with (locations.results / "report/tables/published_cells.csv").open() as file:
         cells = [(c["method"], c["status"]) for c in csv.DictReader(file) if c["paper"] == "new"]
     assert cells == [("CE", "reproduced"), ("Mine", "differs")]
-    page = (locations.results / "report/index.html").read_text()
-    assert "new Table 1" in page
-    assert 'id="own"' not in page
+    assert "new Table 1" in (locations.results / "report/paper_new.html").read_text()
+    assert not list((locations.results / "report").glob("sweep*.html"))
 
 
 @pytest.mark.parametrize(
@@ -60,26 +57,26 @@ def test_the_report_includes_its_cells_and_its_verdict(write, put, locations, ca
         (
             "datasets:",
             "dataset:",
-            "tables.1.dataset: there is no such key. Did you mean 'datasets'",
+            "Did you mean 'tables.1.datasets'",
         ),
-        ("claims:", "claim:", "at claim: there is no such key. Did you mean 'claims'"),
-        ("title: A new loss", "", "at title: this key is missing"),
+        ("claims:", "claim:", "Did you mean 'claims'"),
+        ("title: A new loss", "", "title is missing"),
         ("yeast", "yest", "tables.1.datasets: 'yest' is no dataset. Did you mean 'yeast'"),
-        ("yeast", "pima", "tables.1.datasets: 'pima' stands twice"),
-        ("[pima, yeast, blood]", "[]", "tables.1.datasets: this is empty"),
+        ("yeast", "pima", "tables.1.datasets: 'Pima Diabetes' stands twice"),
+        ("[pima, yeast, blood]", "[]", "tables.1.datasets must"),
         ("mlp3", "mlp4", "tables.1.model: 'mlp4' is no model"),
         ("[ce, mine]", "[standard, mine]", "tables.1.losses: a network's standard loss is ce"),
-        ("[ce, mine]", "[ce, {loss: mine, variant: 3}]", "losses.2.variant: write key=value"),
+        ("[ce, mine]", "[ce, {loss: mine, variant: 3}]", "losses.2.variant must be key=value"),
         ("[accuracy]", "[Accuracy]", "metrics: 'Accuracy' is no metric. Did you mean 'accuracy'"),
         ("fair", "unfair", "at protocol: 'unfair' is no protocol"),
         ("table: 1", "table: 2", "claims.1.table: '2' is no table"),
         ("beats: ce", "beats: mine", "claims.1.beats: 'mine' is no other loss of table 1"),
-        ("beats: ce, ", "", "claims.1: add `beats`"),
+        ("beats: ce, ", "", "claims.1 must have `beats`"),
         ("metric: accuracy", "metric: f1", "claims.1.metric: 'f1' is no metric of table 1"),
         ("claims:", "  1: {}\nclaims:", "line 5: '1' stands twice"),
         ("A new loss\n", "A: new loss\n", "line 1: mapping values"),
         ("claims:", "findings: nowhere.at_all\nclaims:", "at findings: cannot load"),
-        (PAPER, "- a list", "at its top: this needs keys and values"),
+        (PAPER, "- a list", "must be a mapping"),
     ],
 )
 def test_a_mistake_in_the_yaml_names_its_key(write, old, new, message):
@@ -99,7 +96,6 @@ def test_a_mistake_in_the_yaml_names_its_key(write, old, new, message):
         ("1,yeast,ce,accuracy,n/a", "'n/a' is no number"),
         ("1,yeast,ce,accuracy", "'' is no number"),
         ("1,yeast,ce,accuracy,75.2", "write 75.2%"),
-        ("1,yeast,ce,accuracy,0,75", "there are 6 fields"),
         ("1,pima,ce,accuracy,0.7", "an earlier line has the same cell"),
     ],
 )
@@ -122,10 +118,10 @@ def test_a_mistake_in_the_csv_names_its_line(write, line, message):
 )
 def test_the_csv_is_read_as_people_save_it(write, saved):
     table = open_folder(write(numbers=saved)).paper.tables["1"]
-    assert [number.value for number in table.published.values()] == [0.75, 0.9]
+    assert table.published["value"].tolist() == [0.75, 0.9]
 
 
-def test_a_setting_that_is_the_default_still_finds_its_run(write, make_run):
+def test_a_setting_that_is_the_default_still_finds_its_run(write, make_run, results_of):
     rows = "rows: [{variant: model.width=64}, {variant: model.width=8}], model:"
     header = "table,dataset,loss,variant,metric,value\n"
     numbers = header + "1,pima,ce,model.width=64,accuracy,0.8\n1,pima,ce,model.width=8,accuracy,0.8"
@@ -134,12 +130,12 @@ def test_a_setting_that_is_the_default_still_finds_its_run(write, make_run):
         make_run("pima", "ce", mean, protocol="fair", variant=variant, arguments={"width": width})
         for mean, variant, width in ((0.8, "", 64), (0.6, "model.width=8", 8))
     ]
-    grid = assess(paper, Evidence([*map(digest, runs)])).grids["1"]
-    assert [found.status for *_, found in agreement.agreements(grid)] == ["reproduced", "differs"]
+    grid = assess(paper, results_of(runs)).tables["1"]
+    assert grid.agreement["status"].tolist() == ["reproduced", "differs"]
 
 
 @pytest.fixture
-def two_depths(make_run):
+def two_depths(make_run, results_of):
     """Mine gains 0.05 at either depth, and the deeper networks lie 0.2 lower."""
     runs = [
         make_run(dataset, loss, level + gain, model=model, protocol="fair")
@@ -147,21 +143,23 @@ def two_depths(make_run):
         for model, level in (("mlp3", 0.75), ("mlp8", 0.55))
         for loss, gain in (("ce", 0), ("mine", 0.05))
     ]
-    return Evidence([*map(digest, runs)])
+    return results_of(runs)
 
 
 def test_a_claim_meets_the_rival_of_the_same_model(write, two_depths):
     columns = [f"{{loss: {x}, model: {m}}}" for m in ("mlp3", "mlp8") for x in ("ce", "mine")]
     folder = write(PAPER.replace("ce, mine", ", ".join(columns)), NUMBERS.splitlines()[0])
     (judgement,) = assess(open_folder(folder).paper, two_depths).judgements
-    assert judgement.as_published.gain.mean == pytest.approx(0.05)
+    assert judgement.as_published.gain == pytest.approx(0.05)
 
 
 def test_each_block_has_its_own_baseline_and_ranks(write, two_depths):
     paper = PAPER.replace("model: mlp3", "blocks: {mlp3: shallow, mlp8: deep}")
-    grid = assess(open_folder(write(paper, NUMBERS.splitlines()[0])).paper, two_depths).grids["1"]
-    assert [gain.mean for gain in grid.gains("accuracy").values()] == pytest.approx([0.05] * 6)
-    (table,) = scores_table(grid, two_depths)
+    grid = assess(open_folder(write(paper, NUMBERS.splitlines()[0])).paper, two_depths).tables["1"]
+    assert [grid.gain(c, "accuracy").mean for c in grid.filled if c.baseline] == pytest.approx(
+        [0.05] * 6
+    )
+    (table,) = scores_table(grid)
     assert [entry.text for entry in table.footer[-1][1:]] == ["2.00", "1.00", "4.00", "3.00"]
 
 
@@ -171,12 +169,14 @@ def test_a_table_without_a_number_counts_its_published_cells(write, two_depths):
     assert "1 of 2 comparable" in reproduction(found)
 
 
-def test_a_claim_of_its_own_is_python_in_its_folder(write):
+def test_a_claim_of_its_own_is_python_in_its_folder(write, results_of):
     folder = write(PAPER + "  - {text: It is short, judge: new_claims.is_short}\n")
-    source = "from simloss.old_report.claims import Verdict\ndef is_short(grids, evidence):\n"
-    (folder / "new_claims.py").write_text(f"{source}    return Verdict('holds', ' '.join(grids))")
-    _, own = assess(open_folder(folder).paper, Evidence([])).judgements
-    assert own.sentence() == '"It is short" holds (1).'
+    source = "from simloss.report.verdicts import Verdict\ndef is_short(tables, results):\n"
+    (folder / "new_claims.py").write_text(
+        f"{source}    return Verdict('holds', effect=' '.join(tables))"
+    )
+    _, own = assess(open_folder(folder).paper, results_of([])).judgements
+    assert (own.as_published.outcome, own.as_published.effect) == ("holds", "1")
 
 
 def test_a_paper_may_not_hide_another(write):

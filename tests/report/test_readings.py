@@ -6,11 +6,11 @@ import pytest
 
 from simloss.cli.main import main
 from simloss.errors import ConfigError
-from simloss.old_report import agreement
-from simloss.old_report.evidence import Evidence, digest
-from simloss.old_report.paper import assess
 from simloss.papers import sweeps
 from simloss.papers.loading import open_folder
+from simloss.report import agreement
+from simloss.report.loading import from_store
+from simloss.report.paper import assess
 from simloss.store.store import Store
 
 DATASETS = ("pima", "yeast", "blood", "steel", "qsar", "ozone")
@@ -68,19 +68,18 @@ def runs(make_run):
 
 
 def assessed(folder, runs):
-    return assess(open_folder(folder).paper, Evidence([*map(digest, runs)]))
+    return assess(open_folder(folder).paper, from_store(Store(folder), runs))
 
 
 def statuses(found):
-    cells = agreement.agreements(found.grids["1"])
-    return [each.status for _, column, _, each in cells if column.loss == "ce_sed"]
+    return [x.status for x in agreement.lines_of(found.tables["1"]) if x.column == "CE-SED"]
 
 
 def test_only_the_odd_rows_choose_and_one_reading_serves_the_column(folder, runs):
     found = assessed(folder, runs([0.8, 0.1] * 3))
     assert str(found.search.closest) == "kernel: RBF"
     assert statuses(found) == ["reproduced under the reading", "differs"] * 3
-    assert agreement.matched_by_baseline(found.grids["1"]) == (3, 3)
+    assert found.tables["1"].agreement["baseline_matches"].sum() == 6
 
     found = assessed(folder, runs([0.6, 0.8] * 3))
     assert str(found.search.closest) == "as printed"
@@ -100,8 +99,8 @@ def test_a_reading_with_a_missing_run_cannot_win(folder, runs):
 def test_a_verdict_says_which_readings_change_it(folder, runs):
     (judgement,) = assessed(folder, runs([0.8] * 6)).judgements
     assert judgement.as_published.outcome == "does not hold"
-    assert "depends on the reading" in judgement.sentence()
-    assert "does not hold under 2; holds under 2 (with baseline: frozen)" in judgement.sentence()
+    assert judgement.depends_on_reading
+    assert "holds under 2 (baseline: frozen)" in judgement.across_readings
 
 
 def test_the_page_has_the_curve_and_the_check_and_no_own_sweep(folder, runs, make_run, locations):
@@ -112,13 +111,13 @@ def test_the_page_has_the_curve_and_the_check_and_no_own_sweep(folder, runs, mak
     assert main(["report", *arguments]) == 0
     report = locations.results / "report"
     assert (report / "figures/vague_readings_curve.png").is_file()
-    assert 'id="own"' not in (report / "index.html").read_text()
+    assert not list(report.glob("sweep*.html"))
     with (report / "tables/vague_readings_check.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["Method"] == "CE-SED"]
     shares = {row["Cells"]: row["Under the reading Reproduced"] for row in rows}
     assert shares == {"searched": "3 of 3", "held out": "0 of 3"}
     for name in ("vague_readings", "vague_readings_check"):
-        assert "Protocol fair, " in (report / f"tables/{name}.tex").read_text()
+        assert "Protocol fair: " in (report / f"tables/{name}.tex").read_text()
 
 
 def test_the_search_runs_each_distinct_cell_once_and_keeps_full_runs_whole(folder):
@@ -138,9 +137,13 @@ def test_the_search_runs_each_distinct_cell_once_and_keeps_full_runs_whole(folde
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("cosine: {}, ", "", "readings.points.kernel: list the default option first"),
-        ("passage: Unstated.", "pasage: Unstated.", "Did you mean 'passage'"),
-        ("splits: 3", "split: 3", "readings.split: there is no such key. Did you mean 'splits'"),
+        ("cosine: {}, ", "", "readings.points.kernel must list the default option first"),
+        (
+            "passage: Unstated.",
+            "pasage: Unstated.",
+            "Did you mean 'readings.points.kernel.passage'",
+        ),
+        ("splits: 3", "split: 3", "Did you mean 'readings.splits'"),
         ("splits: 3", "rows: [adult]", "readings.rows: 'adult' is no data set of table 1"),
         ("ce_frozen", "frozen", "readings.points.baseline.options: 'frozen' is no loss"),
     ],

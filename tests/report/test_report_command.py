@@ -1,3 +1,4 @@
+import gzip
 import re
 import shutil
 import subprocess
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 
 from simloss.cli.main import main
-from simloss.old_report import embeddings, sources
+from simloss.report.figures import embeddings
+from simloss.report.loading import from_store
 from simloss.store.store import Store
 
 
@@ -40,7 +42,9 @@ def test_a_folder_that_is_no_reference_is_refused(tmp_path, capsys):
     assert "not a reference folder" in capsys.readouterr().err
 
 
-def test_a_partial_page_is_self_contained_and_keeps_names_as_text(put, locations):
+def test_the_pages_open_with_the_users_loss_link_to_files_that_exist_and_keep_names_as_text(
+    put, locations
+):
     name = "<img src=x>$a_$"
     for dataset in ("first", "second"):
         put(dataset, "ce", 0.7, protocol="fair")
@@ -49,19 +53,18 @@ def test_a_partial_page_is_self_contained_and_keeps_names_as_text(put, locations
     put("pima", "ce_psed", variant="loss.kernel=rbf", study="bound", extra=bound)
     assert main(["report"]) == 0
     folder = locations.results / "report"
-    page = (folder / "index.html").read_text()
-    assert "&lt;img src=x&gt;$a_$" in page
-    assert name not in page
-    places = [page.index(f'id="{name}"') for name in ("verdict", "own", "verdicts", "missing")]
-    assert places == sorted(places)
-    assert "make reproduce-table1" in page
-    assert {source[:11] for source in re.findall(r'src="([^"]+)', page)} == {"data:image/"}
-    for link in re.findall(r'<a [^>]*href="([^"]+)', page):
-        assert f'id="{link[1:]}"' in page if link[0] == "#" else (folder / link).is_file()
+    pages = {path.name: path.read_text() for path in folder.glob("*.html")}
+    front = pages["index.html"]
+    assert front.index("&lt;img src=x&gt;$a_$ is better than CE") < front.index("paper_psed.html")
+    assert "make reproduce-table1" in pages["paper_psed.html"]
+    for own, page in pages.items():
+        assert name not in page
+        for file, anchor in re.findall(r'<\w+ [^>]*(?:href|src)="(?!data:)([^"#]*)#?([^"]*)', page):
+            assert (folder / (file or own)).is_file()
+            assert not anchor or f'id="{anchor}"' in pages[file or own]
     assert (folder / "tables/psed_bound.csv").read_text().endswith(",-0.3,-0.2,0.1,50,500\n")
     assert "Protocol psed\\_paper: " in (folder / "tables/psed_bound.tex").read_text()
     assert not (folder / "tables/psed_table1.csv").exists()
-    assert (folder / "findings.md").read_text().startswith("- On first")
 
 
 def test_a_reference_rebuilds_the_same_bytes_without_store_or_torch(
@@ -74,7 +77,7 @@ def test_a_reference_rebuilds_the_same_bytes_without_store_or_torch(
     exported = capsys.readouterr().out
     reference, again = tmp_path / "reference", tmp_path / "again"
     assert main(["report", "--write-reference", str(reference)]) == 0
-    assert (reference / "scores.csv").read_text() == exported
+    assert gzip.decompress((reference / "scores.csv.gz").read_bytes()).decode() == exported
 
     shutil.rmtree(locations.results)
     script = (
@@ -102,7 +105,9 @@ def test_merging_replaces_a_cell_keeps_the_others_and_takes_no_smoke_or_local_ru
     put("cifar10", "gl_q", [0.4], budget="smoke", **options)
     put("mine", "ce", [0.5], variant="dataset.path=/home/someone/mine.csv", **options)
     main(command)
-    _, *lines = (tmp_path / "reference/scores.csv").read_text().splitlines()
+    _, *lines = (
+        gzip.decompress((tmp_path / "reference/scores.csv.gz").read_bytes()).decode().splitlines()
+    )
     assert [line.split(",")[3::8] for line in lines] == [["ce", "0.3"], ["gl_g", "0.2"]]
 
     (tmp_path / "reference/runs.csv").write_text("run\nabc\n")
@@ -114,7 +119,7 @@ def test_tsne_is_cached_and_sample_images_come_only_from_a_store(
     put_embedded, locations, tmp_path, monkeypatch
 ):
     pictures = [np.zeros((8, 8, 3), np.uint8)] * 2
-    monkeypatch.setattr(sources, "_images", lambda *_: {"mnist": pictures})
+    monkeypatch.setattr("simloss.data.images.samples.sample_images", lambda *_: pictures)
     put_embedded()
     main(["report"])
     samples = locations.results / "report/figures/psed_table2_samples.png"
@@ -144,6 +149,5 @@ def test_runs_on_an_earlier_version_of_a_file_are_left_out(make_run, locations, 
         run = make_run("mine", loss, variant="dataset.path=mine.csv")
         run.data["checksum"], run.provenance["created"] = checksum, f"2026-01-0{day}"
         store.put(run)
-    evidence = sources.from_store(store, [], locations.results / "cache", locations)
-    assert {result.cell.loss for result in evidence.results} == {"ce_sed", "ce_psed"}
+    assert set(from_store(store).runs["loss"]) == {"ce_sed", "ce_psed"}
     assert "left out mine mlp3 ce (" in capsys.readouterr().err

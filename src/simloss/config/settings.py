@@ -35,9 +35,6 @@ def settings(spec: RunSpec) -> dict[str, Any]:
     return flat
 
 
-all_settings = settings
-
-
 def _metric_settings(metric: MetricSpec) -> dict[str, Any]:
     """With the margin, since reports take it from the stored run."""
     own = {k: v for k, v in vars(metric).items() if k not in ("target", "label", "arguments")}

@@ -54,6 +54,7 @@ _SPELT = {
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 _MOST_ROWS = 40  # in one float
+_LONGEST_NOTES = 1500  # letters; more would not fit in the float, and follow it as text
 _COLUMN_LETTERS = 70  # a wider table spans both columns of a page
 _COLUMN_INCHES = 4.0
 _LONG_TEXT = 45  # letters, beyond which a column's words wrap
@@ -100,7 +101,9 @@ def to_latex(
         for number, page in enumerate(_pages(part), 1):
             numbered = f"{own}_{number}" if number > 1 else own
             floats.append((page, numbered, "table*" if wide else "table", layout))
-    return _ENVIRONMENT.get_template("table.tex").render(floats=floats, spans=spans)
+    return _ENVIRONMENT.get_template("table.tex").render(
+        floats=floats, spans=spans, longest_notes=_LONGEST_NOTES
+    )
 
 
 def _by_metric(table: Table) -> Iterator[tuple[str, Table]]:

@@ -109,7 +109,7 @@ def _run_facts(run: Run, wanted: set[str]) -> dict[str, str]:
     facts = {"run": run.key, "origin": run.data["origin"], **_cell_facts(run.cell)}
     if wanted <= set(facts):
         return facts
-    from simloss.config.settings import all_settings, spell
+    from simloss.config.settings import settings, spell
     from simloss.config.spec import spec_from_dict
 
-    return {key: spell(v) for key, v in all_settings(spec_from_dict(run.config)).items()} | facts
+    return {key: spell(v) for key, v in settings(spec_from_dict(run.config)).items()} | facts

@@ -15,6 +15,7 @@ import matplotlib as mpl
 import matplotlib.style
 from matplotlib.font_manager import FontProperties, findfont, font_family_aliases
 
+from simloss.data.reading import decode
 from simloss.errors import ConfigError
 
 RcSettings = Mapping[Any, Any]  # matplotlib's rcParams, whose keys and types it checks itself
@@ -97,10 +98,7 @@ def _read_style(style: str) -> RcSettings:
             f"--style {style} is no file. Name a .mplstyle file, or one of matplotlib's styles, "
             "such as ggplot or tableau-colorblind10."
         )
-    data = path.read_bytes()
-    text = data.decode(
-        "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace"
-    )
+    text = decode(path.read_bytes())
     # matplotlib stumbles over a byte order mark, and only logs the lines that it cannot use.
     complaints, logger = (
         logging.handlers.BufferingHandler(sys.maxsize),
