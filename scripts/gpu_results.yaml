@@ -17,3 +17,8 @@ sweeps:
   - run experiment=psed_table12 trainer.precision=bfloat16 dataset=imagenet10
   # GL's Tables 18 and 19
   - reproduce gl --table 18,19
+  # Ma et al.'s MNIST table, then CIFAR-10 at 40% and 60%, each as printed and tuned
+  - reproduce ma2020 --table mnist
+  - reproduce ma2020 --table mnist_tuned
+  - reproduce ma2020 --table cifar10 condition=noise40,noise60
+  - reproduce ma2020 --table cifar10_tuned

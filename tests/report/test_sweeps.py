@@ -244,5 +244,6 @@ def test_the_methods_paragraph_has_what_repeats_the_run(make_run, store, written
         choice["condition"] = {"imbalance": 17.5}
     store.put(replace(run, provenance={"precision": "bfloat16"}))
     text = written("--only", "methods")["methods.md"]
-    facts = "Nesterov|0.85|crop = 4|0.003 to 0.3|0.0007|12 candidates|17.5|500 rows|bfloat16|validation accuracy"
+    facts = "Nesterov|0.85|crop = 4|0.003 to 0.3|0.0007"
+    facts += "|12 candidates|17.5|500 rows|bfloat16|validation accuracy"
     assert [fact for fact in facts.split("|") if fact not in text] == []

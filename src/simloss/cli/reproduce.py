@@ -87,12 +87,16 @@ def main(arguments: list[str]) -> int:
     _refuse_mistakes(folder, asked, options.readings, settings)
     results = settings.get("results_dir", "").strip("'\"") or Locations.from_environment().results
     flags = ["--config-dir", str(options.config_dir)] if options.config_dir else []
-    runner = _Runner(folder, [*flags, *options.overrides], Path(results).expanduser())
     whole = not asked and not options.readings
-    stages = options.readings or ("both" if whole and "protocol" not in settings else "")
+    tables = list(paper.own_tables.values()) if whole else [paper.tables[key] for key in asked]
+    tables, narrowing = sweeps.narrowed(tables, settings)
+    overrides = [each for each in options.overrides if each.partition("=")[0] not in narrowing]
+    runner = _Runner(folder, [*flags, *overrides], Path(results).expanduser())
 
+    whole = whole and not narrowing
+    stages = options.readings or ("both" if whole and "protocol" not in settings else "")
     succeeded = []
-    if tables := paper.own_tables.values() if whole else [paper.tables[key] for key in asked]:
+    if tables:
         experiments = [runner.register(t.name, sweeps.of_table(folder, t)) for t in tables]
         succeeded.append(runner.run([*experiments, *(folder.keys.studies if whole else [])]))
     if paper.readings and stages in ("both", "search"):

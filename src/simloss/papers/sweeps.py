@@ -12,6 +12,20 @@ from simloss.store.run import Cell, parse_variant, spell_variant
 Sweep = dict[str, Sequence[str]]  # each key's values, or its one value
 
 
+def narrowed(tables: list[Layout], overrides: dict[str, str]) -> tuple[list[Layout], set[str]]:
+    """`loss=` and `condition=` pick among the tables' own, each of which keeps its settings.
+
+    Also returns the keys that did so. Any other value is an ordinary override.
+    """
+    used = set()
+    for key, field in (("loss", "loss"), ("condition", "condition_name")):
+        names = set(overrides.get(key, "").split(","))
+        if key in overrides and names <= {cell[field] for each in tables for cell in each.cells}:
+            tables = [replace(t, cells=[c for c in t.cells if c[field] in names]) for t in tables]
+            used.add(key)
+    return [table for table in tables if table.cells], used
+
+
 def of_table(folder: PaperFolder, table: Layout) -> list[Sweep]:
     return _grids(folder, map(table.wanted, table.cells))
 

@@ -150,7 +150,9 @@ def _read_arrays(folder: Path, released: bool) -> dict[str, Arrays]:
 
 
 def _write_csv(path: Path, lines: list[dict[str, str]], columns: list[str]) -> None:
-    frame = pd.DataFrame(lines, columns=columns).fillna("").map(spreadsheet_safe)
+    frame = pd.DataFrame(
+        [[spreadsheet_safe(x.get(c, "")) for c in columns] for x in lines], columns=columns
+    )
     _write(path, frame.to_csv(index=False, lineterminator="\n").encode())
 
 
