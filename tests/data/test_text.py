@@ -47,6 +47,13 @@ def test_the_checksum_covers_the_texts_and_the_weights(people, provide, extracto
         table.encode(pd.DataFrame({"note": NOTES}), dataset.schema)
 
 
+def test_a_new_file_may_be_one_column_of_texts(people, extractor, tmp_path):
+    notes = pd.DataFrame({"note": NOTES})
+    schema = table.from_frame(notes, people.outcome, text="note", extractor=extractor).schema
+    (tmp_path / "new.csv").write_text('Note\nI lost it\n"Yes, please"\nNo, thank you\n')
+    assert table.encode(tmp_path / "new.csv", schema)[:, 0].tolist() == [9, 11, 13]
+
+
 def test_equal_texts_are_copies(people, extractor):
     notes = pd.DataFrame({"note": [*NOTES[:29], NOTES[3].upper()]})
     dataset = table.from_frame(notes, people.outcome, text="Note", extractor=str(extractor))

@@ -39,7 +39,7 @@ def encode_new(data: Any, schema: Schema, options: ReadOptions) -> tuple[np.ndar
     missing = [*options.missing, *schema.get("missing", [])]
     options = options.model_copy(update={"missing": missing})
     if isinstance(data, str | Path):
-        frame = read_cells(Path(data), options, needed)
+        frame = read_cells(Path(data), options, needed, one_column=len(needed) == 1)
         _warn_of_skipped_rows(frame)
     else:
         frame = as_frame(data)

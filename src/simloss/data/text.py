@@ -45,7 +45,7 @@ def load(config: Config, view: View, locations: Locations) -> Dataset:
     from simloss.data.reading import read_text_table
 
     settings = _Settings.of(config, "dataset.")
-    found = {}
+    found: dict[str, list[list[str]]] = {}
     for path in (fetch(file, locations) for file in settings.files):
         if path.suffix == ".json":
             found |= json.loads(path.read_bytes())

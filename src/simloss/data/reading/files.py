@@ -17,6 +17,7 @@ import pandas as pd
 from simloss.data import limits
 from simloss.data.reading import formats, layout
 from simloss.data.reading.options import SEPARATORS, ReadOptions
+from simloss.data.words import matching
 from simloss.errors import ConfigError, DataError
 from simloss.text import listing
 
@@ -41,9 +42,17 @@ _USED_BY = {
 
 
 def read_cells(
-    path: Path, options: ReadOptions, expect: Collection[str], *, strict: bool = True
+    path: Path,
+    options: ReadOptions,
+    expect: Collection[str],
+    *,
+    strict: bool = True,
+    one_column: bool = False,
 ) -> pd.DataFrame:
-    """The file's table under its header, with its text not yet parsed."""
+    """The file's table under its header, with its text not yet parsed.
+
+    With `one_column`, a first line that is just an expected name heads a file without separators.
+    """
     limits.check_file(path)
     file, content = path.name, _unpacked(path)
     kind = next(kind for kind, start in _STARTS.items() if re.match(start, content, re.DOTALL))
@@ -68,7 +77,8 @@ def read_cells(
         return formats.arff(text, file)
     if kind == "LIBSVM":
         return formats.libsvm(text, file, expect)
-    separator = options.separator or _sniff(text)
+    is_list = one_column and matching(re.split("[\r\n]", text[:999])[0].strip('"'), expect)
+    separator = options.separator or ("\x1f" if is_list else _sniff(text))
     cells = layout.grid(split_rows(text, separator, file), file, "string[pyarrow]")
     frame = layout.find_table(cells, file, options, expect, strict=strict)
     frame.attrs["separator"] = SEPARATORS.get(separator, separator)

@@ -133,7 +133,7 @@ def _row_with_names(cells: pd.DataFrame, names: Collection[str]) -> int | None:
 
 def _footers(body: pd.DataFrame) -> list[int]:
     """The last rows that hold only a remark, and above them one that says Total."""
-    found = []
+    found: list[int] = []
     for number in body.index[:0:-1]:
         row = body.loc[number].dropna()
         words = row[row != ""]
