@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import Literal, get_args
 
@@ -14,10 +13,9 @@ from simloss.errors import ConfigError
 from simloss.losses import Batch, Objective, OnLogits
 from simloss.losses.coupling import ModuleObjective
 from simloss.models.cosine_head import cosine_logits
-from simloss.training.attributes import state_of
 from simloss.training.guards import guard, is_built_in, own_module
 from simloss.training.randomness import seeded
-from simloss.training.trial import check_kind, try_loss
+from simloss.training.trial import check_kind, remembers, try_loss
 
 _ROWS = 12
 
@@ -118,15 +116,7 @@ class _Contract:
     def trial(self) -> None:
         with seeded(0):
             batch = self.batch(self.embeddings.float().requires_grad_(), self.labels)
-            try_loss("it", copy.deepcopy(self.loss), batch)
-
-    def remembers(self) -> bool:
-        """Such a loss holds its own past fixed, so finite differences do not apply."""
-        loss = copy.deepcopy(self.loss)
-        before = state_of(loss)
-        with seeded(0), suppress(Exception):
-            loss(self.batch(self.embeddings.float(), self.labels))
-        return state_of(loss) != before
+            try_loss("it", partial(copy.deepcopy, self.loss), batch)
 
     def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
         z, y, few = self.embeddings.float(), self.labels, min(self.classes, _ROWS)
@@ -147,12 +137,13 @@ class _Contract:
             yield f"one finite number and gradient for {name}", partial(self.finite, *batch)
         if not is_built_in(own_module(self.loss)):
             yield "it passes the trial that a run begins with", self.trial
-        if not (remembers := self.remembers()):
+        # A loss with state holds its own past fixed, so finite differences do not apply.
+        if not (has_state := remembers(copy.deepcopy(self.loss), self.batch(z, y))):
             yield "the gradient matches finite differences", self.gradient
         yield "float32 agrees with float64", self.precisions
         yield "it works under autocast", self.autocast
         yield "the order of the rows does not matter", self.permutation
-        if self.loss.stackable and not remembers:
+        if self.loss.stackable and not has_state:
             yield "a stack's members do not mix", self.stack
 
     def finite(self, embeddings: Tensor, labels: Tensor) -> None:

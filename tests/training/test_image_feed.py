@@ -9,7 +9,7 @@ from torchvision.transforms.functional import rotate
 from simloss.config.spec import AugmentSpec
 from simloss.data.dataset import Dataset
 from simloss.errors import ConfigError
-from simloss.training.augmentation import apply_changes, draw_changes
+from simloss.training.augmentation import apply_changes, draw_changes, pixel_places
 from simloss.training.image_feed import ImageFeed
 
 IMAGES = np.random.default_rng(0).integers(256, size=(12, 3, 10, 10), dtype=np.uint8)
@@ -35,7 +35,7 @@ def batch(feed, rows=ROWS, seed=None):
 
 def augmented(pixels, generator, **settings):
     changes = draw_changes(AugmentSpec(**settings), pixels.shape, [len(pixels)], generator)
-    return apply_changes(pixels, torch.tensor(changes))
+    return apply_changes(pixels, torch.tensor(changes), pixel_places(*pixels.shape[2:], "cpu"))
 
 
 def drawing(value):

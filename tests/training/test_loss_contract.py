@@ -1,6 +1,8 @@
 """What a loss can ask for, in both steppers, against training loops that are written out here."""
 
+from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,12 +11,15 @@ from torch import nn
 from torch.nn.functional import cross_entropy, nll_loss
 
 from simloss.errors import ConfigError
-from simloss.losses import Objective
+from simloss.locations import CONF
+from simloss.losses import Batch, Objective, OnLogits
 from simloss.protocols.schemes import make_splits
+from simloss.training.building import build_objective
 from simloss.training.checkpoints import Checkpoints
 from simloss.training.contract import Resources
 from simloss.training.runner import train
 from simloss.training.setup import SplitSetup
+from simloss.training.trial import try_loss
 
 both_steppers = pytest.mark.parametrize("stepper", ["model.trainer=stacked", "model.trainer=loop"])
 PLAIN = "model.dropout=0 trainer.epochs=3 protocol.epoch=last"
@@ -218,11 +223,6 @@ class Evidential(nn.Module):
 
 
 def test_no_sound_loss_on_logits_is_refused(make_spec):
-    from simloss.locations import CONF
-    from simloss.losses import Batch, OnLogits
-    from simloss.training.building import build_objective
-    from simloss.training.trial import try_loss
-
     facts = {"num_classes": 3, "class_counts": torch.tensor([20.0, 8, 2])}
     objectives = [OnLogits(Evidential()), OnLogits(nn.MultiMarginLoss())]
     for file in (CONF / "loss").glob("*.yaml"):
@@ -236,7 +236,9 @@ def test_no_sound_loss_on_logits_is_refused(make_spec):
     batch = Batch(torch.randn(16, 4), nn.Linear(4, 3), torch.arange(16) % 3)
     batch.index, batch.epoch = torch.arange(16), torch.tensor(0)
     assert len(objectives) > 40
-    assert all(np.isfinite(try_loss("it", objective, batch)) for objective in objectives)
+    assert all(
+        np.isfinite(try_loss("it", partial(deepcopy, objective), batch)) for objective in objectives
+    )
 
 
 class RunningMean(nn.Module):
@@ -250,8 +252,27 @@ class RunningMean(nn.Module):
         return cross_entropy((logits - self.mean) / self.temperature, labels)
 
 
+class OnTheHost(nn.Module):
+    """With a counter, a buffer that starts empty, and NumPy's generator."""
+
+    def __init__(self):
+        super().__init__()
+        self.calls = 0
+        self.register_buffer("first", None)
+
+    def forward(self, logits, labels):
+        self.calls += 1
+        self.first = logits.detach().mean(0) if self.first is None else self.first
+        return cross_entropy((logits - self.first) * (self.calls % 3 + np.random.rand()), labels)
+
+
+def test_mixup_refuses_a_loss_with_state(spec_with, make_table):
+    with pytest.raises(ConfigError, match="mixup"):
+        train(spec_with(ELR, kind="logits", grid={"mixup": [1.0]}), make_table(), Resources())
+
+
 @both_steppers
-@pytest.mark.parametrize("loss", [ELR, ELRObjective, RunningMean])
+@pytest.mark.parametrize("loss", [ELR, ELRObjective, RunningMean, OnTheHost])
 def test_a_loss_with_state_resumes_exactly(spec_with, make_table, tmp_path, stepper, loss):
     spec = spec_with(loss, f"{stepper} trainer.epochs=4 protocol.repeats=2", kind="logits")
     unbroken, epochs = train(spec, make_table(), Resources()), []
@@ -268,7 +289,7 @@ def test_a_loss_with_state_resumes_exactly(spec_with, make_table, tmp_path, step
     with pytest.raises(KeyboardInterrupt):
         run()
     resumed = run()
-    assert epochs[2] == 3 and resumed.scores == unbroken.scores
+    assert epochs[2] == (1 if loss is OnTheHost else 3) and resumed.scores == unbroken.scores
     np.testing.assert_array_equal(resumed.arrays["curve_loss"], unbroken.arrays["curve_loss"])
 
 
@@ -306,6 +327,12 @@ class Annealed(Focal):
         return cross_entropy(logits * min(self.calls / 8, self.gamma), labels)
 
 
+class MaskedForAWhile(Focal):
+    def forward(self, logits, labels, epoch):
+        kept = labels > 0 if epoch == 1 else labels >= 0
+        return self.gamma * cross_entropy(logits[kept], labels[kept], reduction="sum")
+
+
 class Closure(nn.Module):
     def __init__(self, gamma):
         super().__init__()
@@ -325,10 +352,12 @@ class MeanOverTheStack(Objective):
         return -log_p.mean((-2, -1)) + self.gamma * batch.embeddings.square().mean()
 
 
-@pytest.mark.parametrize("loss", [Focal, Tempered, Branching, Annealed, Closure, MeanOverTheStack])
+@pytest.mark.parametrize(
+    "loss", [Focal, Tempered, Branching, Annealed, MaskedForAWhile, Closure, MeanOverTheStack]
+)
 def test_however_a_stack_evaluates_a_loss_it_trains_as_a_module(spec_with, make_table, loss):
     def run(overrides, **resources):
-        common = f"{overrides} model.dropout=0 trainer.batch_size=13 metric=nll"
+        common = f"{overrides} model.dropout=0 trainer.batch_size=13 trainer.epochs=3 metric=nll"
         spec = spec_with(loss, common, kind="logits", search=["gamma"], grid={"gamma": [1.3, 2.7]})
         return train(spec, make_table(), Resources(**resources)).arrays
 

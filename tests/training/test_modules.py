@@ -229,9 +229,22 @@ class Rebinding(Remembering):
         return cross_entropy(logits - self.past[0], labels)
 
 
+class ReplacingData(Remembering):
+    def forward(self, logits, labels):
+        self.past.data = 0.5 * self.past + logits.detach().mean(0)
+        return cross_entropy(logits - self.past[0], labels)
+
+
+class StartingLazily(Remembering):
+    def forward(self, logits, labels):
+        if not hasattr(self, "ready"):
+            self.past[0], self.ready = logits.detach()[0], True
+        return cross_entropy(logits - self.past[0], labels)
+
+
 class DrawingWithNumPy(nn.Module):
     def forward(self, logits, labels):
-        return cross_entropy(logits, labels) + 0 * np.random.rand()
+        return cross_entropy(logits, labels) * np.random.rand()
 
 
 class InPlace(Remembering):
@@ -262,6 +275,8 @@ def fail_to_capture(fit):
         (InPlace, "", fail_to_capture, "not permitted"),
         (CountingOnTheHost, "", replay_eagerly, "on the host"),
         (Rebinding, "", replay_eagerly, "on the host"),
+        (ReplacingData, "", replay_eagerly, "on the host"),
+        (StartingLazily, "", replay_eagerly, "on the host"),
         (DrawingWithNumPy, "", replay_eagerly, "on the host"),
     ],
 )
@@ -333,7 +348,11 @@ def test_a_users_loss_is_recorded_or_else_runs_eagerly(spec_of, monkeypatch, los
 
 
 @pytest.mark.gpu
-def test_training_goes_on_after_a_real_capture_fails(spec_of, monkeypatch):
+def test_training_goes_on_after_a_real_capture_fails(request, spec_of, monkeypatch):
+    if "OWN_PROCESS" not in os.environ:  # in older torch, a failed capture spoils the allocator
+        command = [sys.executable, "-m", "pytest", "-q", f"{__file__}::{request.node.name}"]
+        subprocess.run(command, env=os.environ | {"OWN_PROCESS": "1"}, check=True)
+        return
     spec = spec_of(loss=Waiting)
     expected = eagerly(spec, monkeypatch)
     monkeypatch.setattr(torch.cuda, "set_sync_debug_mode", lambda mode: None)

@@ -1,5 +1,6 @@
 """What a module holds, in a form that can be compared with another's or with its own later."""
 
+from collections import deque
 from collections.abc import Callable, Hashable
 from numbers import Number
 
@@ -19,12 +20,19 @@ def settings_of(module: nn.Module) -> Hashable:
 
 def state_of(module: nn.Module) -> Hashable:
     """Differs after any change to the module."""
-    return _attributes(module, lambda tensor: (_Identity(tensor), tensor._version))
+    return _attributes(
+        module, lambda tensor: (_Identity(tensor), tensor.data_ptr(), tensor._version)
+    )
 
 
 def host_state_of(module: nn.Module) -> Hashable:
     """Differs after any change but one made in place to a tensor, which a CUDA graph repeats."""
-    return _attributes(module, _Identity)
+    return _attributes(module, lambda tensor: (_Identity(tensor), tensor.data_ptr()))
+
+
+def unsaved_state_of(module: nn.Module) -> Hashable:
+    """Differs after any change that a checkpoint of its tensors' values would not bring back."""
+    return _attributes(module, lambda tensor: tensor.shape)
 
 
 def _attributes(module: nn.Module, of_tensor: Callable[[Tensor], Hashable]) -> Hashable:
@@ -35,7 +43,7 @@ def _attributes(module: nn.Module, of_tensor: Callable[[Tensor], Hashable]) -> H
             return _values(value)
         if isinstance(value, dict):
             return comparable(list(value.items()))
-        if isinstance(value, list | tuple):
+        if isinstance(value, list | tuple | deque | set):
             return tuple(map(comparable, value))
         if isinstance(value, _PLAIN):
             return repr(value)

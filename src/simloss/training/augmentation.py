@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -27,9 +28,15 @@ def draw_changes(
     return np.column_stack([*columns, 1 + augment.brightness * light]).astype(np.float32)
 
 
-def apply_changes(pixels: Tensor, changes: Tensor) -> Tensor:
+def pixel_places(height: int, width: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """The centres of the rows, (height, 1, 1), and of the columns, (width, 1), from -1 to 1."""
+    rows, columns = ((2 * torch.arange(n, device=device) + 1) / n - 1 for n in (height, width))
+    return rows[:, None, None], columns[:, None]
+
+
+def apply_changes(pixels: Tensor, changes: Tensor, places: tuple[Tensor, Tensor]) -> Tensor:
     """(images, channels, height, width) in [0, 1] to the same; what comes into view is black."""
-    maps = changes[:, :6].unflatten(1, (2, 3))
-    grid = functional.affine_grid(maps, list(pixels.shape), align_corners=False)
+    by_column, by_row, offset = changes[:, None, None, :6].unflatten(-1, (2, 3)).unbind(-1)
+    grid = offset.addcmul(by_row, places[0]).addcmul(by_column, places[1])  # affine_grid, cheaply
     moved = functional.grid_sample(pixels, grid, align_corners=False)
     return moved.mul_(changes[:, 6, None, None, None]).clamp_(max=1)

@@ -64,6 +64,8 @@ def on_device(name: str) -> Iterator[None]:
             undo.callback(setattr, cudnn, "benchmark", cudnn.benchmark)
             undo.callback(setattr, cudnn, "deterministic", cudnn.deterministic)
             cudnn.benchmark, cudnn.deterministic = False, True
+            undo.enter_context(warnings.catch_warnings())
+            warnings.filterwarnings("ignore", ".*(capturable=True|register_generator_state)")
         yield
 
 

@@ -9,9 +9,10 @@ from typing import Protocol
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from simloss.metrics import METRICS, Metric, metric_of
+from simloss.training.attributes import unsaved_state_of
 from simloss.training.checkpoints import State
 from simloss.training.contract import Member, Outcome, Resources, Search
 from simloss.training.history import History
@@ -24,6 +25,7 @@ class Learners(Protocol):
     """Networks that take their steps together. Every array has a leading row for each member."""
 
     setups: list[SplitSetup]  # one for each member
+    losses: list[nn.Module]  # those that may change as they train
 
     def train(self, epoch: int, rate_factor: float) -> np.ndarray:
         """Take one epoch's steps, and give their mean loss."""
@@ -120,6 +122,8 @@ class EpochTrainer(ABC):
             history.restore(pieces[name], saved[name])
             learners.restore(pieces[name], saved[name])
 
+        at_start = list(map(unsaved_state_of, learners.losses))
+
         def state(rows: slice) -> State:
             return history.state(rows) | learners.state(rows)
 
@@ -131,7 +135,10 @@ class EpochTrainer(ABC):
             best = history.record(loss, *_score(learners, "held_out", metric_of(self.spec)))
             if best.any():
                 learners.keep(np.flatnonzero(best))
-            checkpoints.offer({name: partial(state, rows) for name, rows in pieces.items()})
+            if at_start == list(map(unsaved_state_of, learners.losses)):
+                checkpoints.offer({name: partial(state, rows) for name, rows in pieces.items()})
+            else:  # it would resume as another loss, so an interruption starts it again
+                checkpoints.withdraw(pieces)
             self.resources.on_epoch(members, history)
             done = len(self._results) + len(members) * history.done / history.epochs
             self.resources.progress(done / self._fits)

@@ -11,7 +11,7 @@ from torch import Tensor
 from simloss.config.spec import AugmentSpec, ModelSpec, RunSpec
 from simloss.data.dataset import Dataset
 from simloss.data.images.decoding import IMAGENET_MEAN, IMAGENET_STD
-from simloss.training.augmentation import apply_changes, draw_changes
+from simloss.training.augmentation import apply_changes, draw_changes, pixel_places
 from simloss.training.constructing import resolve
 from simloss.training.devices import to_device
 from simloss.training.feed import Feed
@@ -41,6 +41,7 @@ class ImageFeed(Feed):
         self._augment = AugmentSpec(**(spec.trainer.augment if spec.trainer else {}))
         self._moments = np.array(_own_moments(spec.model) or self._measure(train), np.float32)
         self._mean, self._std = to_device(self._moments, device)[:, :, None, None]
+        self._places = pixel_places(self._images.shape[2], self._images.shape[3], device)
         self.input_shape = (self._moments.shape[1], *self._images.shape[2:])
 
     def stream(self, batches: list[np.ndarray]) -> Iterator[Tensor]:
@@ -56,7 +57,7 @@ class ImageFeed(Feed):
     def prepare(self, samples: Tensor, changes: Tensor | None = None) -> tuple[Tensor, Tensor]:
         pixels = samples.float().div_(255)
         if changes is not None:
-            pixels = apply_changes(pixels, changes)
+            pixels = apply_changes(pixels, changes, self._places)
         return (pixels - self._mean).div_(self._std), pixels.flatten(1)
 
     def state(self) -> dict[str, np.ndarray]:

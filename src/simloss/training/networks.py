@@ -1,5 +1,7 @@
 """Checking a run's loss, and choosing the stepper for its network."""
 
+from functools import partial
+
 import torch
 
 from simloss.config.spec import RunSpec
@@ -19,7 +21,7 @@ from simloss.training.modules.trainer import ModuleTrainer
 from simloss.training.randomness import seeded
 from simloss.training.setup import SplitSetup, similarity_bytes
 from simloss.training.stacked.trainer import StackedTrainer
-from simloss.training.trial import check_kind, reads_knob, try_loss
+from simloss.training.trial import check_kind, reads_knob, remembers, try_loss
 
 
 def network_trainer(
@@ -60,14 +62,17 @@ def _check_loss(setup: SplitSetup) -> list[str]:
     name = f"loss={loss.name}"
     if isinstance(objective, Coupled) and not loss.kind_stated:
         check_kind(name, objective.loss)
+    batch = setup.trial_batch(setup.step_rows)
+    if "mixup" in setup.spec.grid and remembers(objective, batch):
+        raise ConfigError(f"{name} keeps a state, and mixup would update it twice. Leave one out.")
     if is_built_in(own_module(objective)):
         return []
-    searched, batch = searched_arguments(loss), setup.trial_batch(setup.step_rows)
+    searched = searched_arguments(loss)
     distinct = {tuple(each[key] for key in searched): each for each in setup.spec.candidates}
     values = set()
     for candidate in distinct.values():
         with seeded(0, setup.device):
-            values.add(try_loss(name, setup.objective(0, candidate), batch))
+            values.add(try_loss(name, partial(setup.objective, 0, candidate), batch))
     is_objective = not isinstance(objective, ModuleObjective)
     if is_objective and loss.knob is None and reads_knob(objective, batch):
         raise ConfigError(f"{name} reads batch.knob, and names none. Add `knob: weight` to it.")

@@ -1,46 +1,72 @@
-"""Random streams that stand in for torch's default generators."""
+"""Random streams that stand in for the default generators of torch, NumPy and Python."""
 
-from collections.abc import Iterator
+import random
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
+import numpy as np
 import torch
 
 _CPU = torch.device("cpu")
 
 
 class RandomStream:
-    """While it is active, dropout and any other torch draw come from this stream."""
+    """While it is active, dropout and any other draw come from this stream."""
 
     def __init__(self, device: torch.device = _CPU) -> None:
-        self.on_host = torch.Generator()
+        self._on_host = _host_state()
         self._shared = torch.cuda.default_generators[device.index] if device != _CPU else None
         self.on_gpu = None if self._shared is None else self._shared.clone_state()
 
     def seed(self, seed: int) -> None:
-        self.on_host.manual_seed(seed)
+        with self.active():
+            seed_host(seed)
         if self.on_gpu is not None:
             self.on_gpu.manual_seed(seed)
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        host_before = torch.get_rng_state()
-        torch.set_rng_state(self.on_host.get_state())
+        host_before = _swap_host_state(self._on_host)
         if self._shared is not None and self.on_gpu is not None:
             gpu_before = self._shared.graphsafe_get_state()
             self._shared.graphsafe_set_state(self.on_gpu)
         try:
             yield
         finally:
-            self.on_host.set_state(torch.get_rng_state())
-            torch.set_rng_state(host_before)
+            self._on_host = _swap_host_state(host_before)
             if self._shared is not None:
                 self._shared.graphsafe_set_state(gpu_before)
 
 
 @contextmanager
 def seeded(seed: int, device: torch.device = _CPU) -> Iterator[None]:
-    """Draw from torch's default generators without disturbing anyone else who does."""
+    """Draw from the default generators without disturbing anyone else who does."""
     stream = RandomStream(device)
     stream.seed(seed)
     with stream.active():
         yield
+
+
+def seed_host(seed: int) -> None:
+    torch.default_generator.manual_seed(seed)
+    np.random.seed(seed % 2**32)
+    random.seed(seed)
+
+
+def host_position() -> Hashable:
+    """Differs after any draw on the host."""
+    torchs, (_, keys, *place), pythons = _host_state()
+    return torchs.numpy().tobytes(), keys.tobytes(), *place, pythons
+
+
+def _host_state() -> tuple[Any, Any, Any]:
+    return torch.get_rng_state(), np.random.get_state(), random.getstate()
+
+
+def _swap_host_state(state: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
+    before = _host_state()
+    torch.set_rng_state(state[0])
+    np.random.set_state(state[1])
+    random.setstate(state[2])
+    return before

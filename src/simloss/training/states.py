@@ -28,11 +28,7 @@ def tensors_state(prefix: str, tensors: Mapping[str, "Tensor | None"]) -> State:
 
 
 def load_into(tensor: "Tensor", saved: np.ndarray) -> None:
-    """In place, unless it is a buffer that has changed its shape in training."""
-    if tensor.shape == saved.shape:
-        tensor.data.copy_(tensor.new_tensor(saved))
-    else:
-        tensor.data = tensor.new_tensor(saved)
+    tensor.data.copy_(tensor.new_tensor(saved))
 
 
 def outcome_state(outcome: Outcome) -> State:

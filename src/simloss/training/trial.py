@@ -4,6 +4,8 @@ import inspect
 import math
 import re
 import textwrap
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import torch
@@ -12,7 +14,9 @@ from torch import Tensor, nn
 from simloss.errors import ConfigError
 from simloss.losses import Batch, Coupled, Objective, OnLogits
 from simloss.losses.coupling import ModuleObjective
+from simloss.training.attributes import state_of
 from simloss.training.guards import is_built_in, own_module
+from simloss.training.randomness import seeded
 
 _EMBEDDINGS = re.compile(r"(^|_)(emb|embed|embedding|feat|feature)s?(_|$)")
 
@@ -27,8 +31,9 @@ def check_kind(name: str, loss: nn.Module) -> None:
         )
 
 
-def try_loss(name: str, objective: Objective, batch: Batch) -> float:
+def try_loss(name: str, build: Callable[[], Objective], batch: Batch) -> float:
     """The loss's own value. Refuse it if it fails, or would train as something else unnoticed."""
+    objective = build()
     try:
         if isinstance(objective, Coupled):
             value = objective.term(batch.embeddings, batch)
@@ -44,9 +49,10 @@ def try_loss(name: str, objective: Objective, batch: Batch) -> float:
             f"{name} gives the embeddings no gradient. Compute it with torch operations, without "
             ".item(), .detach() or NumPy."
         )
-    if isinstance(objective, OnLogits):
-        check = _check_pairing if batch.targets.is_floating_point() else _check_takes
-        check(name, objective, batch)
+    if isinstance(objective, OnLogits) and batch.targets.is_floating_point():
+        _check_pairing(name, objective, batch)
+    elif isinstance(objective, OnLogits) and not objective.takes and objective.cosine_scale is None:
+        _check_takes(name, build, batch)
     return value.item()
 
 
@@ -61,6 +67,16 @@ def fails_on(objective: Objective, batch: Batch) -> bool:
     except Exception:
         return True
     return not (value.isfinite() and gradient.isfinite().all())
+
+
+def remembers(objective: Objective, batch: Batch) -> bool:
+    """Whether a call changes the loss. A first call may fill a cache, and does not count."""
+    with suppress(Exception):  # `try_loss` reports a failure
+        objective(batch)
+        before = state_of(objective)
+        objective(batch)
+        return state_of(objective) != before
+    return False
 
 
 def reads_knob(objective: Objective, batch: Batch) -> bool:
@@ -101,24 +117,26 @@ def _check_pairing(name: str, objective: OnLogits, batch: Batch) -> None:
         )
 
 
-def _check_takes(name: str, objective: OnLogits, batch: Batch) -> None:
+def _check_takes(name: str, build: Callable[[], Objective], batch: Batch) -> None:
     """A loss that is written for probabilities or their logarithms breaks down on logits."""
-    if objective.takes or objective.cosine_scale is not None:
-        return
     within = torch.randn_like(batch.head(batch.embeddings).detach()).softmax(-1)
 
     def at(shift: float) -> tuple[float, bool]:
         """The value for outputs moved by `shift`, and whether they get a usable gradient."""
         outputs: Tensor = (within + shift).requires_grad_()
         try:
-            value = objective.term(outputs, batch)
+            with seeded(
+                0, outputs.device
+            ):  # a new loss and the same draws, so only `shift` differs
+                value = build()(replace(batch, head=lambda _: outputs))
             (gradient,) = torch.autograd.grad(value, outputs)
         except (RuntimeError, ValueError):
             return math.nan, False
         return value.item(), bool(value.isfinite() and gradient.isfinite().all() and gradient.any())
 
     (_, learns), (below, learns_below), (low, learns_above) = at(0), at(-2), at(2)
-    first_fall, second_fall = low - at(8)[0], at(8)[0] - at(32)[0]
+    (middle, _), (high, _) = at(8), at(32)
+    first_fall, second_fall = low - middle, middle - high
     unbounded = second_fall > 0.9 * first_fall > 1e-3
     # A loss may ignore negative logits and still be sound, as one on ReLU evidence is.
     only_within = learns and not learns_below and (math.isnan(below) or not learns_above)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from simloss.losses import Batch
 from simloss.protocols.streams import Stream
 from simloss.training.checkpoints import State
 from simloss.training.devices import to_device
+from simloss.training.guards import is_built_in, own_module
 from simloss.training.plan import Mixing
 from simloss.training.randomness import RandomStream
 from simloss.training.setup import SplitSetup
@@ -35,9 +37,11 @@ class Fit:
         encoder = self.network.encoder
         self._encode = torch.compile(encoder, dynamic=False) if setup.trainer.compile else encoder
         self._knob = setup.knob(self.objective, candidate)
+        self._loss_may_draw = not is_built_in(own_module(self.objective))
         self._parameters = list(self.trained.parameters())
         rate = torch.tensor(candidate["lr"], device=device) if on_gpu else candidate["lr"]
         self._optimizer = _optimizer(self._parameters, setup.trainer, rate, candidate)
+        self.plan_of = lru_cache(1)(partial(setup.plan, repeat, mixup=candidate.get("mixup", 0.0)))
         self._plan: dict[str, Tensor] = {}
         self._streamed: Iterator[Any] = iter(())
         self._offsets = torch.arange(setup.step_rows, device=device)
@@ -54,7 +58,7 @@ class Fit:
             self.setup,
             (self.setup.spec.seed, self.setup.split.index, self.repeat, epoch),
         )
-        plan = setup.plan(self.repeat, epoch, self.candidate.get("mixup", 0.0))
+        plan = self.plan_of(epoch)
         self.dropout_draws.seed(Stream.DROPOUT.seed(*place))
         self.loss_draws.seed(Stream.LOSS.seed(*place))
         if setup.feed.resident is None:
@@ -100,7 +104,8 @@ class Fit:
             embeddings = encode(inputs).float()
         batch = Batch(embeddings, self.network.head, setup.targets[rows], features, self._knob)
         batch.index, batch.epoch = setup.index[rows], self._epoch
-        with self.loss_draws.active():  # a loss's own draws must not shift the dropout masks
+        # A loss's own draws must not shift the dropout masks.
+        with self.loss_draws.active() if self._loss_may_draw else nullcontext():
             loss = setup.loss(self.objective, batch, mixing)
         loss.backward()
         if l1 := self.candidate.get("l1"):
@@ -156,9 +161,13 @@ def _optimizer(
     decay, on_gpu = candidate["weight_decay"], isinstance(rate, Tensor)
     if trainer.optimizer == "sgd":
         momentum, nesterov = trainer.momentum, trainer.nesterov
-        return torch.optim.SGD(
+        sgd = torch.optim.SGD(
             parameters, rate, momentum, weight_decay=decay, nesterov=nesterov, fused=on_gpu or None
         )
+        # The fused step wants a buffer for all parameters or none, and a gradient may come late.
+        for parameter in parameters if momentum else ():
+            sgd.state[parameter]["momentum_buffer"] = torch.zeros_like(parameter)
+        return sgd
     adam = torch.optim.AdamW if trainer.optimizer == "adamw" else torch.optim.Adam
     betas = (trainer.betas[0], trainer.betas[1])
     return adam(parameters, rate, betas, weight_decay=decay, fused=True, capturable=on_gpu)

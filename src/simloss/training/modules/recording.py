@@ -1,15 +1,14 @@
 """Recording a fit's step as a CUDA graph, whose kernels cost less to run than to launch."""
 
-import random
 import warnings
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
-import numpy as np
 import torch
 
 from simloss.training.attributes import host_state_of
 from simloss.training.modules.fit import Fit
+from simloss.training.randomness import host_position
 
 
 class NotRecordableError(Exception):
@@ -31,6 +30,9 @@ def record(fit: Fit) -> None:
         raise
     except Exception as error:
         raise NotRecordableError(f"recording failed ({_first_line(error)})") from error
+    finally:
+        if fit.stream is not None:
+            fit.stream.synchronize()  # a spoilt fit's memory must not be used again before that
     fit.restore(before)
     fit.replay = replay
 
@@ -38,8 +40,8 @@ def record(fit: Fit) -> None:
 def capture(fit: Fit) -> Callable[[], None]:
     graph = torch.cuda.CUDAGraph()
     for draws in (fit.dropout_draws, fit.loss_draws):
-        assert draws.on_gpu is not None
-        graph.register_generator_state(draws.on_gpu)
+        if draws.on_gpu is not None and hasattr(graph, "register_generator_state"):
+            graph.register_generator_state(draws.on_gpu)  # newer torch finds them by itself
     # The outer stream is put back even if the capture fails.
     with fit.on_stream(), fit.dropout_draws.active(), torch.cuda.graph(graph, stream=fit.stream):
         fit.step(fit.setup.step_rows)
@@ -47,36 +49,32 @@ def capture(fit: Fit) -> Callable[[], None]:
 
 
 def _warm_up(fit: Fit) -> None:
-    """Three steps. The last one looks for what a replay would not repeat.
+    """Three steps, which look for what a replay would not repeat.
 
     That is found before any capture, since one that fails may spoil the process.
     """
-    size = fit.setup.step_rows
-    for _ in range(2):
+    attributes = host_state_of(fit.trained)
+    for is_last in (False, False, True):  # the first steps may wait, as kernels load
         fit.start_epoch(0, 1.0)
-        fit.advance(size)
-    fit.start_epoch(0, 1.0)
-    before = _host_state(fit)
-    with _refusing_to_wait(fit.setup.device):
-        fit.advance(size)
-    if _host_state(fit) != before:
-        raise NotRecordableError(
-            "a step changes something on the host: an attribute, a buffer that is replaced and "
-            "not updated in place, or a random generator"
-        )
+        positions = _host_positions(fit)
+        with _refusing_to_wait() if is_last and fit.stream is not None else nullcontext():
+            fit.advance(fit.setup.step_rows)
+        if (attributes, positions) != (host_state_of(fit.trained), _host_positions(fit)):
+            raise NotRecordableError(
+                "a step changes something on the host: an attribute, a buffer that is replaced "
+                "and not updated in place, or a random generator"
+            )
 
 
-def _host_state(fit: Fit) -> Hashable:
-    torchs = [draws.on_host.get_state().tolist() for draws in (fit.dropout_draws, fit.loss_draws)]
-    others = random.getstate(), repr(np.random.get_state()[2:]), np.random.get_state()[1].tobytes()
-    return host_state_of(fit.trained), repr(torchs), others
+def _host_positions(fit: Fit) -> list[Hashable]:
+    with fit.dropout_draws.active():
+        of_network = host_position()
+    with fit.loss_draws.active():
+        return [of_network, host_position()]
 
 
 @contextmanager
-def _refusing_to_wait(device: torch.device) -> Iterator[None]:
-    if device.type != "cuda":
-        yield
-        return
+def _refusing_to_wait() -> Iterator[None]:
     with warnings.catch_warnings(action="ignore"):  # torch calls the mode a prototype
         torch.cuda.set_sync_debug_mode("error")
         try:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from simloss.data.dataset import Dataset
 from simloss.protocols.split import Split
@@ -30,6 +30,7 @@ class Group:
 
     def __init__(self, fits: list[Fit]) -> None:
         self.fits, self.setups = fits, [fit.setup for fit in fits]
+        self.losses: list[nn.Module] = [fit.objective for fit in fits]
 
     def train(self, epoch: int, rate_factor: float) -> np.ndarray:
         sizes, *_ = [fit.start_epoch(epoch, rate_factor) for fit in self.fits]
@@ -37,6 +38,8 @@ class Group:
             for size in sizes:
                 for fit in self.fits:
                     fit.advance(size)
+            for fit in self.fits:
+                fit.plan_of(epoch + 1)  # drawn while a GPU is still at work
         finally:
             if self.setups[0].device.type == "cuda":
                 torch.cuda.synchronize()  # after an error too, since the memory is then given back

@@ -13,7 +13,7 @@ from simloss.losses.gradients import WrittenGradient
 from simloss.losses.kernels import LARGEST_DENSE
 from simloss.training.attributes import state_of
 from simloss.training.guards import is_built_in, own_module
-from simloss.training.randomness import seeded
+from simloss.training.randomness import host_position, seeded
 from simloss.training.setup import SplitSetup
 from simloss.training.stacked.objectives import Heads, Mode, StackedObjective, trained_parameters
 from simloss.training.stacked.written import agrees, close, written_gradient
@@ -37,7 +37,8 @@ def choose_evaluation(setup: SplitSetup, candidate: Candidate, *, alike: bool) -
     modes: list[Mode] = []
     if objective.stackable and not objective.state_dict():
         modes.append("batched")
-    if isinstance(objective, ModuleObjective) and alike:
+    # No trial can visit every branch on the epoch, and vmap may refuse any of them.
+    if isinstance(objective, ModuleObjective) and alike and "epoch" not in objective.asks:
         modes.append("vmap")
     return Evaluation(next((m for m in modes if _equals_loop(m, setup, candidate)), "looped"))
 
@@ -89,9 +90,9 @@ def _try(
         width = batch.embeddings.shape[-1]
         weights = torch.randn(_TRIAL_MEMBERS, width + 1, setup.outputs) / width**0.5
         batch.head = Heads(*weights.split(width, 1))
-        state, draws = state_of(module), torch.get_rng_state()
+        state, draws = state_of(module), host_position()
         values = stacked.module(batch)
-        drew = mode != "looped" and not torch.equal(draws, torch.get_rng_state())
+        drew = mode != "looped" and draws != host_position()
     if drew or state != state_of(module):
         raise ValueError("Networks cannot share a module that remembers or draws at random.")
     return values.detach(), torch.autograd.grad(values.sum(), batch.embeddings)[0]

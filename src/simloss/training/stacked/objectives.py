@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from simloss.losses import Batch, Objective
 from simloss.losses.coupling import ModuleObjective
 from simloss.models.cosine_head import cosine_logits
+from simloss.training.randomness import seed_host
 
 Mode = Literal["batched", "vmap", "looped"]
 
@@ -131,7 +132,7 @@ class Looped(nn.Module):
     def forward(self, *given: Any, **asked: Tensor) -> Tensor:
         values = []
         for member, own in enumerate(zip(*given, strict=True)):
-            torch.default_generator.manual_seed(self.seeds[member])
+            seed_host(self.seeds[member])
             self.seeds[member] += 1
             named = {name: part[member] if part.ndim else part for name, part in asked.items()}
             values.append(self.modules_of_members[member](*own, **named))

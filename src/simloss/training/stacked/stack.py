@@ -148,6 +148,7 @@ class Stack:
                 self._shape = (self._copies, -1, setup.spec.protocol.repeats)
         own = slice(self.layout.weights, None)
         self.objective = StackedObjective(objectives, mode, self.weights[:, own], self._shape)
+        self.losses = self.objective.looped.modules_of_members if self.objective.looped else []
         self._gradient_views = [
             *self.layout.views(self._gradients)[-1],
             *self.objective.views(self._gradients[:, own]),
