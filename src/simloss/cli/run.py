@@ -36,7 +36,7 @@ def main(arguments: list[str]) -> int:
     shows = _SHOWING_FLAGS & {flag.partition("=")[0] for flag in flags}
     if not shows:
         for text in overrides:
-            if re.match(r"[+~]*hydra(/sweeper(?!=resuming$)|\.sweeper\._target_)", text):
+            if re.match(r"[+~]*hydra(/sweeper(?!=resuming$)|\.sweeper\._target_|\.mode=RUN)", text):
                 raise ConfigError(f"'{text}': {OWN_SWEEPER}")
         # The sweeper applies settings cell by cell. Hydra would try them on the default cell first,
         # and so refuse `loss=ce,ce_psed loss.kernel=rbf`.

@@ -27,9 +27,7 @@ _PLAIN_WORDS = {
 }
 
 
-@cache
-def adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def parsed(kind: type[T], values: object, prefix: str = "") -> T:

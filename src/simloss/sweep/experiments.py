@@ -45,10 +45,10 @@ def built_in_experiments() -> dict[str, list[Request]]:
 
 def _requests(experiment: dict[str, Any]) -> Iterator[Request]:
     usual = experiment.get("defaults", [{"override /protocol": "fair"}])[-1]  # overrides come last
-    shared: dict[str, Any] = flatten(experiment)
+    shared = flatten(experiment)
     for grid in experiment["grids"]:
         for values in itertools.product(*map(flattened, grid.values())):
-            chosen = shared | dict(zip(grid, values, strict=True))
+            chosen: dict[str, Any] = shared | dict(zip(grid, values, strict=True))
             yield Request(
                 tuple(ledger.asked_for(chosen)),
                 chosen.get("protocol", usual["override /protocol"]),

@@ -75,7 +75,8 @@ def run_queues(
             if len(gpus) == 1:  # in the main thread, where Ctrl-C and a debugger reach the job
                 work(runners[0], gpus[0])
             else:
-                for ended in as_completed(map(partial(threads.submit, work), runners, gpus)):
+                workers = [threads.submit(work, *pair) for pair in zip(runners, gpus, strict=True)]
+                for ended in as_completed(workers):
                     ended.result()
         finally:
             stop()

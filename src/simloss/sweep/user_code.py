@@ -17,7 +17,7 @@ from simloss.errors import ConfigError
 from simloss.locations import PACKAGE, make_importable
 
 _IMPORT_SECONDS = 120
-_LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), PACKAGE, PACKAGE.with_name("hydra_plugins"))
+_LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), PACKAGE, PACKAGE.parent / "hydra_plugins"]
 
 
 def user_files(target: str, import_paths: list[str]) -> list[str]:
@@ -105,4 +105,5 @@ def _is_users(file: str | None) -> bool:
     """An editable install counts as the user's."""
     if not file or "site-packages" in file or "dist-packages" in file:
         return False
-    return Path(file).is_file() and not any(map(Path(file).is_relative_to, _LIBRARY_FOLDERS))
+    path = Path(file)
+    return path.is_file() and not any(path.is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
