@@ -43,14 +43,23 @@ def ece(targets: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
 
 def auc(targets: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """One against the rest, averaged over the classes among the targets; NaN if there is one."""
-    from scipy.stats import rankdata  # slow to import, and planning a sweep needs none of it
-
     actual = one_hot(targets, probabilities)
     if probabilities.shape[-1] == 2:
         actual, probabilities = actual[..., 1:], probabilities[..., 1:]
     positives = actual.sum(axis=-2)
     pairs = positives * (actual.shape[-2] - positives)
-    ranks = rankdata(probabilities, axis=-2).astype(np.float64)
-    ordered = (ranks * actual).sum(axis=-2) - positives * (positives + 1) / 2
+    columns, members = (a.swapaxes(-1, -2) for a in np.broadcast_arrays(probabilities, actual))
+    rank_sums = np.empty(columns.shape[:-1])
+    for place in np.ndindex(rank_sums.shape):
+        rank_sums[place] = _rank_sum(columns[place], members[place])
+    ordered = rank_sums - positives * (positives + 1) / 2
     with np.errstate(invalid="ignore"):
         return (ordered / np.maximum(pairs, 1)).sum(axis=-1) / (pairs > 0).sum(axis=-1)
+
+
+def _rank_sum(values: np.ndarray, members: np.ndarray) -> float:
+    """Of the members, with ties at their mean rank. Sorting is far quicker than ranking all."""
+    everyone, own = np.sort(values), np.sort(values[members])
+    if np.isnan(everyone[-1]):
+        return np.nan
+    return float((everyone.searchsorted(own) + everyone.searchsorted(own, "right") + 1).sum() / 2)
