@@ -92,12 +92,13 @@ def test_a_reference_rebuilds_the_same_bytes_without_store_or_torch(
     assert not any(str(tmp_path).encode() in data for data in contents(reference).values())
 
 
-def test_merging_replaces_a_cell_keeps_the_others_and_takes_no_smoke_or_local_run(
+def test_merging_replaces_a_cell_and_its_reduced_runs_and_takes_no_smoke_or_local_run(
     put, locations, tmp_path, capsys
 ):
     command = ["report", "--write-reference", str(tmp_path / "reference")]
     options = {"model": "cnn_cifar", "protocol": "gl_paper", "metrics": ("accuracy",)}
     put("cifar10", "ce", [0.1], **options)
+    put("cifar10", "ce", [0.6], budget="cpu", origin="stand-in", **options)
     put("cifar10", "gl_g", [0.2], **options)
     main(command)
     shutil.rmtree(locations.results)

@@ -11,12 +11,12 @@ from simloss.report.arrangement import Arrangement
 from simloss.report.claims import claims_table
 from simloss.report.figures.style import DPI
 from simloss.report.formats import TEMPLATES, markdown_text, printable, to_csv, to_html
-from simloss.report.layout import PRECISION, SEEDS, SPLITS
+from simloss.report.layout import whatever_its_size
 from simloss.report.names import STANDARD_LOSSES
 from simloss.report.output import Output
 from simloss.report.pages import paper_page, sweep_page
 from simloss.report.paper import Assessment, Paper, assess
-from simloss.report.results import Record, Results, spell_settings
+from simloss.report.results import Record, Results
 from simloss.report.sections import Item, Page
 from simloss.report.sweeps import Sweep, sweeps_of
 from simloss.report.table import Table
@@ -101,25 +101,18 @@ def _was_run(found: Assessment, results: Results) -> bool:
 def _own_runs(results: Results, papers: Sequence[Assessment]) -> list[str]:
     """The runs that are not the papers', with the runs that they can be compared with."""
 
-    def method(run: Record) -> tuple[str, ...]:
-        """A smaller budget or fewer splits of a paper's run make no new sweep."""
-        settings = spell_settings(
-            {k: v for k, v in run["changed"].items() if k not in (SPLITS, SEEDS, PRECISION)}
-        )
-        return run["dataset"], run["model"], run["loss"], run["protocol"], settings
-
     def set_up(run: Record) -> tuple[str, ...]:
         return run["dataset"], run["model"], run["protocol"], run["budget"]
 
     tables = [table for each in papers for table in each.pivots]
     theirs = {
-        method(results[cell.run])
+        whatever_its_size(results[cell.run])
         for table in tables
         for cell in table.at.values()
         if cell.run and (cell.counts or not cell.changed)
     }
     runs = [run for run in results.records.values() if run["splits"] or run["failure"]]
-    own = {set_up(run) for run in runs if not run["study"] and method(run) not in theirs}
+    own = {set_up(run) for run in runs if not run["study"] and whatever_its_size(run) not in theirs}
     return [run["run"] for run in runs if set_up(run) in own]
 
 

@@ -73,6 +73,12 @@ class Layout:
         return replace(pivot, agreement=joined, reading=reading)
 
 
+def whatever_its_size(run: Record) -> tuple[str, ...]:
+    """Equal for runs that differ only in their budget, splits, seeds, precision or stand-in."""
+    settings = {k: v for k, v in _unasked(run, {}).items() if k not in (SPLITS, SEEDS)}
+    return run["dataset"], run["model"], run["loss"], run["protocol"], spell_settings(settings)
+
+
 @functools.lru_cache(maxsize=1)
 def _by_method(results: Results) -> dict[tuple[str, str, str, str], list[Record]]:
     found = defaultdict(list)

@@ -15,6 +15,7 @@ import pandas as pd
 from simloss.errors import DataError, SimlossError
 from simloss.files import atomic_write
 from simloss.metrics import METRICS
+from simloss.report.layout import SEEDS, SPLITS, whatever_its_size
 from simloss.report.loading import CURVES
 from simloss.report.migration import from_format_1
 from simloss.report.results import CELL, FACTS, LEFT_OUT, Arrays, Record, Results, cell_of, value_of
@@ -48,13 +49,19 @@ def belongs_in_reference(record: Record) -> bool:
 
 
 def merged(old: Results, new: Results) -> Results:
-    """The new runs take the place of their cells' old ones."""
+    """The new runs take the place of their cells' old ones, and a full run that of reduced ones."""
     slow = {name for name, metric in METRICS.items() if metric.needs_probabilities}
     for run, record in new.records.items():
         for metric in new.fits(run).keys() - (slow - {record["metric"]}):
             new.left_out(run, metric)  # which keeps it in `arrays`
     cells = set(map(cell_of, new.records.values()))
-    kept = old.only(run for run, record in old.records.items() if cell_of(record) not in cells)
+    full = {whatever_its_size(record) for record in new.records.values() if _is_full(record)}
+    kept = old.only(
+        run
+        for run, record in old.records.items()
+        if cell_of(record) not in cells
+        and (_is_full(record) or whatever_its_size(record) not in full)
+    )
     arrays = {
         run: {**old.arrays.get(run, {}), **new.arrays.get(run, {})}
         for run in (*kept.records, *new.records)
@@ -62,6 +69,11 @@ def merged(old: Results, new: Results) -> Results:
     records = [*kept.records.values(), *new.records.values()]
     scores = pd.concat([kept.scores, new.scores])
     return Results.of(records, scores, arrays=arrays, stored=new.stored, cache=new.cache)
+
+
+def _is_full(record: Record) -> bool:
+    is_whole = record["splits"] and not record["changed"].keys() & {SPLITS, SEEDS}
+    return bool(is_whole) and record["budget"] == "full" and record["origin"] == "original"
 
 
 def write_reference(results: Results, folder: Path) -> None:

@@ -15,6 +15,7 @@ from simloss.report import methods
 from simloss.report.caveats import caveats
 from simloss.report.names import (
     STANDARD_LOSSES,
+    built_in,
     condition_name,
     dataset_title,
     listed,
@@ -71,12 +72,17 @@ class Sweep:
 
     @property
     def sentences(self) -> list[str]:
-        """One for each method, against the standard loss."""
-        clauses = defaultdict(list)
+        """One for each method against the standard loss, and those of the user's own first."""
+        found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for verdict in self.verdicts:
             if not verdict.is_best_rival:
-                clauses[verdict.method].append(verdict.clause)
-        return [f"{method} {'; '.join(each)}." for method, each in clauses.items()]
+                found[verdict.method][verdict.relation].append(verdict.evidence)
+        known = {c.column for c in self.whole.columns if built_in("loss", c.loss)}
+        sentences = []
+        for method in sorted(found, key=lambda method: method in known):
+            clauses = (f"{how} {series(where, most=99)}" for how, where in found[method].items())
+            sentences.append(f"{method} {'; it '.join(map(str.strip, clauses))}.")
+        return sentences
 
     @cached_property
     def caveats(self) -> list[str]:
@@ -187,7 +193,7 @@ def _joined(pivots: list[Pivot], runs: list[Record], labels: list[str], notes: l
     for pivot in pivots:
         for row in pivot.rows:
             own = {key: getattr(row, key) for key in ("dataset", "data", "condition")}
-            own |= {"row": f"{row.data}, {row.condition}", "independent": False}
+            own |= {"row": f"{row.data} ({row.condition})", "independent": False}
             for label in labels:
                 absent = columns[label]._replace(run="", splits=0)
                 lines.append(pivot.at.get((row.row, label), absent)._asdict() | own)

@@ -58,15 +58,26 @@ class Verdict:
     caveats: tuple[str, ...] = ()
 
     @property
-    def clause(self) -> str:
-        """The verdict without its subject."""
-        where = f" {self.where}" if self.where else ""
+    def relation(self) -> str:
+        """As in "is better than CE"."""
         if self.outcome not in _RELATIONS:
-            elsewhere = f" (elsewhere, against {self.against}: {self.effect} over {self.over})"
-            return f"{self.failures}{where}{elsewhere if self.effect else ''}"
-        rival = f"its best rival, {self.against}" if self.is_best_rival else self.against
-        text = f"{_RELATIONS[self.outcome]} {rival}{where} ({self.effect} over {self.over})"
-        return f"{text}, and {self.failures}" if self.failures else text
+            return self.failures
+        rival = f"its best rival, {self.against}," if self.is_best_rival else self.against
+        return f"{_RELATIONS[self.outcome]} {rival}"
+
+    @property
+    def evidence(self) -> str:
+        """Where the relation holds, and the numbers behind it."""
+        numbers = f"{self.effect} over {self.over}"
+        if self.outcome not in _RELATIONS:
+            numbers = f"on the other data sets, {numbers}"
+        elif self.failures:
+            numbers += f"; it {self.failures}"
+        return f"{self.where} ({numbers})".strip() if self.effect else self.where
+
+    @property
+    def clause(self) -> str:
+        return f"{self.relation} {self.evidence}".strip().replace(", (", " (")
 
     @property
     def sentence(self) -> str:

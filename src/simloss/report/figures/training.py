@@ -28,7 +28,8 @@ Panels = dict[
     tuple[str, str], dict[str, tuple[Any, Any]]
 ]  # by row and x's name: each method's x, y
 
-_MOST_CURVES, _MOST_CHECKS = 30, 8  # panels
+_MOST_PANELS = 12  # of a sweep; drawing them takes most of a report's time
+_MOST_CHECKS = 4  # rows whose searches and reliability are drawn
 _FEWEST_ROWS = 10  # in a bin; the accuracy of fewer is mostly noise
 _DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)))
 
@@ -65,7 +66,7 @@ def curve_pictures(pivot: Pivot) -> Iterator[Picture]:
         "curves",
         picture_title(pivot, "curves", f"{score[0].upper()}{score[1:]} by epoch"),
         "The mean over splits and seeds, of the chosen settings. Each panel has its own scale.",
-        dict(itertools.islice(panels.items(), _MOST_CURVES)),
+        dict(itertools.islice(panels.items(), None if pivot.paper else _MOST_PANELS)),
         ("epoch", next(iter(metrics)) if len(metrics) == 1 else "score"),
         ("Epoch", f"Mean {score}"),
         finish,
@@ -76,7 +77,7 @@ def search_pictures(pivot: Pivot) -> Iterator[Picture]:
     metric = pivot.results.measure(pivot.metrics[0])
     best: Any = np.nanmax if metric.higher_is_better else np.nanmin
     panels: Panels = defaultdict(dict)
-    for row, method, run in _stored(pivot, lambda: len(panels)):
+    for row, method, run in _stored(pivot):
         config, scores = run.config, run.arrays.get("held_out_scores")
         if scores is None or config["metric"] != metric.name:
             continue
@@ -97,7 +98,7 @@ def search_pictures(pivot: Pivot) -> Iterator[Picture]:
         f"Mean {score} against each searched setting",
         "The other settings are at their best. A line that is best at its end asks for a wider "
         "search, and a gap is a candidate that diverged.",
-        dict(itertools.islice(panels.items(), 2 * _MOST_CHECKS)),
+        dict(itertools.islice(panels.items(), _MOST_PANELS)),
         ("value", metric.name),
         ("", f"Mean {score}"),
         None,
@@ -107,7 +108,7 @@ def search_pictures(pivot: Pivot) -> Iterator[Picture]:
 def reliability_pictures(pivot: Pivot) -> Iterator[Picture]:
     plain: Panels = defaultdict(dict)
     scaled: Panels = defaultdict(dict)
-    for row, method, run in _stored(pivot, lambda: len(plain)):
+    for row, method, run in _stored(pivot):
         for panels, array in ((plain, "probabilities"), (scaled, "temperatures")):
             if f"{array}_0" in run.arrays:
                 panels[row, ""][method] = _reliability(run, scaled=panels is scaled)
@@ -134,11 +135,9 @@ def reliability_pictures(pivot: Pivot) -> Iterator[Picture]:
             )
 
 
-def _stored(pivot: Pivot, panels: Callable[[], int]) -> Iterator[tuple[str, str, Run]]:
-    """The stored runs, row by row, until there are enough panels."""
-    for row, cells in pivot.by_row.items():
-        if panels() >= _MOST_CHECKS:
-            return
+def _stored(pivot: Pivot) -> Iterator[tuple[str, str, Run]]:
+    """The stored runs of the first rows."""
+    for row, cells in itertools.islice(pivot.by_row.items(), _MOST_CHECKS):
         for cell in cells:
             if cell.splits and not cell.control:
                 run = pivot.results.stored(pivot.results[cell.run])
@@ -213,7 +212,11 @@ def _picture(
         return figure
 
     shown, rows = len({row for row, _ in panels}), len({cell.row for cell in pivot.filled})
-    cut = f" It shows {shown} of the table's {rows} rows." if shown < rows else ""
+    cut = (
+        f" It shows {shown} of the table's {rows} rows; --where picks others."
+        if shown < rows
+        else ""
+    )
     return Picture(f"{pivot.name}_{view}", title, caption + cut, draw, numbers)
 
 
