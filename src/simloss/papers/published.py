@@ -61,7 +61,9 @@ def _frame(
         for cell in tables[key].cells:
             place = cell["row"], cell["column"], metric
             borrows = (cell["control"] or sources) and not cell["prefix"]
-            if line := own[key].get(place) or (borrows and known.get(address(cell, metric))):
+            if line := own[key].get(place) or (
+                known.get(address(cell, metric)) if borrows else None
+            ):
                 lines.append((*place, line["value"], place not in own[key], line))
     return pd.DataFrame(sorted(lines, key=lambda line: rows[line[0]]), columns=_COLUMNS)
 

@@ -149,7 +149,8 @@ def write_chosen(report: Report, names: Sequence[str], output: Output) -> str:
 
     A file's name does as well as its item's.
     """
-    items, chosen, with_methods = report.items, {}, False
+    items, with_methods = report.items, False
+    chosen: dict[int, Item] = {}
     sections = {each.name: each.items for page in report.pages for each in page.sections}
     for name in names:
         stem = PurePath(name).stem

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 import numpy as np
 
@@ -162,7 +163,7 @@ def gains_by_dataset(found: Iterable[Pair], metric: str) -> dict[str, list[Estim
 
 def mean_over_datasets(gains: Mapping[str, list[Estimate]], metric: Measure) -> Estimate:
     """Rows that share a data set are not independent, so they count once."""
-    return over_datasets((np.mean([g.mean for g in each]) for each in gains.values()), metric)
+    return over_datasets((fmean(g.mean for g in each) for each in gains.values()), metric)
 
 
 def judge_gain(gain: Estimate, metric: Measure, alpha: float = ALPHA) -> str:
@@ -193,7 +194,7 @@ def beats(found: Sequence[Pair], metric: Measure) -> Verdict:
     if not (gains := gains_by_dataset(found, metric.name)):
         return resting_on(found, UNTESTED)
     overall = mean_over_datasets(gains, metric)
-    counts = Counter(gain.outcome(metric.margin) for each in gains.values() for gain in each)
+    counts = Counter[str](gain.outcome(metric.margin) for each in gains.values() for gain in each)
     rows = f" ({counts.total()} rows)" if counts.total() > len(gains) else ""
     tally = (
         f"{name} on {counts[name]}" for name in ("better", "worse", "equivalent", INCONCLUSIVE)

@@ -184,7 +184,9 @@ def _on_latest_data(oldest_first: list[Record]) -> set[str]:
         view = record.get("model.inputs"), record.get("model.image_size")
         return record["dataset"], changed(record, "dataset"), str(view)
 
-    records = [each | {"changed": changed_settings(each["variant"])} for each in oldest_first]
+    records: list[Record] = [
+        each | {"changed": changed_settings(each["variant"])} for each in oldest_first
+    ]
     latest = {source(record): record["checksum"] for record in records}
     current = {each["run"] for each in records if each["checksum"] == latest[source(each)]}
     for record in records:

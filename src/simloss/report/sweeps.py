@@ -152,7 +152,12 @@ def _pivot(
         # A copy of a file, or the same file read in another way, is no new evidence.
         some = by_row[title]
         source = {str([*map(some[0].get, _SOURCE)]), *(run["checksum"] for run in some)} - {""}
-        row = {"row": title, "data": title, "dataset": some[0]["dataset"], "condition": condition}
+        row: Record = {
+            "row": title,
+            "data": title,
+            "dataset": some[0]["dataset"],
+            "condition": condition,
+        }
         row["independent"] = seen.isdisjoint(source)
         seen |= source
         for label, example in columns.items():

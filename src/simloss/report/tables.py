@@ -165,7 +165,7 @@ def by_condition_table(pivot: Pivot) -> Iterator[Table]:
     """The table of a paper on noisy labels: a row for each loss, a column for each condition."""
     stored = {name for cell in pivot.filled for name in pivot.results.fits(cell.run)}
     first = pivot.metrics[0]
-    epochs = {run.get("protocol.epoch") for run in pivot.runs if "trainer.epochs" in run}
+    epochs = {run.get("protocol.epoch", "") for run in pivot.runs if "trainer.epochs" in run}
     shown = {first: {"best": ", chosen epoch", "last": ", last epoch"}.get(series(epochs), "")}
     at_last = [name for name in (f"{first}_last", "accuracy_last", "mse_last") if name in stored]
     if at_last and epochs != {"last"}:

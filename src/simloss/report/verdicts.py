@@ -149,13 +149,15 @@ def compare(
     The verdicts hold together at `alpha`. A method that failed on a data set is never called
     better or equivalent.
     """
-    keys: dict[str, dict[str, str]] = runs.to_dict("index")  # type: ignore[assignment]
+    keys: dict[str, dict[str, str]] = runs.to_dict("index")
     judged = [name for name in runs if name != baseline] if methods is None else list(methods)
     paired = {
-        dataset: own
+        dataset: sound
         for dataset, row in keys.items()
         if (
-            own := {m: run for m, run in row.items() if _pairs(results, run, row[baseline], metric)}
+            sound := {
+                m: run for m, run in row.items() if _pairs(results, run, row[baseline], metric)
+            }
         )
     }
     found = _test(results, paired, judged, baseline, metric, alpha) if paired else []
