@@ -1,15 +1,19 @@
 # @package _global_
-# 24 losses under six conditions on the 20 tables, compared fairly. Add loss=my_loss to train only
+# Known losses under six conditions on the 20 tables, compared fairly. Add loss=my_loss to train only
 # that loss and CE, and to place it among the shipped scores. See docs/leaderboard.md.
 grids:
-  - model: mlp3
-    condition: [clean, noise40, longtail, noise20, pair30, few]
+  - &everywhere
+    model: mlp3
+    condition: [clean, noise20, noise40, pair30, longtail, few]
     dataset: ${suites.psed_tables}
     loss: [
-      ce, smoothing, focal, poly1, square, squentropy, mae, gce, sce, nce_rce, hinge, logit_norm,
-      confidence_penalty, class_balanced, logit_adjusted, ldam, arcface, supcon, center, triplet,
+      ce, smoothing, focal, poly1, square, squentropy, mae, gce, nce_rce, hinge, logit_norm,
+      confidence_penalty, logit_adjusted, ldam, arcface, supcon, center, triplet,
       ce_sed, ce_inform, ce_psed, gl_g,
     ]
+  # The shipped runs of these two searched other values than their own files have.
+  - {<<: *everywhere, loss: sce, loss.alpha: "[0.1,1.0,6.0]", extra: true}
+  - {<<: *everywhere, loss: class_balanced, loss.beta: "[0.9,0.99,0.999]", extra: true}
 baseline: ce
 summariser: simloss.leaderboard.summary.summarise
 
