@@ -10,6 +10,7 @@ defaults:
   - optional protocol_dataset: ${protocol}/${dataset}
   - condition: clean
   - experiment: null
+  - optional experiment_loss@loss: ${experiment}/${loss}  # how an experiment sets one loss
   - budget: full
   - optional budget_model: ${budget}/${model}
   - override hydra/sweeper: resuming

@@ -7,6 +7,16 @@ checks:
 
 # Arguments of `simloss`. Each trains only what is missing, so any stopping point is usable.
 sweeps:
+  # The first 36 cells of the CIFAR-10 leaderboard, a condition at a time
+  - >-
+    run experiment=leaderboard_cifar condition=human40
+    loss=ce,smoothing,focal,gce,sce,nce_rce,elr,mixup,logit_adjusted,ldam_drw,ce_psed,gl_g
+  - >-
+    run experiment=leaderboard_cifar condition=clean
+    loss=ce,smoothing,focal,gce,sce,nce_rce,elr,mixup,logit_adjusted,ldam_drw,ce_psed,gl_g
+  - >-
+    run experiment=leaderboard_cifar condition=longtail100
+    loss=ce,smoothing,focal,gce,sce,nce_rce,elr,mixup,logit_adjusted,ldam_drw,ce_psed,gl_g
   # GL's Table 21
   - reproduce gl --table 21
   # PSED's Table 12, from its smallest data set up
@@ -22,3 +32,5 @@ sweeps:
   - reproduce ma2020 --table mnist_tuned
   - reproduce ma2020 --table cifar10 condition=noise40,noise60
   - reproduce ma2020 --table cifar10_tuned
+  # The rest of the CIFAR-10 leaderboard
+  - run experiment=leaderboard_cifar

@@ -1,25 +1,26 @@
-"""Write the shipped leaderboard's results into its page of the manual."""
+"""Write the shipped boards' tables into their page of the manual."""
 
-import textwrap
+from dataclasses import replace
 from pathlib import Path
 
-from simloss.leaderboard import page
-from simloss.leaderboard.board import read_board
-from simloss.leaderboard.standings import standings
-from simloss.old_report.formats import to_markdown
+from simloss.leaderboard.board import BOARDS
+from simloss.leaderboard.page import field_page
+from simloss.leaderboard.shipping import read_shipped
+from simloss.report.formats import to_markdown
+from simloss.report.table import Table
 
 PAGE = Path(__file__).parents[1] / "docs" / "leaderboard.md"
 START, END = "<!-- scripts/write_leaderboard.py writes from here -->\n", "<!-- to here -->\n"
 
 
 def results() -> str:
-    board = read_board()
-    table = standings(board)
-    hardware = ", ".join(board.runs["hardware"].unique())
-    opening = [f"{len(board.runs):,} runs on {hardware} are shipped.", *page.findings(table)]
-    paragraph = textwrap.fill(" ".join(opening), 120, break_on_hyphens=False)
-    parts = [paragraph, *map(to_markdown, page.overview_tables(table))]
-    return "".join(f"\n{part.strip()}\n" for part in parts) + "\n"
+    """Without their captions, since the page gives the method."""
+    shipped = {board: read_shipped(board) for board in BOARDS.values()}
+    overviews = [field_page(board, runs).sections[0] for board, runs in shipped.items() if runs]
+    tables = [item for each in overviews for item in each.items if isinstance(item, Table)]
+    return (
+        "".join(f"\n{to_markdown(replace(each, caption='')).strip()}\n" for each in tables) + "\n"
+    )
 
 
 if __name__ == "__main__":

@@ -1,121 +1,154 @@
-"""The experiment, its shipped scores, and a newcomer's way from the command line to its place."""
+"""The board of tables: its shipped scores, and a newcomer's way to its place."""
 
+import io
 import runpy
 import shlex
 import sys
-from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from simloss.cli.main import main
-from simloss.config.composing import Composer
-from simloss.config.overrides import combinations
-from simloss.config.spec import spec_from_dict
-from simloss.leaderboard import experiment, page, tables
-from simloss.leaderboard.board import (
-    METRICS,
-    SHIPPED,
-    board_of,
-    loss_settings_of,
-    read_board,
-    setup_of,
-    write_board,
-)
-from simloss.leaderboard.experiment import experiment_spec
-from simloss.leaderboard.field import CONDITIONS, FIELD
-from simloss.leaderboard.standings import standings
-from simloss.old_report.figures.style import Picture, render
-from simloss.old_report.reference import merge_into_reference
+from simloss.leaderboard import page, shipping
+from simloss.leaderboard.board import BOARDS, TABLES
+from simloss.leaderboard.pairing import labelled, pair
+from simloss.leaderboard.standings import gains_over_baseline, standings
+from simloss.report.figures.style import render
+from simloss.report.loading import from_store
+from simloss.report.results import Results
 from simloss.store.store import Store
-from simloss.sweep.staleness import Staleness
 
-BOARD = read_board()
 HERE = ["isolation=thread", "workers=1", "device=cpu"]
+LOSSES = len(TABLES.losses)
 
 
 @pytest.fixture(scope="module")
-def composer():
-    return Composer()
+def shipped():
+    return shipping.read_shipped(TABLES)
 
 
-def swept(composer, *arguments):
-    cells = combinations(composer, ["experiment=leaderboard", *arguments])
-    return pd.DataFrame([dict(text.split("=", 1) for text in cell) for cell in cells])
+@pytest.fixture(scope="module")
+def noisy(shipped):
+    return shipped.only(shipped.runs.query("condition == 'noise40'").index)
 
 
-def test_the_shipped_runs_are_the_experiments(composer):
-    asked = swept(composer)[["condition", "dataset", "loss"]]
-    assert (set(asked["loss"]), set(asked["condition"])) == (set(FIELD), set(CONDITIONS))
-    assert len(asked.merge(BOARD.runs)) == len(BOARD.runs)
-    assert set(BOARD.runs.groupby(["condition", "dataset"]).size()) == {24}
-    assert len(BOARD.scores) == 10 * len(BOARD.runs)
-    assert BOARD.scores[METRICS].notna().all(axis=None)
-    assert set(BOARD.runs["candidates"]) == {3}
+def means(condition, metric):
+    """Straight from the file."""
+    scores = pd.read_csv(shipping.SHIPPED / "scores.csv.gz").query("condition == @condition")
+    return scores.pivot_table(index="dataset", columns="loss", values=metric)
 
 
-def test_the_shipped_settings_are_todays(composer):
-    """If this fails, rerun the field and ship it again, as docs/leaderboard.md says."""
-    for condition, setups in BOARD.runs.groupby("condition")["setup"]:
-        assert set(setups) == {setup_of(experiment_spec(composer, condition, "ce"))}
-    for loss, settings in BOARD.runs.groupby("loss")["loss_settings"]:
-        assert set(settings) == {loss_settings_of(experiment_spec(composer, "clean", loss))}
+@pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)
+def test_the_shipped_runs_have_the_experiments_settings(board):
+    """If this fails, rerun the board and ship it again, as docs/leaderboard.md says."""
+    if not (results := shipping.read_shipped(board)):
+        pytest.skip("no scores ship for this board")
+    assert all(board.has_rival(run) and not board.setup(run) for run in results.records.values())
+    if board is TABLES:
+        assert len(results.runs) == LOSSES * len(board.conditions) * len(board.datasets)
+        assert set(results.runs["candidates"]) == {3}
 
 
-def test_a_newcomer_trains_with_ce_alone(composer):
-    cells = swept(composer, "loss=gce", "loss.q=0.5", "condition=few", "dataset=pima")
-    assert cells[["loss", "loss.q"]].fillna("").to_numpy().tolist() == [["gce", "0.5"], ["ce", ""]]
+def test_places_groups_and_gains_agree_with_scipy(noisy):
+    (standing,) = standings(noisy)
+    labels = dict(noisy.runs[["loss", "label"]].to_numpy())
+    scores = means("noise40", standing.metric.name).rename(columns=labels)
+    ranks = pd.Series(stats.rankdata(-scores.round(9), axis=1).mean(axis=0), scores.columns)
+    assert standing.places == ranks.round(9).rank(method="min").to_dict()
 
+    spread = np.sqrt(LOSSES * (LOSSES + 1) / (12 * len(scores)))
+    reach = stats.studentized_range.ppf(0.95, LOSSES, np.inf) * spread
+    assert standing.groups == {
+        label: (1 + (ranks <= rank - reach).sum(), (ranks < rank + reach).sum())
+        for label, rank in ranks.items()
+    }
 
-def test_the_shipped_files_are_what_the_product_writes(tmp_path):
-    write_board(BOARD, tmp_path)
-    for file in SHIPPED.glob("*.csv.gz"):
-        assert pd.read_csv(tmp_path / file.name).equals(pd.read_csv(file))
-
-
-@pytest.mark.parametrize(
-    ("condition", "loss"),
-    [("noise40", "gce"), ("noise40", "nce_rce"), ("longtail", "logit_adjusted")],
-)
-def test_known_effects_appear(condition, loss):
-    if (BOARD.runs["condition"] == condition).sum() < 24 * 20:
-        pytest.skip(f"only part of {condition} is shipped")
-    (standing,) = standings(BOARD.where(BOARD.runs["condition"] == condition))
-    (verdict,) = standing.verdicts([loss], families=1, rivals=False)
-    assert verdict.interval[0] > 0
-
-
-def test_the_gains_are_means_over_data_sets_with_bonferronis_intervals():
-    gains = tables.gains_over_baseline(standings(BOARD))
-    scores = BOARD.scores.query("condition == 'noise40'")
-    means = scores.pivot_table(index="dataset", columns="loss", values="accuracy")
-    level = 1 - 0.05 / (23 * len(BOARD.conditions))
-    expected = stats.ttest_rel(means["gce"], means["ce"]).confidence_interval(level)
-    assert gains["noise40"]["gce"].interval == pytest.approx(tuple(expected))
-
-
-def test_the_page_has_a_diagram_and_a_table_for_each_condition():
-    part = page.shipped_part({"gce": "Renamed"})
-    items = {item.name: item for exhibit in part.exhibits for item in exhibit.items}
-    for condition in BOARD.conditions:
-        assert isinstance(items[f"leaderboard_cd_{condition}"], Picture)
-        assert len(items[f"leaderboard_{condition}"].rows) == 24
-    assert "Renamed" in [row[0].text for row in items["leaderboard"].rows]
-    assert "training rows: at most 1,000" in part.lead
-    (headline,) = part.findings
-    gains = tables.gains_over_baseline(standings(BOARD)).values()
-    beaten = sum(any(verdict.outcome == "better" for verdict in each.values()) for each in gains)
-    assert headline.count("most by") == beaten
-    assert ("not " in headline) == (beaten < len(gains))
-    assert len(items["leaderboard_map"].numbers()) == 23 * len(BOARD.conditions)
-    assert render(items["leaderboard_map"])[0].startswith(b"%PDF")
+    level = 1 - 0.05 / (LOSSES - 1)
+    expected = stats.ttest_rel(scores["GCE"], scores["CE"]).confidence_interval(level)
+    gain = gains_over_baseline([standing])[standing]["GCE"]
+    assert gain.interval == pytest.approx(tuple(expected))
 
 
 def test_the_manual_shows_the_shipped_results():
     script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "write_leaderboard.py"))
     assert script["results"]() in script["PAGE"].read_text("utf-8")
+
+
+def test_the_page_has_a_map_and_a_diagram_and_keeps_namesakes_apart(noisy):
+    results = labelled(TABLES, noisy, {"gce": "Ours", "SCE": "Ours"})
+    items = {item.name: item for item in page.field_page(TABLES, results).items}
+    ranked = set(items["leaderboard_cd_noise40"].numbers()["method"])
+    assert len(ranked) == len(items["leaderboard_noise40"].rows) == LOSSES
+    assert {"Ours (gce)", "Ours (sce)"} < ranked
+    assert len(items["leaderboard_map"].numbers()) == LOSSES - 1
+    assert render(items["leaderboard_map"])[0].startswith(b"%PDF")
+
+
+def as_own(noisy, changes=(), shift=0.0, mine=()):
+    """The shipped CE as a user's rerun, and a copy of it as their loss."""
+    ce = noisy.only(noisy.runs.query("loss == 'ce'").index)
+    newcomer = {"loss": "mine", "label": "Mine", "is_rival": False, **dict(mine)}
+    runs = [
+        run | {"run": name + key} | own | (dict(changes) if run["dataset"] == "pima" else {})
+        for name, own in (("ce", {}), ("mine", newcomer))
+        for key, run in ce.records.items()
+    ]
+    scores = ce.scores.assign(value=ce.scores["value"] + np.resize(shift, len(ce.scores)))
+    both = pd.concat(scores.assign(run=name + scores["run"]) for name in ("ce", "mine"))
+    return Results.of(runs, both)
+
+
+def placed(own, noisy, label="Mine"):
+    pairing = pair(TABLES, own, noisy)
+    (placing,) = page.placings(TABLES, labelled(TABLES, pairing.results, {}), [label])
+    return placing, pairing
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"checksum": "other"},
+        {"splits_checksum": "other"},
+        {"model.width": 32},
+        {"budget": "cpu"},
+        {"setup": ("trainer.epochs=60",)},
+    ],
+    ids=str,
+)
+def test_a_data_set_that_differs_is_judged_against_ce_alone(noisy, changes):
+    placing, pairing = placed(as_own(noisy, changes), noisy)
+    assert [run["dataset"] for run in pairing.lacking] == ["pima"]
+    assert (
+        sum(f"of {LOSSES + 1} " in text and "19 data sets" in text for text in placing.places) == 1
+    )
+    assert sum("of 2 " in text and "Pima" in text for text in placing.places) == 1
+
+
+@pytest.mark.parametrize(
+    ("moved", "shift", "agrees"), [(0.4, 0, True), (0.9, 0, False), (0.4, -0.05, False)]
+)
+def test_the_rerun_of_ce_tells_rounding_from_other_training(noisy, moved, shift, agrees):
+    generator = np.random.default_rng(0)
+    noise = generator.normal(shift, 0.03, 200) * (generator.random(200) < moved)
+    assert bool(pair(TABLES, as_own(noisy, shift=noise), noisy).lacking) != agrees
+
+
+def test_a_loss_with_a_rivals_name_stands_beside_it(noisy):
+    rival = noisy["noise40/pima/supcon"]
+    assert not TABLES.has_rival(rival | {"code": "mine.SupCon"})
+    assert not TABLES.has_rival(rival | {"loss.temperature": 0.5})
+    own = as_own(noisy, mine={"loss": "supcon", "label": "SupCon"})
+    placing, _ = placed(own, noisy, "SupCon (yours)")
+    assert {"SupCon", "SupCon (yours)"} < {row[0].text for row in placing.table.rows}
+    assert placing.verdicts[0].outcome == "equivalent"
+
+
+def test_more_candidates_than_the_rivals_had_are_disclosed(noisy):
+    placing, _ = placed(as_own(noisy, mine={"candidates": 9}), noisy)
+    assert "9 for Mine" in placing.table.caption
 
 
 @pytest.fixture
@@ -136,27 +169,24 @@ def simloss(tmp_path, monkeypatch, capsys):
     return call
 
 
+def test_the_command_prints_the_shipped_scores(simloss):
+    printed = pd.read_csv(io.StringIO(simloss("leaderboard", "--scores")))
+    assert printed.equals(pd.read_csv(shipping.SHIPPED / "scores.csv.gz"))
+
+
 @pytest.mark.mirror
 def test_a_copy_of_ce_is_placed_beside_the_shipped_ce(simloss, locations):
     """Fails when training has changed, so that the shipped scores no longer stand."""
     sweep = ["experiment=leaderboard", "loss=copy", "condition=noise40", "dataset=blood,pima"]
     printed = " ".join(simloss("run", *sweep, *HERE, "--config-dir", "conf").split())
-    store = Store(locations.results)
-    assert sorted(run.cell.loss for run in store.runs()) == ["ce", "ce", "copy", "copy"]
-    assert "of 25 by accuracy on 2 data sets" in printed
-    assert "Not paired" not in printed
-    assert "is better than CE" not in printed
-    assert "is worse than CE" not in printed
-    part = page.own_part(store, store.runs(arrays=False), {})
-    assert part.exhibits[0].title == "A copy on the leaderboard"
-    assert len(part.cells) == 4
+    assert f"of {LOSSES + 1} by" in printed and "Not paired" not in printed
+    verdicts = pd.read_csv(locations.results / "report/tables/leaderboard_copy_verdicts.csv")
+    assert not {"better", "worse"} & set(verdicts["Verdict"])
 
-    verdicts = locations.results / "report" / "tables" / "leaderboard_copy_verdicts.csv"
-    before = verdicts.read_text()
-    assert "worse" not in before
-    simloss("run", *sweep[:-1], "dataset=pima", *HERE, "--config-dir", "conf")
-    assert verdicts.read_text() == before
-    assert len(list(locations.results.glob(f"report/sweeps/*/tables/{verdicts.name}"))) == 1
+    stored = from_store(Store(locations.results))
+    assert sorted(stored.runs["loss"]) == ["ce", "ce", "copy", "copy"]
+    assert len(page.board_runs(stored)) == 4
+    assert main(["leaderboard", "--ship", "shipped"]) == 1 and not Path("shipped").exists()
 
 
 @pytest.mark.slow
@@ -164,77 +194,7 @@ def test_other_settings_are_not_paired_until_the_printed_command_has_trained_the
     sweep = ["run", "experiment=leaderboard", "loss=copy", "condition=few", "dataset=pima"]
     sweep += ["trainer.epochs=1", "protocol.splits=2", *HERE, "--config-dir", "conf"]
     printed = simloss(*sweep)
-    assert "of 2 by accuracy" in printed
+    assert "of 2 by" in printed
     simloss(*shlex.split(next(x for x in printed.splitlines() if "simloss run" in x))[1:])
     printed = simloss(*sweep)
-    assert "of 25 by accuracy" in printed
-    assert "Not paired" not in printed
-
-
-def test_a_long_tails_table_gives_the_imbalance_reached(simloss, locations):
-    sweep = ["dataset=pima", "loss=ce", "condition=longtail", "trainer.epochs=1"]
-    simloss("run", *sweep, "protocol.splits=1", "summary=false", *HERE)
-    store = Store(locations.results)
-    (standing,) = standings(board_of(store, store.runs(arrays=False)))
-    # The training half has 250 rows of the larger class, and keeps 12 of the other.
-    assert "has 21 to 21 times" in " ".join(tables.scores_table("tail", standing).notes)
-
-
-def test_shipping_needs_a_whole_field(tmp_path, capsys):
-    assert main(["leaderboard", "--ship", str(tmp_path / "shipped")]) == 1
-    assert "lacks 2,880 of the leaderboard's 2,880 runs" in capsys.readouterr().err
-    assert not (tmp_path / "shipped").exists()
-
-
-def test_stale_runs_are_not_shown_or_shipped_in_silence(simloss, locations, monkeypatch, capsys):
-    """One short run is the whole field here."""
-    spec = ["dataset=pima", "loss=ce", "trainer.epochs=1", "protocol.splits=1"]
-    simloss("run", *spec, "summary=false", *HERE)
-    store = Store(locations.results)
-    (run,) = store.runs()
-    for name, value in (("CONDITIONS", ["clean"]), ("FIELD", ["ce"])):
-        monkeypatch.setattr(experiment, name, value)
-    monkeypatch.setattr(experiment, "suite", lambda *_: ["pima"])
-    monkeypatch.setattr(experiment, "experiment_spec", lambda *_: spec_from_dict(run.config))
-    monkeypatch.setattr(page, "leaderboard_runs", list)
-    assert main(["leaderboard", "--ship", "shipped"]) == 0
-    assert "stale" not in capsys.readouterr().err
-
-    run.provenance["numerics_version"] = 0
-    store.put(run)
-    assert main(["leaderboard", "--ship", "shipped"]) == 0
-    assert "1 stale run in this leaderboard: it has numerics version 0" in capsys.readouterr().err
-    assert "1 stale run" in page.own_part(store, [run], {}).findings[0]
-    merge_into_reference(store, [], Path("ref"), Path("cache"), [run], Staleness(store).reason)
-    assert "1 stale run in the reference" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize(("device", "cost"), [("cpu", 2), ("cuda:0", 5)])
-def test_cost_is_cpu_time_except_on_a_card(simloss, locations, device, cost):
-    spec = ["dataset=pima", "loss=ce", "trainer.epochs=1", "protocol.splits=1"]
-    simloss("run", *spec, "summary=false", *HERE)
-    store = Store(locations.results)
-    (run,) = store.runs()
-    runs = [
-        replace(
-            run,
-            cell=replace(run.cell, loss=loss),
-            seconds=wall,
-            provenance=run.provenance | {"device": device, "cpu_seconds": cpu},
-        )
-        for loss, wall, cpu in (("ce", 4, 3), ("gce", 20, 6))
-    ]
-    assert list(board_of(store, runs).runs["cost"]) == [1, cost]
-
-
-def test_two_losses_with_one_label_are_both_ranked():
-    board = BOARD.where(BOARD.runs["condition"] == "clean")
-    (standing,) = standings(board.labelled({"gce": "Ours", board.labels["sce"]: "Ours"}))
-    ranks = standing.ranking().ranks
-    assert len(ranks) == 24 and {"Ours (gce)", "Ours (sce)"} < set(ranks)
-
-
-def test_the_command_prints_the_standings(simloss):
-    printed = simloss("leaderboard")
-    assert all(label in printed for label in BOARD.labels.values())
-    assert len(simloss("leaderboard", "--scores").splitlines()) == len(BOARD.scores) + 1
+    assert f"of {LOSSES + 1} by" in printed and "Not paired" not in printed

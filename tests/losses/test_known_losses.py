@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from torch import nn
 
 from simloss import losses
-from simloss.leaderboard.field import FIELD
+from simloss.leaderboard.board import TABLES
 from simloss.training.contract import Resources
 from simloss.training.runner import train
 
@@ -261,7 +261,7 @@ def test_a_setting_out_of_range_is_refused(make, message):
         make()
 
 
-@pytest.mark.parametrize("name", sorted({*FIELD, *RIVALS}))
+@pytest.mark.parametrize("name", sorted({*TABLES.losses, *RIVALS}))
 def test_each_candidate_trains_in_any_stack_as_it_does_alone(make_spec, make_table, name):
     """The sizes are odd, so that a member's place in a vector changes with the chunks."""
     small = "model.width=13 model.dropout=0 trainer.epochs=2 trainer.batch_size=31 trainer.lr=0.01"

@@ -2,9 +2,9 @@
 
 import argparse
 import sys
-import textwrap
 from pathlib import Path
 
+from simloss.errors import SimlossError
 from simloss.locations import Locations
 from simloss.store.store import Store
 
@@ -12,44 +12,63 @@ from simloss.store.store import Store
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "simloss leaderboard",
-        description="Print the shipped leaderboard. To place a loss of your own, use "
-        "`simloss run experiment=leaderboard loss=NAME`.",
+        description="Print the shipped leaderboards. To place a loss of your own, use "
+        "`simloss run experiment=leaderboard loss=NAME`, or experiment=leaderboard_cifar.",
     )
+    parser.add_argument("--board", choices=["tables", "cifar"], help="only this one")
     parser.add_argument(
-        "--results", type=Path, metavar="DIR", help="read a store's rerun of the whole field"
+        "--results", type=Path, metavar="DIR", help="read a store's runs of the known losses"
     )
     output = parser.add_mutually_exclusive_group()
-    output.add_argument("--scores", action="store_true", help="print each split's scores as CSV")
+    output.add_argument(
+        "--scores", action="store_true", help="print each split's scores as CSV, of the first board"
+    )
     output.add_argument(
         "--ship",
         type=Path,
         metavar="DIR",
-        help="write the store's rerun in the shipped form, as to src/simloss/leaderboard/shipped",
+        help="write the store's boards in the shipped form, as to src/simloss/leaderboard/shipped",
     )
     return parser
 
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
-    from simloss.leaderboard import page
-    from simloss.leaderboard.board import read_board, write_board
-    from simloss.leaderboard.experiment import field_board
-    from simloss.leaderboard.standings import standings
-    from simloss.old_report.formats import to_terminal
+    from simloss.leaderboard import shipping
+    from simloss.leaderboard.board import BOARDS
+    from simloss.leaderboard.page import field_page
+    from simloss.leaderboard.pairing import labelled
+    from simloss.leaderboard.summary import overview
+    from simloss.report.loading import from_store
+    from simloss.sweep.staleness import Staleness
 
+    boards = [BOARDS[options.board]] if options.board else list(BOARDS.values())
     if options.results or options.ship:
-        board = field_board(Store(options.results or Locations.from_environment().results))
+        store = Store(options.results or Locations.from_environment().results)
+        stored = from_store(store, stale=Staleness(store).reason)
+        found = {board: shipping.rerun(board, stored) for board in boards}
+        whose, lack = f"are those in {store.root}", f"{store.root} has too few runs for"
     else:
-        board = read_board()
-    if options.ship:
-        write_board(board, options.ship)
-        print(f"Wrote the scores of {len(board.runs):,} runs to {options.ship}.")
-    elif options.scores:
-        board.scores.to_csv(sys.stdout, index=False, lineterminator="\n")
-    else:
-        table = standings(board)
-        texts = [
-            textwrap.fill(text, 100) for text in (page.introduction(table), *page.findings(table))
-        ]
-        print(texts[0], *map(to_terminal, page.overview_tables(table)), *texts[1:], sep="\n\n")
+        found = {board: shipping.read_shipped(board) for board in boards}
+        whose, lack = "ship with simloss", "No scores ship for"
+    present = {board: results for board, results in found.items() if results}
+    lacking = [
+        f"{lack} experiment={board.name}. Its rivals must be trained, with "
+        f"`simloss run experiment={board.name}`."
+        for board in boards
+        if board not in present
+    ]
+    if not present:
+        raise SimlossError(" ".join(lacking))
+    if options.scores:
+        scores = shipping.scores_by_fit(next(iter(present.values())))
+        scores.to_csv(sys.stdout, index=False, lineterminator="\n")
+        return 0
+    for board, results in present.items():
+        if options.ship:
+            shipping.write_shipped(results, folder := options.ship / board.folder)
+            print(f"Wrote the scores of {len(results.runs):,} runs to {folder}.")
+        else:
+            print(overview(field_page(board, labelled(board, results, {}), whose)), end="\n\n")
+    print(*lacking, sep="\n")
     return 0

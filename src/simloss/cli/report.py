@@ -83,7 +83,7 @@ def main(arguments: list[str]) -> int:
     found = _read(reference, selection) if reference else _load(Store(options.results), selection)
     if selection and not found.records:
         raise ConfigError(f"No run has {selection}. `simloss export` shows what the runs have.")
-    on_boards = found.only([] if reference else _board_runs(found))
+    on_boards = found.only([] if reference else leaderboard.board_runs(found))
     others = found.only(key for key in found.records if key not in on_boards.records)
     shipped = options.leaderboard or bool(reference and (reference / _LEADERBOARD_MARK).is_file())
     study = _study(selection)
@@ -93,7 +93,7 @@ def main(arguments: list[str]) -> int:
 
     def assemble(wanted: Callable[[str], bool] = lambda _: True) -> build.Report:
         boards = []
-        if wanted("leaderboard") and hasattr(leaderboard, "pages"):
+        if wanted("leaderboard"):
             boards = leaderboard.pages(on_boards, arrangement.labels, shipped=shipped)
         return build.assemble(
             others,
@@ -146,12 +146,6 @@ def _check(options: argparse.Namespace) -> None:
         )
 
 
-def _board_runs(results: "Results") -> list[str]:
-    from simloss.leaderboard import page
-
-    return getattr(page, "board_runs", lambda _: [])(results)
-
-
 def _load(store: Store, selection: Selection) -> "Results":
     """In the order in which the user's sweeps listed them."""
     from simloss.report.loading import from_store
@@ -183,12 +177,13 @@ def _read(folder: Path, selection: Selection) -> "Results":
 
 
 def _merge(store: Store, folder: Path, papers: "Sequence[Paper]", with_leaderboard: bool) -> None:
+    from simloss.leaderboard.page import board_runs
     from simloss.report import reference
     from simloss.report.figures.embeddings import embedding_map
     from simloss.report.loading import warn_of_stale
 
     stored = _load(store, Selection())
-    on_boards = set(_board_runs(stored))
+    on_boards = set(board_runs(stored))
     own = [run for key, run in stored.records.items() if key not in on_boards]
     new = stored.only(run["run"] for run in own if reference.belongs_in_reference(run))
     old = reference.read_reference(folder) if (folder / "runs.csv").is_file() else new.only([])

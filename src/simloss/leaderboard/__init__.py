@@ -1,1 +1,1 @@
-"""Known losses under noise, imbalance and few rows, and a new loss's place among them."""
+"""The leaderboards: known losses' shipped scores, and a user's loss placed among them."""

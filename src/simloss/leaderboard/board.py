@@ -1,206 +1,143 @@
-"""Runs as two tables, a row a run and a row a split, and the files that ship them."""
+"""A board is an experiment. This reads its settings, and tells how a run departs from them."""
 
 import hashlib
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache, cached_property
 
 import numpy as np
-import pandas as pd
 
-from simloss.config.settings import settings, spell
-from simloss.config.spec import RunSpec, spec_from_dict
-from simloss.files import atomic_write
-from simloss.leaderboard.field import BASELINE
-from simloss.old_report.effects import predicts_majority
-from simloss.old_report.evidence import digest
-from simloss.store.run import Run, parse_variant
-from simloss.store.store import Store
+from simloss.config.composing import Composer
+from simloss.config.overrides import combinations, fit_settings
+from simloss.config.runs import build_spec
+from simloss.config.settings import settings
+from simloss.report.results import Record, Results, changed, spell_settings
 
-SHIPPED = Path(__file__).with_name("shipped")
-PLACE = ["condition", "dataset"]
-KEY = [*PLACE, "loss"]
-METRICS = [
-    *("accuracy", "balanced_accuracy", "auc"),
-    *("nll", "brier", "ece", "nll_scaled", "brier_scaled", "ece_scaled"),
-]
-_DECIMALS = 5
-_FACTS = [
-    "label",
-    "model",
-    "metric",  # what the run chose by, and is ranked by
-    "setup",  # JSON: the settings that all losses under a condition share
-    "loss_settings",  # JSON: the loss's own
-    "data_settings",  # JSON: where the data set's were changed
-    "candidates",
-    "checksum",
-    "test_rows",  # a checksum of every split's test rows; the baseline's runs have it
-    "origin",
-    "budget",
-    "test_to_train",
-    "imbalance",  # reached under a long tail
-    "majority",  # whether every fit predicts only the largest class
-    "cost",  # time over the baseline's on the same machine
-    "hardware",
-]
+BASELINE = "ce"
+DECIMALS = 5  # of shipped scores, and so of all that are ranked with them
+_GROUPS = ("model", "loss", "protocol", "condition")
+_SHARED = ("budget", "model", "protocol", "metric", "seed", "dataset.", "condition.", "trainer.")
+_HARMLESS = ("dataset.path", "trainer.compile", "metrics")  # the data has its checksum
+_composer = cache(Composer)
 
 
 @dataclass(frozen=True)
 class Board:
-    runs: pd.DataFrame  # KEY and _FACTS
-    scores: pd.DataFrame  # KEY, split and METRICS
+    name: str  # of its experiment, and the stem of its files
+    title: str
+    folder: str  # of its scores, inside the shipped folder
+    beside: tuple[str, ...]  # the first that it is not ranked by stands beside the ranked metric
+    is_exact: bool  # whether another machine repeats most of its scores to the last digit
 
-    @property
+    @cached_property
     def conditions(self) -> list[str]:
-        return list(self.runs["condition"].unique())
+        return self._options("condition", f"loss={BASELINE}")
 
-    @property
-    def labels(self) -> dict[str, str]:
-        return dict(zip(self.runs["loss"], self.runs["label"], strict=True))
+    @cached_property
+    def datasets(self) -> list[str]:
+        return self._options("dataset", f"loss={BASELINE}")
 
-    def where(self, kept: "pd.Series[bool] | np.ndarray") -> "Board":
-        """The board of some of the runs."""
-        runs = self.runs[kept].reset_index(drop=True)
-        return Board(runs, self.scores.merge(runs[KEY], on=KEY))
+    @cached_property
+    def losses(self) -> list[str]:
+        return list(self._rivals)
 
-    def labelled(self, labels: Mapping[str, str]) -> "Board":
-        """With a reader's own labels, by a loss's name or its label.
+    def setup(self, run: Record) -> tuple[str, ...]:
+        """The settings, other than its loss's own, in which a run departs from the experiment."""
+        usual = self._baselines.get(run["condition"], self._baselines[self.conditions[0]])
+        keys = differences(run, usual, is_shared)
+        if "trainer.weight_decay" not in run["changed"]:  # a loss may search it, or replace it
+            keys = [key for key in keys if key != "trainer.weight_decay"]
+        return tuple(spell_settings({key: run.get(key)}) for key in keys)
 
-        Ranks go by label, so losses that would share one have their names added.
-        """
-        losses, usual = self.runs["loss"], self.runs["label"]
-        chosen = usual.replace(labels).mask(losses.isin(labels), losses.map(labels))
-        shared = losses.groupby(chosen).transform("nunique") > 1
-        chosen = chosen.mask(shared, chosen + " (" + losses + ")")
-        return Board(self.runs.assign(label=chosen), self.scores)
+    def has_rival(self, run: Record) -> bool:
+        """Whether a run is of one of the board's own losses, with that loss's code and settings."""
+        if run["loss"] == BASELINE:
+            return not changed(run, "loss")
+        if run["loss"] not in self._rivals:
+            return False
+        thinned = run["budget"] != "full" and not changed(run, "loss")
+        own = ("code",) if thinned else ("code", "loss.")
+        return not differences(run, self._rivals[run["loss"]], lambda key: key.startswith(own))
 
-    def renamed(self, column: str, names: Iterable[str]) -> "Board":
-        """With a new name in one of KEY for each run."""
-        runs = self.runs.assign(new=list(names))
-        scores = self.scores.merge(runs[[*KEY, "new"]], on=KEY)
-        parts = (
-            part.assign(**{column: part["new"]}).drop(columns="new") for part in (runs, scores)
-        )
-        return Board(*parts)
+    @cached_property
+    def _baselines(self) -> dict[str, Record]:
+        """By condition. A run that lacks one of the experiment's own settings differs in it."""
+        found = {}
+        for point in self._points(f"loss={BASELINE}", f"dataset={self.datasets[0]}"):
+            run = _planned(point)
+            usual = _planned([f"{group}={run[group]}" for group in _GROUPS])
+            own = {key: value for key, value in run.items() if value != usual.get(key)}
+            found[run["condition"]] = run | {"changed": own}
+        return found
 
+    @cached_property
+    def _rivals(self) -> dict[str, Record]:
+        points = self._points(f"condition={self.conditions[0]}", f"dataset={self.datasets[0]}")
+        return {each["loss"]: each for each in map(_planned, fit_settings(_composer(), points))}
 
-def joined(first: Board, second: Board) -> Board:
-    """The first board, and the second's runs that it lacks."""
-    if first.runs.empty:
-        return second
-    second = second.where(~_keys(second.runs).isin(_keys(first.runs)))
-    if second.runs.empty:
-        return first
-    parts = ((first.runs, second.runs), (first.scores, second.scores))
-    return Board(*(pd.concat(part, ignore_index=True) for part in parts))
+    def _points(self, *arguments: str) -> list[list[str]]:
+        return combinations(_composer(), [f"experiment={self.name}", *arguments])
 
-
-def _keys(runs: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_frame(runs[KEY])
-
-
-def read_board(folder: Path = SHIPPED) -> Board:
-    numbers = dict.fromkeys(["test_to_train", "imbalance", "cost", *METRICS], ("",))
-    runs, scores = (
-        pd.read_csv(file, keep_default_na=False, na_values=numbers)
-        for file in (folder / "runs.csv.gz", folder / "scores.csv.gz")
-    )
-    return Board(runs, scores)
+    def _options(self, group: str, *arguments: str) -> list[str]:
+        pairs = (text.split("=", 1) for point in self._points(*arguments) for text in point)
+        return list(dict.fromkeys(option for key, option in pairs if key == group))
 
 
-def write_board(board: Board, folder: Path) -> None:
-    for name, table in vars(board).items():
-        with atomic_write(folder / f"{name}.csv.gz") as scratch, scratch.open("wb") as file:
-            undated = {"method": "gzip", "mtime": 0, "filename": ""}
-            table.to_csv(file, index=False, lineterminator="\n", compression=undated)
+TABLES = Board("leaderboard", "Leaderboard", "", ("accuracy", "balanced_accuracy"), is_exact=True)
+CIFAR = Board(
+    "leaderboard_cifar", "CIFAR-10 leaderboard", "cifar", ("accuracy_last",), is_exact=False
+)
+BOARDS = {"tables": TABLES, "cifar": CIFAR}
 
 
-def setup_of(spec: RunSpec, changed: Iterable[str] = ()) -> str:
-    """What two losses must share to be paired; `changed` has the keys off their default."""
-    return _spelt({k: v for k, v in settings(spec).items() if _owner(k, changed) == "setup"})
+def differences(one: Record, other: Record, is_compared: Callable[[str], bool]) -> list[str]:
+    """A setting that only one of two runs has is another release's, unless it was changed."""
+    known = {key for key in one.keys() & other.keys() if "" not in (one[key], other[key])}
+    keys = filter(is_compared, known | {*one["changed"], *other["changed"]})
+    return sorted(key for key in keys if one.get(key) != other.get(key))
 
 
-def loss_settings_of(spec: RunSpec, changed: Iterable[str] = ()) -> str:
-    return _spelt({k: v for k, v in settings(spec).items() if _owner(k, changed) == "loss"})
+def place_of(run: Record) -> tuple[str, tuple[str, ...], str]:
+    """Runs are ranked against each other only where this is the same."""
+    return run["condition"], run["setup"], run["dataset"]
 
 
-def _owner(key: str, changed: Iterable[str]) -> str:
-    if key == "trainer.weight_decay" and key not in changed:
-        return "loss"  # a loss with no setting of its own searches it
-    section = key.partition(".")[0]
-    return section if section in ("loss", "dataset") else "setup"
+def entered(board: Board, results: Results) -> Results:
+    """A store's runs with what a board needs besides, and their scores rounded as it ships them."""
+    runs = [run | _stored_facts(results, run) for run in results.records.values()]
+    code = {run["loss"]: run["code"] for run in runs if "code" in run}
+    for run in runs:
+        run.setdefault("code", code.get(run["loss"], ""))  # a failure has none
+        run |= {"setup": board.setup(run), "is_rival": board.has_rival(run)}
+    seconds = {place_of(run): run["seconds"] for run in runs if is_baseline(run)}
+    for run in runs:
+        if run["seconds"] and seconds.get(place_of(run)):
+            run["cost"] = round(run["seconds"] / seconds[place_of(run)], 3)
+    return Results.of(runs, results.scores.round({"value": DECIMALS}), arrays=results.arrays)
 
 
-def _spelt(values: dict[str, object]) -> str:
-    return json.dumps(values, sort_keys=True, separators=(",", ":"))
+def is_baseline(run: Record) -> bool:
+    return run["loss"] == BASELINE and run["is_rival"]
 
 
-def differences(spelt: Iterable[str]) -> list[str]:
-    """For each of several sets of settings, those of its values in which they are not all alike."""
-    sets = [json.loads(text) for text in spelt]
-    keys = sorted({key for one in sets for key in one if any(one[key] != s.get(key) for s in sets)})
-    return [", ".join(f"{key}={spell(one.get(key))}" for key in keys) for one in sets]
+def _stored_facts(results: Results, run: Record) -> Record:
+    if run["failure"] or not (stored := results.stored(run)):
+        return {}
+    results.left_out(run["run"], run["metric"])  # which keeps it in `arrays`
+    rows = np.concatenate([stored.arrays[f"test_rows_{split}"] for split in range(run["splits"])])
+    checksum = hashlib.sha256(rows.astype("<i8").tobytes()).hexdigest()[:16]
+    return {"code": stored.config["loss"]["target"], "splits_checksum": checksum}
 
 
-def board_of(store: Store, runs: Iterable[Run]) -> Board:
-    """Stored runs of classifiers. Runs that would share a name take their differences into it."""
-    runs = list(runs)
-    table = pd.DataFrame([_facts(store, run) for run in runs], columns=[*KEY, *_FACTS])
-    for name, told_by in zip(KEY, ("setup", "data_settings", "loss_settings"), strict=True):
-        endings = table.groupby(name)[told_by].transform(_endings).astype(str)
-        table[name] = table[name].astype(str) + endings
-    table["label"] = table["label"].astype(str) + endings
-    baseline = table["cost"].where(table["loss"] == BASELINE).astype(float)
-    table["cost"] = table["cost"] / baseline.groupby([table[k] for k in PLACE]).transform("max")
-    keys = table[KEY].itertuples(index=False)
-    rows = [[*key, *row] for key, run in zip(keys, runs, strict=True) for row in _by_split(run)]
-    scores = pd.DataFrame(rows, columns=[*KEY, "split", *METRICS])
-    return Board(table.round({"cost": 3, "test_to_train": 4, "imbalance": 2}), scores)
+def is_shared(key: str) -> bool:
+    """Whether all losses must have a setting alike to be ranked together."""
+    return key.startswith(_SHARED) and not key.startswith(_HARMLESS)
 
 
-def _endings(spelt: "pd.Series[str]") -> "pd.Series[str]":
-    distinct = spelt.unique()
-    endings = [f" ({text})" if text else "" for text in differences(distinct)]
-    return spelt.map(dict(zip(distinct, endings, strict=True)))
-
-
-def _facts(store: Store, run: Run) -> dict[str, object]:
-    spec, changed = spec_from_dict(run.config), parse_variant(run.cell.variant)
-    reached = [each.get("condition", {}) for each in run.choices]
-    return {
-        "condition": spec.condition.name,
-        "dataset": run.cell.dataset,
-        "loss": run.cell.loss,
-        "label": spec.loss.label or run.cell.loss,
-        "model": run.cell.model,
-        "metric": spec.metric,
-        "setup": setup_of(spec, changed),
-        "loss_settings": loss_settings_of(spec, changed),
-        "data_settings": _spelt({k: v for k, v in changed.items() if k.startswith("dataset.")}),
-        "candidates": len(spec.candidates),
-        "checksum": run.data["checksum"],
-        "test_rows": _test_rows(store, run) if run.cell.loss == BASELINE else "",
-        "origin": run.data["origin"],
-        "budget": run.cell.budget,
-        "test_to_train": np.mean([each["test_rows"] / each["train_rows"] for each in run.choices]),
-        "imbalance": np.mean([each.get("imbalance", np.nan) for each in reached]),
-        "majority": predicts_majority(digest(run)),
-        "cost": run.own_seconds,
-        "hardware": run.provenance["hardware"],
-    }
-
-
-def _test_rows(store: Store, run: Run) -> str:
-    arrays = (store.get(run.cell) or run).arrays
-    rows = np.concatenate([arrays[f"test_rows_{choice['split']}"] for choice in run.choices])
-    return hashlib.sha256(rows.astype("<i8").tobytes()).hexdigest()[:16]
-
-
-def _by_split(run: Run) -> list[list[float]]:
-    """The split's number and METRICS, as means over its repeats."""
-    values = np.full((len(run.choices), len(run.choices[0]["epochs"]), len(METRICS)), np.nan)
-    for score in run.scores:
-        if score["metric"] in METRICS:
-            values[score["split"], score["repeat"], METRICS.index(score["metric"])] = score["value"]
-    return [[split, *row] for split, row in enumerate(values.mean(1).round(_DECIMALS).tolist())]
+def _planned(overrides: list[str]) -> Record:
+    """The settings of a point of the experiment, but for its data set's."""
+    composed = _composer().compose(overrides)
+    spec = build_spec(composed, "classification")
+    own = {key: value for key, value in settings(spec).items() if not key.startswith("dataset.")}
+    groups = {group: composed.choices[group] for group in (*_GROUPS, "budget")}
+    return own | groups | {"code": spec.loss.target, "changed": {}}

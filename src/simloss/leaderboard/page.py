@@ -1,159 +1,194 @@
-"""The leaderboard's part of the report."""
+"""The boards' pages of the report: a user's losses placed, and all the known ones."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from simloss.files import safe_name
 from simloss.leaderboard import figures, tables
-from simloss.leaderboard.board import Board, board_of, read_board
-from simloss.leaderboard.experiment import runs_set_up_as
-from simloss.leaderboard.field import BASELINE
-from simloss.leaderboard.pairing import has_whole_field, pair, pairing_notes
-from simloss.leaderboard.placing import Placing, newcomers, ordinal, placings
-from simloss.leaderboard.standings import Standing, all_runs, standings
-from simloss.old_report.exhibits import Exhibit, Part
-from simloss.old_report.figures.style import Picture
-from simloss.old_report.names import listed, series
-from simloss.old_report.sources import stale_notes
-from simloss.old_report.table import Table
-from simloss.store.run import Run
-from simloss.store.store import Store
-from simloss.sweep.staleness import Staleness
-from simloss.text import counted
+from simloss.leaderboard.board import BOARDS, Board, entered, place_of
+from simloss.leaderboard.pairing import labelled, pair
+from simloss.leaderboard.purposes import purposes_table
+from simloss.leaderboard.shipping import belonging, read_shipped
+from simloss.leaderboard.standings import Gains, Standing, gains_over_baseline, standings
+from simloss.report.caveats import caveats
+from simloss.report.figures.style import Picture
+from simloss.report.methods import paragraph
+from simloss.report.names import metric_in_text, series
+from simloss.report.results import Results
+from simloss.report.sections import Page, Section
+from simloss.report.table import Table
+from simloss.report.verdicts import Verdict, verdicts_table
+from simloss.stats.estimates import ALPHA
 
-NAME = "leaderboard"
-_TITLE = "The leaderboard"
-_COMMAND = "simloss run experiment=leaderboard"
-_CONDITIONS = {
-    "clean": "clean data",
-    "noise20": "20% wrong labels",
-    "noise40": "40% wrong labels",
-    "pair30": "confused classes",
-    "longtail": "rare classes",
-    "few": "few rows",
-}
+_SUFFIXES = {1: "st", 2: "nd", 3: "rd"}
 
 
-def shipped_part(labels: Mapping[str, str]) -> Part:
-    shipped = read_board()
-    table = standings(shipped.labelled(labels))
-    lead = f"{introduction(table)} These are the scores that ship with simloss."
-    return Part(
-        NAME, _TITLE, field_exhibits(table), lead, [_headline(table)], names=_names(shipped)
-    )
+@dataclass(frozen=True)
+class Placing:
+    """Of losses that were trained under the same conditions, on the same data sets."""
+
+    section: Section
+    table: Table
+    places: list[str]  # sentences
+    verdicts: list[Verdict]
 
 
-def leaderboard_runs(runs: Iterable[Run]) -> list[Run]:
-    """Those with a shipped condition's set-up and a shipped data set, whatever their loss."""
-    capped = [run for run in runs if "protocol.max_train_rows" in run.cell.variant]
-    if not capped:
-        return []
-    shipped = read_board().runs
-    return runs_set_up_as(shipped["setup"], shipped["dataset"], capped)
+def board_runs(results: Results) -> list[str]:
+    """The runs that have a board's data and settings, whatever their loss."""
+    return [run for board in BOARDS.values() for run in belonging(board, results)]
 
 
-def own_part(store: Store, runs: Iterable[Run], labels: Mapping[str, str]) -> Part | None:
-    """The reader's losses among the shipped ones, or among their own rerun of the field."""
-    if not (found := leaderboard_runs(runs)):
-        return None
-    own, shipped = board_of(store, found), read_board()
-    pairing = pair(own, shipped, labels)
-    rerun = has_whole_field(own, shipped)
-    field = pairing.board.where(pairing.board.runs["loss"].isin(shipped.runs["loss"]))
-    table = standings(field if rerun else shipped.labelled(labels))
-    placed = placings(pairing, newcomers(pairing))
-    whose = "your rerun" if rerun else "the scores that ship with simloss"
-    stale = stale_notes(map(Staleness(store).reason, found), "the leaderboard")
-    notes = [f"The known losses' are {whose}.", *pairing_notes(pairing), *stale]
-    return Part(
-        NAME,
-        _TITLE,
-        [*map(_placing_exhibit, placed), *field_exhibits(table)],
-        " ".join([introduction(table), *notes]),
-        [*stale, *(f"Leaderboard, {line}" for each in placed for line in each.places)],
-        frozenset(run.cell for run in found),
-        _names(shipped) | _names(own) | _names(pairing.board),
-    )
+def pages(own: Results, labels: Mapping[str, str], *, shipped: bool) -> list[Page]:
+    """A page for each board that has runs in `own` or, with `shipped`, shipped scores."""
+    found = []
+    for board in BOARDS.values():
+        if runs := belonging(board, own):
+            found.append(_own_page(board, entered(board, own.only(runs)), labels))
+        elif shipped and (results := read_shipped(board)):
+            found.append(field_page(board, labelled(board, results, labels)))
+    return found
 
 
-def field_exhibits(table: Sequence[Standing]) -> list[Exhibit]:
-    gains = tables.gains_over_baseline(table)
-    gains_map, overview = figures.gains_picture(f"{NAME}_map", table, gains), overview_tables(table)
-    exhibits = [_exhibit(NAME, "All conditions", "make leaderboard", gains_map, *overview)]
-    for each in table:
-        name, command = f"{NAME}_{each.condition}", f"{_COMMAND} condition={each.condition}"
-        diagrams, scores = figures.cd_pictures(NAME, each), tables.scores_table(name, each, gains)
-        exhibits.append(_exhibit(name, f"Under {each.condition}", command, *diagrams, scores))
-    return exhibits
-
-
-def introduction(table: Sequence[Standing]) -> str:
-    runs = all_runs(table)
-    return (
-        f"{runs['loss'].nunique()} losses under {counted(len(table), 'condition')} on "
-        f"{_tables(table)}. Each chose among "
-        f"{runs['candidates'].iloc[0]} values of one setting on validation data. The set-up was "
-        f"fixed beforehand, and is small so that two cores can run it. {tables.method(table)} "
-        "Ranks have the Friedman and Nemenyi tests, and gains paired t intervals over the tables, "
-        "with Bonferroni's correction."
-    )
-
-
-def overview_tables(table: Sequence[Standing]) -> list[Table]:
-    found = [
-        tables.ranks_table(NAME, table),
-        tables.gains_table(f"{NAME}_gains", table, tables.gains_over_baseline(table)),
-        tables.purposes_table(f"{NAME}_purposes", table),
+def field_page(board: Board, results: Results, whose: str = "ship with simloss") -> Page:
+    """All losses of labelled results. Its first section covers all conditions."""
+    table = standings(results)
+    gains, caption = gains_over_baseline(table), tables.caption(table)
+    purposes = f"{board.name}_purposes", f"{board.title}: does each loss do what it was made for?"
+    overview = [
+        tables.places_table(board, board.name, table, caption),
+        tables.gains_table(board, gains, caption),
+        purposes_table(*purposes, table, caption),
     ]
-    return [each for each in found if each.rows]
-
-
-def findings(table: Sequence[Standing]) -> list[str]:
-    """One sentence: who leads and who beats the baseline under each condition."""
-    gains, parts = tables.gains_over_baseline(table), []
+    pictures = [figures.gains_picture(board, gains, caption)] if any(gains.values()) else []
+    command = f"simloss run experiment={board.name}"
+    items = [*pictures, *(each for each in overview if each.rows)]
+    sections = [Section(board.name, "All conditions", items, command)]
     for each in table:
-        labels, places = each.board.labels, each.places
-        better = [labels[x] for x, v in gains[each.condition].items() if v.outcome == "better"]
-        beaten = f"significantly beaten by {listed(better, 8) or 'none'}"
-        parts.append(
-            f"under {each.condition}, {labels[places.index[0]]} leads and CE is "
-            f"{ordinal(places[BASELINE])}, {beaten}"
+        name, first = f"{board.name}_{safe_name(each.name)}", each.finished[0]
+        scores = tables.scores_table(board, name, each, gains)
+        items = [*figures.cd_pictures(board, board.name, each), scores]
+        sections.append(
+            Section(name, each.title, items, f"{command} condition={first['condition']}")
         )
-    count = all_runs(table)["loss"].nunique()
-    return [f"Among the leaderboard's {count} losses on {_tables(table)}, {'; '.join(parts)}."]
+    lead = (
+        f"{_field(table)}, with the model {table[0].finished[0]['model']} and equal tuning on "
+        f"validation data. These scores {whose}."
+    )
+    weaknesses, picture = tables.weaknesses(table), next(iter(pictures), None)
+    return Page(board.name, board.title, sections, lead, [_headline(gains)], weaknesses, picture)
 
 
-def _headline(table: Sequence[Standing]) -> str:
-    """For a reader who knows neither the conditions' names nor the losses."""
-    gains, beaten, unbeaten = tables.gains_over_baseline(table), [], []
-    for each in table:
-        words = _CONDITIONS.get(each.condition, each.condition)
-        better = {x: v.gain.mean for x, v in gains[each.condition].items() if v.outcome == "better"}
-        if better:
-            most = each.board.labels[max(better, key=lambda loss: better[loss])]
-            beaten.append(f"{words} (most by {most})")
+def placings(board: Board, results: Results, labels: Collection[str]) -> list[Placing]:
+    """These losses of labelled results, each among the rivals that stand where it was trained."""
+    runs, groups = list(results.records.values()), defaultdict(list)
+    for label in labels:
+        groups[frozenset(place_of(run) for run in runs if run["label"] == label)].append(label)
+    found: list[Placing] = []
+    for places, group in groups.items():
+        shown = [run for run in runs if run["is_rival"] or run["label"] in group]
+        losses = dict.fromkeys(run["loss"] for run in runs if run["label"] in group)
+        name = f"{board.name}_{safe_name('_'.join(list(losses)[:3]))}"
+        taken = {board.name, *(f"{board.name}_{each}" for each in board.conditions)}
+        if name in taken | {each.section.name for each in found}:
+            name += f"_{len(found) + 1}"
+        if table := standings(results, (run for run in shown if place_of(run) in places)):
+            found.append(_placing(board, name, table, group))
+    return found
+
+
+def _placing(board: Board, name: str, table: list[Standing], labels: list[str]) -> Placing:
+    caption = tables.caption(table)
+    verdicts = [v for each in table for v in each.verdicts(labels, ALPHA / len(table), rivals=True)]
+    judged = verdicts_table(f"{name}_verdicts", f"{board.title}: verdicts", verdicts, caption)
+    places = tables.places_table(board, name, table, caption, labels)
+    items = [
+        *([judged] if verdicts else []),
+        places,
+        *(picture for each in table for picture in figures.cd_pictures(board, name, each, labels)),
+        *(tables.scores_table(board, f"{name}_{safe_name(each.name)}", each) for each in table),
+    ]
+    shown = {table[0].baseline, *labels}
+    others = (
+        f"The conditions were {series(each.title for each in table)}, and this describes the first."
+    )
+    own = [run for run in table[0].records if run["label"] in shown]
+    methods = paragraph(own, others if len(table) > 1 else "")
+    command = f"simloss run experiment={board.name} loss=NAME"
+    section = Section(name, f"{series(labels)} among the known losses", items, command, methods)
+    sentences = [_spell_place(each, label) for label in labels for each in table]
+    return Placing(section, places, sentences, verdicts)
+
+
+def _own_page(board: Board, own: Results, labels: Mapping[str, str]) -> Page:
+    """The user's losses come first. A rerun of all that ships takes its place."""
+    shipped = read_shipped(board)
+    pairing = pair(board, own, shipped)
+    results = labelled(board, pairing.results, labels)
+    newcomers = dict.fromkeys(
+        run["label"] for run in results.records.values() if not run["is_rival"]
+    )
+    placed = placings(board, results, newcomers)
+    rivals = [key for key, run in own.records.items() if run["is_rival"]]
+    page = Page(board.name, board.title, [])
+    if shipped and not _cells(shipped) <= _cells(own.only(rivals)):
+        page = field_page(board, labelled(board, shipped, labels))
+    elif standings(rerun := results.only(rivals)):
+        page = field_page(board, rerun, "are your own runs")
+    sections = [each.section for each in placed]
+    pictures = (item for each in sections for item in each.items if isinstance(item, Picture))
+    verdicts = [verdict for each in placed for verdict in each.verdicts]
+    return replace(
+        page,
+        sections=[*sections, *page.sections],
+        lead=" ".join([page.lead, *pairing.notes]).strip(),
+        findings=[
+            *(sentence for each in placed for sentence in each.places),
+            *(verdict.sentence for verdict in verdicts if not verdict.is_best_rival),
+        ]
+        or page.findings,
+        caveats=caveats(list(own.records.values())),
+        picture=next(pictures, page.picture),
+        is_own=True,
+    )
+
+
+def _cells(results: Results) -> set[object]:
+    return {(place_of(run), run["loss"]) for run in results.records.values()}
+
+
+def _field(table: Sequence[Standing]) -> str:
+    count = len({label for each in table for label in each.places})
+    return f"{count} losses on {series((each.data for each in table), 'or')}"
+
+
+def _headline(gains: Gains) -> str:
+    beaten, unbeaten = [], []
+    for each, found in gains.items():
+        words = each.under.removeprefix("under ")
+        if better := {label: v.gain for label, v in found.items() if v.outcome == "better"}:
+            beaten.append(f"{words} (most by {max(better, key=better.__getitem__)})")
         else:
             unbeaten.append(words)
-    verdict = f"not significantly beaten with {series(unbeaten, 'or')}" if unbeaten else ""
-    if beaten:
-        verdict = f"significantly beaten with {series(beaten, 'and')}"
-        verdict += f", but not with {series(unbeaten, 'or')}" if unbeaten else ""
-    count = all_runs(table)["loss"].nunique()
+    if not beaten:
+        return f"Of {_field(list(gains))}, none is significantly better than cross-entropy."
+    rest = f", but not under {series(unbeaten, 'or')}" if unbeaten else ""
     return (
-        f"Among {count} losses with equal tuning on {_tables(table)}, cross-entropy is {verdict}."
+        f"Among {_field(list(gains))}, cross-entropy is significantly beaten under "
+        f"{series(beaten)}{rest}."
     )
 
 
-def _tables(table: Sequence[Standing]) -> str:
-    fewest, most = (pick(len(each.datasets) for each in table) for pick in (min, max))
-    return f"{fewest} to " * (fewest < most) + counted(most, "table")
+def _spell_place(standing: Standing, label: str) -> str:
+    places, baseline = standing.places, standing.baseline
+    first, last = standing.groups[label]
+    group = f", and not told apart from places {first} to {last}" if first < last else ""
+    beside = f"; {baseline} is {_ordinal(places[baseline])}" if baseline not in ("", label) else ""
+    return (
+        f"{standing.title}: {label} is {_ordinal(places[label])} of {len(places)} by "
+        f"{metric_in_text(standing.metric)} on {standing.data}{group}{beside}."
+    )
 
 
-def _names(board: Board) -> frozenset[str]:
-    return frozenset([*board.runs["loss"], *board.runs["label"], *board.runs["dataset"]])
-
-
-def _placing_exhibit(placing: Placing) -> Exhibit:
-    return _exhibit(placing.name, placing.title, f"{_COMMAND} loss=NAME", *placing.items)
-
-
-def _exhibit(name: str, title: str, command: str, *items: Table | Picture) -> Exhibit:
-    return Exhibit(name, title, NAME, "fair", "", command, list(items))
+def _ordinal(number: int) -> str:
+    return f"{number}{'th' if 10 < number % 100 < 14 else _SUFFIXES.get(number % 10, 'th')}"

@@ -1,96 +1,110 @@
-"""What `experiment=leaderboard` prints when it ends, and the tables and figures that it leaves."""
+"""What a board's experiment prints when it ends, and the tables and figures that it leaves."""
 
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from simloss.leaderboard import page
-from simloss.leaderboard.board import board_of, read_board
-from simloss.leaderboard.field import BASELINE, FIELD
-from simloss.leaderboard.pairing import Pairing, pair, pairing_notes
-from simloss.leaderboard.placing import newcomers, placings
-from simloss.leaderboard.standings import standings
-from simloss.old_report.figures.style import Picture
-from simloss.old_report.folders import sweep_output
-from simloss.old_report.formats import to_terminal, wrapped_lines
-from simloss.old_report.sources import current_runs
-from simloss.old_report.table import Table
-from simloss.store.run import Cell, Run
-from simloss.store.store import Store
+from simloss.leaderboard.board import BASELINE, BOARDS, TABLES, Board, entered, place_of
+from simloss.leaderboard.page import field_page, placings
+from simloss.leaderboard.pairing import labelled, pair
+from simloss.leaderboard.shipping import read_shipped
+from simloss.report.folders import sweep_output
+from simloss.report.formats import to_terminal, wrapped_lines
+from simloss.report.loading import from_store
+from simloss.report.results import Record, Results, cell_of, changed
+from simloss.report.sections import Page
+from simloss.report.table import Table
+from simloss.report.verdicts import interval_note
+from simloss.store.run import Cell
 from simloss.sweep.job import Job
 from simloss.sweep.staleness import Staleness
 
 
 def summarise(jobs: Sequence[Job], config_folders: Sequence[Path], tag: str | None = None) -> str:
     """Place the sweep's losses among the shipped ones, or among rivals that were trained here."""
-    runs = _stored(jobs[0].store, [job.cell for job in jobs]) if jobs else []
-    if not runs:
+    classifiers = [job for job in jobs if job.source.task == "classification"]
+    if not any(job.store.path(job.cell).exists() for job in classifiers):
         return "No classifier of this sweep is stored, so there is nothing to place."
-    store, shipped = jobs[0].store, read_board()
-    pairing = pair(board_of(store, runs), shipped)
-    trained = [loss for loss in pairing.own_losses if loss != BASELINE]
-    losses = newcomers(pairing) or trained or [BASELINE]
-    is_field = set(pairing.own_losses) == set(FIELD)
-    if pairing.lacking_rivals:
-        pairing = pair(board_of(store, [*runs, *_stored_rivals(store, runs)]), shipped)
+    asked = jobs[0].overrides
+    board = next((each for each in BOARDS.values() if f"experiment={each.name}" in asked), TABLES)
+    own, shipped = _stored(board, classifiers, with_rivals=False), read_shipped(board)
+    pairing = pair(board, own, shipped)
+    if pairing.lacking:
+        pairing = pair(board, _stored(board, classifiers, with_rivals=True), shipped)
+    results = labelled(board, pairing.results, {})
+    trained = [run for run in results.records.values() if run["run"] in own.records]
+    placed = [run for run in trained if not run["is_rival"]]
 
-    texts: list[str] = []
-    items: list[Table | Picture] = []
-    if is_field:
-        table = standings(pairing.board)
-        exhibits = page.field_exhibits(table)
-        items += [item for exhibit in exhibits for item in exhibit.items]
-        texts += [to_terminal(item) for item in exhibits[0].items if isinstance(item, Table)]
-        texts.append(_lines(page.findings(table)))
-    for each in [] if is_field else placings(pairing, losses):
-        items += each.items
-        texts += [to_terminal(each.ranks_table), _lines(each.places)]
-        texts += [_lines([*each.verdicts, each.verdicts_table.notes[0]])] * bool(each.verdicts)
-    texts.append(_lines(pairing_notes(pairing)))
-    if pairing.lacking_rivals:
-        command = _rivals_command(jobs, pairing, config_folders)
+    if not placed and {run["loss"] for run in trained} >= set(board.losses):
+        page = field_page(board, results, "are this sweep's")
+        items, texts = page.items, [overview(page)]
+    else:
+        placed = placed or [run for run in trained if run["loss"] != BASELINE] or trained
+        items, texts = [], []
+        for each in placings(board, results, dict.fromkeys(run["label"] for run in placed)):
+            items += each.section.items
+            verdicts = [verdict.sentence for verdict in each.verdicts]
+            verdicts += [interval_note(each.verdicts)] if verdicts else []
+            texts += [to_terminal(each.table), _lines(each.places), _lines(verdicts)]
+    texts.append(_lines(pairing.notes))
+    if pairing.lacking:
         texts.append(
-            f"To train the rivals here, run this and then your command again:\n  {command}"
+            "The rivals must be trained too. Run this, or name some with loss=gce,sce, and then "
+            f"repeat your command:\n  {_rivals_command(jobs, pairing.lacking, config_folders)}"
         )
-
-    output = sweep_output(store.root, [job.cell for job in jobs], items, tag)
+    output = sweep_output(jobs[0].store.root, [job.cell for job in jobs], items, tag)
     return "\n\n".join(filter(None, [*texts, output.listing()]))
 
 
-def _lines(sentences: Sequence[str]) -> str:
+def overview(page: Page) -> str:
+    """A board's tables over all conditions, for the terminal. They share one caption."""
+    first, *rest = (item for item in page.sections[0].items if isinstance(item, Table))
+    tables = [first, *(replace(table, caption="") for table in rest)]
+    return "\n\n".join([_lines([page.lead]), *map(to_terminal, tables), _lines(page.findings)])
+
+
+def _lines(sentences: Iterable[str]) -> str:
     return "\n".join(wrapped_lines(sentences))
 
 
-def _stored(store: Store, cells: Sequence[Cell]) -> list[Run]:
-    return [run for run in current_runs(store, cells) if run.data["task"] == "classification"]
+def _stored(board: Board, jobs: Sequence[Job], *, with_rivals: bool) -> Results:
+    """The jobs' runs, their losses' failures beside them, and current rivals of other sweeps."""
+    store, cells = jobs[0].store, dict.fromkeys(job.cell for job in jobs)
+    losses, datasets = {cell.loss for cell in cells}, {cell.dataset for cell in cells}
+    others = []
+    if with_rivals:
+        staleness = Staleness(store)
+        stored = (run for run in store.runs(arrays=False) if run.cell.dataset in datasets)
+        rivals = (run for run in stored if run.cell.loss in board.losses and run.cell not in cells)
+        others = [run.cell for run in rivals if not staleness.reason(run)]
+    failures = [each for each in store.failures() if Cell(**each["cell"]).loss in losses]
+    runs = filter(None, map(store.get, [*cells, *others]))
+    results = entered(board, from_store(store, runs, failures))
+    own = [run for run in results.records.values() if cell_of(run) in cells]
+    checksums = {place_of(run): run["checksum"] for run in own}
+    variants = {(run["loss"], changed(run, "loss")) for run in own}
+
+    def belongs(run: Record) -> bool:
+        if cell_of(run) in cells:
+            return True
+        if run["failure"]:
+            return place_of(run) in checksums and (run["loss"], changed(run, "loss")) in variants
+        return run["is_rival"] and checksums.get(place_of(run)) == run["checksum"]
+
+    return results.only(key for key, run in results.records.items() if belongs(run))
 
 
-def _stored_rivals(store: Store, runs: Sequence[Run]) -> list[Run]:
-    """Current runs of the field that another sweep trained beside these runs of the baseline."""
-    known, staleness = {run.cell for run in runs}, Staleness(store)
-    return [
-        rival
-        for run in runs
-        if run.cell.loss == BASELINE
-        for rival in _stored(store, [replace(run.cell, loss=loss) for loss in FIELD])
-        if rival.cell not in known
-        and rival.data["checksum"] == run.data["checksum"]
-        and not staleness.reason(rival)
-    ]
-
-
-def _rivals_command(jobs: Sequence[Job], pairing: Pairing, config_folders: Sequence[Path]) -> str:
-    """The sweep's own command for the whole field, on the data sets that lack it."""
-    datasets = {dataset.partition(" (")[0] for _, dataset in pairing.lacking_rivals}
-    conditions = {condition.partition(" (")[0] for condition, _ in pairing.lacking_rivals}
+def _rivals_command(jobs: Sequence[Job], lacking: list[Record], folders: Sequence[Path]) -> str:
+    """The sweep's own command for all the known losses, where they are lacking."""
+    places = {(run["dataset"], run["condition"]) for run in lacking}
     values: dict[str, dict[str, None]] = defaultdict(dict)
     for job in jobs:
-        if job.cell.dataset in datasets and job.spec.condition.name in conditions:
+        if (job.cell.dataset, job.spec.condition.name) in places:
             for key, _, value in (text.partition("=") for text in job.overrides):
                 if key.lstrip("+~").partition(".")[0] not in ("loss", "force"):
                     values[key][value] = None
     settings = [f"{key}={','.join(each)}" for key, each in values.items()]
-    folders = [word for folder in config_folders for word in ("--config-dir", str(folder))]
-    return shlex.join(["simloss", "run", *settings, *folders])
+    flags = [word for folder in folders for word in ("--config-dir", str(folder))]
+    return shlex.join(["simloss", "run", *settings, *flags])

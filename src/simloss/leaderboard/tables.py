@@ -1,263 +1,204 @@
-"""The leaderboard's tables."""
+"""A board's tables."""
 
-import json
+import math
 from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
-from simloss.leaderboard.board import PLACE
-from simloss.leaderboard.field import BASELINE, PURPOSES, Purpose
-from simloss.leaderboard.standings import Standing, all_runs, purpose_scores
-from simloss.metrics import measure
-from simloss.old_report import effects
-from simloss.old_report.names import listed, metric_in_text, metric_label
-from simloss.old_report.table import BLANK, MISSING, Column, Entry, Table, number
-from simloss.stats.verdicts import Verdict, verdicts
-from simloss.text import counted
+from simloss.leaderboard.board import Board
+from simloss.leaderboard.standings import Gains, Standing, in_order
+from simloss.metrics import Measure
+from simloss.report.caveats import caveats
+from simloss.report.methods import protocol_sentence
+from simloss.report.names import metric_in_text, series
+from simloss.report.numbers import gain_entry, gain_scale, in_percent, score_entry, spell_margin
+from simloss.report.table import BLANK, MISSING, Column, Entry, Table, number
+from simloss.report.verdicts import TONES, Verdict
 
-Gains = Mapping[str, Mapping[str, Verdict]]  # by condition and loss
-MARKS = {"better": "▲", "worse": "▼", "equivalent": "=", "inconclusive": ""}
-_CALIBRATION = ("nll", "ece")
-
-
-def loss_order(table: Sequence[Standing]) -> list[str]:
-    """By the mean over the conditions of the average rank."""
-    ranks = pd.DataFrame({each.condition: each.ranks(each.metric) for each in table})
-    return list(ranks.mean(axis="columns").sort_values(kind="stable").index)
+_MARKS = {"better": "▲", "worse": "▼", "equivalent": "=", "inconclusive": ""}
+_SHOWN = {
+    "Predictions": ("accuracy", "balanced_accuracy", "accuracy_last"),
+    "Calibration": ("nll", "nll_scaled", "ece", "ece_scaled"),
+}
 
 
-def ranks_table(name: str, table: Sequence[Standing], marked: Collection[str] = ()) -> Table:
-    runs = all_runs(table)
-    labels, costs = runs.groupby("loss")["label"].first(), runs.groupby("loss")["cost"].median()
-    ranks = [each.ranks(each.metric) for each in table]
-
-    def place(loss: str, standing: Standing, average: "pd.Series[float]") -> Entry:
-        if loss not in average:
-            return MISSING
-        place, rank = int(standing.places[loss]), average[loss]
-        return Entry(str(place), f"({rank:.1f})", fields={"place": place, "average rank": rank})
-
-    rows = [
-        [
-            Entry(labels[loss], marks="†" * (loss in marked)),
-            *(place(loss, *each) for each in zip(table, ranks, strict=True)),
-            number(costs[loss], ".1f"),
-        ]
-        for loss in loss_order(table)
-    ]
-    columns = [Column("Loss", left=True), *(Column(each.condition) for each in table)]
-    notes = [
-        f"The place, and in brackets the average rank over the data sets, by {ranked_by(table)}. "
-        "Neighbours are seldom told apart: see the verdicts and the CD diagrams.",
-        "Cost is the median run's time over CE's on the same machine, with simloss's kernels.",
-        *["† Placed by this sweep."] * bool(marked),
-        *caveats(table),
-    ]
-    return Table(
-        name,
-        "Leaderboard: places",
-        [*columns, Column("Cost")],
-        rows,
-        [],
-        notes,
-        protocol=method(table),
-    )
+def caption(table: Sequence[Standing]) -> str:
+    """The protocol, and all that weakens any of the standings."""
+    protocol = protocol_sentence(table[0].finished)
+    if len(table) > 1:
+        protocol = f"{protocol.removesuffix('.')} (all this is {table[0].under})."
+    return " ".join([protocol, *weaknesses(table)])
 
 
-def method(table: Sequence[Standing]) -> str:
-    """How the scores were obtained, from the first condition's own settings."""
-    runs = table[0].board.runs
-    setup = json.loads(runs["setup"].iloc[0])
-    shown = {
-        "protocol.splits": "splits: {}",
-        "protocol.max_rows": "rows: at most {:,}",
-        "protocol.max_train_rows": "training rows: at most {:,}",
-        "trainer.epochs": "epochs: {}",
-        "trainer.batch_size": "batch: {}",
-        "trainer.lr": "learning rate: {}",
-    }
-    parts = [text.format(setup[key]) for key, text in shown.items() if setup.get(key)]
-    return f"Protocol {setup['protocol.name']}, model {runs['model'].iloc[0]}; {'; '.join(parts)}."
+def weaknesses(table: Sequence[Standing]) -> list[str]:
+    return list(dict.fromkeys(text for each in table for text in caveats(each.records)))
 
 
-def ranked_by(table: Sequence[Standing]) -> str:
-    usual = table[0].metric
-    others = [
-        f"{metric_in_text(each.metric)} under {each.condition}"
-        for each in table
-        if each.metric != usual
-    ]
+def _named(metrics: Mapping[Standing, Measure]) -> str:
+    """As in "accuracy (balanced accuracy under long tail 20)"."""
+    usual = next(iter(metrics.values()))
+    others = [f"{metric_in_text(m)} {each.under}" for each, m in metrics.items() if m != usual]
     return metric_in_text(usual) + (f" ({', '.join(others)})" if others else "")
 
 
-def caveats(table: Sequence[Standing]) -> list[str]:
-    runs = all_runs(table)
-    notes = []
-    if stand_ins := list(runs.loc[runs["origin"] != "original", "dataset"]):
-        notes.append(f"Stand-in data: {listed(stand_ins)}.")
-    if reduced := list(runs.loc[runs["budget"] != "full", "budget"]):
-        notes.append(f"Reduced budget ({listed(reduced)}): this is no evidence about the losses.")
-    collapsed = runs.groupby(PLACE, sort=False)["majority"].all()
-    if places := [f"{name} under {where}" for where, name in collapsed.index[collapsed]]:
-        notes.append(f"Every loss predicts only the largest class on {listed(places)}: all tie.")
-    usual = runs["candidates"].mode().iloc[0]
-    if len(unequal := runs[runs["candidates"] != usual]):
-        counts = listed(f"{run.label} had {run.candidates}" for run in unequal.itertuples())
-        notes.append(f"Unequal tuning: the others had {counted(usual, 'candidate')}, and {counts}.")
-    return notes + [
-        f"Left out under {each.condition}, as a loss is missing: {listed(each.left_out)}."
-        for each in table
-        if each.left_out
-    ]
+def _beside(board: Board, standing: Standing) -> Measure:
+    name = next(name for name in board.beside if name != standing.metric.name)
+    return standing.results.measure(name)
 
 
-def gains_over_baseline(table: Sequence[Standing]) -> Gains:
-    """Every loss under every condition, corrected as one family."""
-    losses = {each.condition: [x for x in each.places.index if x != BASELINE] for each in table}
-    count = sum(map(len, losses.values()))
-    return {
-        each.condition: {
-            loss: verdict
-            for loss in losses[each.condition]
-            for verdict in each.verdicts([loss], count, rivals=False)
-        }
+def places_table(
+    board: Board, name: str, table: Sequence[Standing], caption: str, marked: Collection[str] = ()
+) -> Table:
+    """Each loss's group of places, and its scores."""
+    means = {
+        each: [each.scores(m.name).mean(skipna=False) for m in (each.metric, _beside(board, each))]
         for each in table
     }
+    runs = pd.DataFrame([run for each in table for run in each.finished], columns=["label", "cost"])
+    costs = runs.astype({"cost": float}).groupby("label")["cost"].median()
 
+    def place(each: Standing, label: str) -> Entry:
+        rank, (first, last) = each.average_ranks[label], each.groups[label]
+        fields = {"place": each.places[label], "first": first, "last": last, "average rank": rank}
+        detail = "" if each.has_one_dataset else f"({rank:.1f})"
+        return Entry(f"{first}–{last}" if first < last else str(first), detail, fields=fields)
 
-def gains_table(name: str, table: Sequence[Standing], gains: Gains) -> Table:
-    labels = all_runs(table).groupby("loss")["label"].first()
-
-    def points(verdict: Verdict | None) -> Entry:
-        if verdict is None:
-            return MISSING
-        text = f"{100 * verdict.gain.mean:+z.1f} {MARKS[verdict.outcome]}".strip()
-        return Entry(text, fields={"gain": verdict.gain.mean, "verdict": verdict.outcome})
+    def score(each: Standing, label: str) -> Entry:
+        ranked, other = (found[label] for found in means[each])
+        if math.isnan(ranked):
+            return Entry("failed", tone="bad")
+        text = f"{100 * ranked:.1f}" if in_percent(each.metric) else f"{ranked:.4g}"
+        detail = "" if math.isnan(other) else f"({100 * other:.1f})"
+        return Entry(text, detail, fields={"mean": ranked, "beside": other})
 
     rows = [
-        [Entry(labels[loss]), *(points(verdict_of.get(loss)) for verdict_of in gains.values())]
-        for loss in loss_order(table)
-        if loss != BASELINE
+        [
+            Entry(label, marks="←" * (label in marked)),
+            *(
+                entry(each, label) if label in each.places else MISSING
+                for entry in (place, score)
+                for each in table
+            ),
+            number(costs.get(label), ".1f"),
+        ]
+        for label in in_order(table)
     ]
-    columns = [Column("Loss", left=True), *map(Column, gains)]
-    notes = [gains_note(table, gains), *caveats(table)]
-    return Table(
-        name, "Leaderboard: gains over CE", columns, rows, [], notes, protocol=method(table)
-    )
+    columns = [Column(each.title, group) for group in ("Places", "Score") for each in table]
+    others = _named({each: _beside(board, each) for each in table})
+    ranked_by = _named({each: each.metric for each in table})
+    notes = [
+        f"Places go by {ranked_by}. A range spans the losses that the tests cannot tell "
+        f"from this one ({series(map(_test_of_places, table), 'or')}).",
+        f"Scores are means in percent, and the brackets hold {others}. Cost is the median run's "
+        "time over CE's on the same machine.",
+    ]
+    columns = [Column("Loss", left=True), *columns, Column("Cost")]
+    return Table(name, f"{board.title}: places", columns, rows, notes=notes, caption=caption)
 
 
-def gains_note(table: Sequence[Standing], gains: Gains) -> str:
+def _test_of_places(standing: Standing) -> str:
+    if not standing.has_one_dataset:
+        return "Nemenyi's test of the average ranks, which are in brackets"
+    if standing.is_corrected:
+        return "paired tests over the splits, with Bonferroni's correction"
+    return "paired tests over the seeds and test rows, each at 5% with no correction"
+
+
+def spell_mark(verdict: Verdict) -> str:
+    if verdict.outcome not in _MARKS or not verdict.metric:
+        return verdict.outcome
+    return f"{gain_scale(verdict.metric) * verdict.gain:+z.1f} {_MARKS[verdict.outcome]}".strip()
+
+
+def gains_table(board: Board, gains: Gains, caption: str) -> Table:
+    def entry(verdict: Verdict | None) -> Entry:
+        if verdict is None:
+            return MISSING
+        return Entry(spell_mark(verdict), fields={"gain": verdict.gain, "verdict": verdict.outcome})
+
+    rows = [
+        [Entry(label), *(entry(found.get(label)) for found in gains.values())]
+        for label in in_order(list(gains))
+        if any(label in found for found in gains.values())
+    ]
+    columns = [Column("Loss", left=True), *(Column(each.title) for each in gains)]
+    title, notes = f"{board.title}: gains over CE", [gains_note(gains)]
+    return Table(f"{board.name}_gains", title, columns, rows, notes=notes, caption=caption)
+
+
+def gains_note(gains: Gains) -> str:
+    ranked_by = _named({each: each.metric for each in gains})
+    margins = series(spell_margin(each.metric) for each in gains)
     return (
-        f"Points of {ranked_by(table)}, averaged over the data sets. ▲ is better than CE, ▼ worse, "
-        f"= equivalent, and the rest is inconclusive. {_correction(gains)}"
+        f"Points of {ranked_by}. ▲ is better than CE, ▼ worse, = within {margins}, and the "
+        f"rest is inconclusive. {_correction(gains)}"
     )
 
 
 def _correction(gains: Gains) -> str:
-    found = [verdict for each in gains.values() for verdict in each.values()]
-    return (
-        f"The intervals hold together at 95% over all {len(found)} comparisons (Bonferroni). "
-        f"Margin: {listed(verdict.metric.margin_in_words for verdict in found)}."
-    )
+    count = sum(map(len, gains.values()))
+    if all(each.is_corrected for each in gains):
+        return f"The intervals hold together at 95% over all {count} comparisons (Bonferroni)."
+    return f"Each interval holds at 95% alone, with no correction for the {count} comparisons."
 
 
-def scores_table(name: str, standing: Standing, gains: Gains | None = None) -> Table:
-    """Accuracy and calibration under one condition, as means over the data sets."""
-    calibration = [metric + ending for metric in _CALIBRATION for ending in ("", "_scaled")]
-    shown = ["accuracy", "balanced_accuracy", *calibration]
-    means = {metric: standing.by_dataset(metric).mean(skipna=False) for metric in shown}
-    ranks = {metric: standing.ranks(metric) for metric in shown}
-    verdict_of = gains[standing.condition] if gains else {}
-    judged = [Column("Gain over CE", "Predictions"), Column("Verdict", "Predictions", left=True)]
-    judged *= bool(gains)
+def scores_table(board: Board, name: str, standing: Standing, gains: Gains | None = None) -> Table:
+    """Accuracy and calibration under one condition."""
+    results = standing.results
+    shown = [
+        (group, results.measure(metric))
+        for group, metrics in _SHOWN.items()
+        for metric in metrics
+        if standing.scores(metric).notna().any(axis=None)
+    ]
 
-    def score(loss: str, metric: str) -> Entry:
-        mean, rank = means[metric][loss], ranks[metric][loss]
-        if pd.isna(mean):
-            return MISSING
-        return Entry(
-            f"{mean:.{measure(metric).digits}f}",
-            f"({rank:.1f})",
-            fields={"mean": mean, "average rank": rank},
-        )
+    def column(metric: Measure) -> dict[str, Entry]:
+        means = standing.scores(metric.name).mean(skipna=False).dropna()
+        if standing.has_one_dataset:
+            samples = {
+                x: results.sample(standing.runs[x].iloc[0], metric.name) for x in means.index
+            }
+            return {
+                x: score_entry(s, metric, percent=True) for x, s in samples.items() if s is not None
+            }
+        ranks = standing.ranks(metric)
+        return {
+            str(label): Entry(
+                f"{mean:.{metric.digits}f}",
+                f"({ranks[label]:.1f})",
+                fields={"mean": mean, "average rank": ranks[label]},
+            )
+            for label, mean in means.items()
+        }
 
+    def judged(label: str) -> list[Entry]:
+        if not (verdict := gains[standing].get(label) if gains else None):
+            return [BLANK, BLANK] if gains else []
+        gain = gain_entry(verdict.gain, verdict.interval, standing.metric)
+        outcome = Entry(verdict.outcome, tone=TONES.get(verdict.outcome, ""))
+        return [gain if verdict.metric else MISSING, outcome]
+
+    entries = [column(metric) for _, metric in shown]
     rows = [
-        [
-            Entry(standing.board.labels[loss]),
-            *(_verdict_entries(verdict_of[loss]) if loss in verdict_of else [BLANK] * len(judged)),
-            *(score(loss, metric) for metric in shown),
-        ]
-        for loss in standing.places.index
+        [Entry(label), *judged(label), *(each.get(label, MISSING) for each in entries)]
+        for label in standing.places
     ]
-    columns = [
-        Column("Loss", left=True),
-        *judged,
-        *(Column(metric_label(metric), "Predictions") for metric in shown[:2]),
-        *(Column(metric_label(metric), "Calibration") for metric in calibration),
-    ]
+    headings = [Column("Gain over CE", "Predictions"), Column("Verdict", "Predictions", left=True)]
+    columns = [Column("Loss", left=True), *(headings if gains else [])]
+    columns += [Column(metric.label, group) for group, metric in shown]
+    spread = (
+        "in percent, ± their deviation"
+        if standing.has_one_dataset
+        else "with average ranks in brackets"
+    )
     notes = [
-        f"Means over {counted(len(standing.datasets), 'data set')}, with average ranks in "
-        f"brackets. Choices, order and gains go by {metric_in_text(standing.metric)}.",
+        f"Means on {standing.data}, {spread}. The order, and gains in points, go by "
+        f"{metric_in_text(standing.metric)}. {_correction(gains) if gains else ''}".strip(),
         "Scaled: after a temperature was fitted on the validation part, whose labels and classes "
         "are under the condition too.",
     ]
-    if len(ratios := standing.board.runs.groupby("dataset")["imbalance"].first().dropna()):
-        notes.append(
-            f"The largest class has {ratios.min():.0f} to {ratios.max():.0f} times the training "
-            f"rows of the smallest (median {ratios.median():.0f})."
-        )
-    notes += [_correction(gains)] if gains else []
-    title = f"Leaderboard: {standing.condition}"
-    notes += caveats([standing])
-    return Table(name, title, columns, rows, notes=notes, protocol=method([standing]))
-
-
-def purposes_table(name: str, table: Sequence[Standing]) -> Table:
-    runs = all_runs(table)
-    labels = runs.groupby("loss")["label"].first()
-    tests = [(purpose, loss) for purpose in PURPOSES for loss in purpose.losses]
-    rows = [
-        [
-            Entry(labels[loss]),
-            Entry(purpose.text),
-            Entry(f"{metric_label(purpose.metric)}: {', '.join(purpose.conditions)}"),
-            *_verdict_entries(verdict),
-            Entry(_answer(purpose, verdict)),
-        ]
-        for purpose, loss in tests
-        for verdict in verdicts(
-            purpose_scores(purpose, loss, table),
-            [loss],
-            BASELINE,
-            purpose.metric,
-            test_to_train=runs["test_to_train"].mean(),
-            families=len(tests),
-        )
-    ]
-    names = ("Loss", "Made for", "Test", "Gain over CE", "Verdict", "Does it?")
-    notes = [
-        f"These {len(tests)} tests were fixed beforehand, and their intervals hold together at 95% "
-        "(Bonferroni), so they are narrower than those of all losses under all conditions. Several "
-        "conditions are averaged. A gain in ECE is a fall.",
-        "The answer is about small MLPs on tables, not the networks and images of a loss's source.",
-    ]
-    columns = [Column(label, left=label != "Gain over CE") for label in names]
-    title = "Leaderboard: does each loss do what it was made for?"
-    return Table(name, title, columns, rows, notes=notes, protocol=method(table))
-
-
-def _answer(purpose: Purpose, verdict: Verdict) -> str:
-    if not purpose.measured:
-        return "not measured"
-    if verdict.outcome == "inconclusive":
-        holds_level = verdict.interval[0] > -measure(purpose.metric).margin
-        return "yes" if purpose.parity and holds_level else "open"
-    served = ("better", "equivalent") if purpose.parity else ("better",)
-    return "yes" if verdict.outcome in served else "no"
-
-
-def _verdict_entries(verdict: Verdict) -> list[Entry]:
-    return [
-        effects.gain_entry(verdict.gain.mean, verdict.interval, verdict.metric.name),
-        Entry(verdict.outcome, tone=effects.OUTCOME_TONES[verdict.outcome]),
-    ]
+    if ratios := sorted(filter(None, (run["reached_imbalance"] for run in standing.finished))):
+        span = " to ".join(dict.fromkeys(f"{ratio:.0f}" for ratio in (ratios[0], ratios[-1])))
+        notes.append(f"The largest class has {span} times the training rows of the smallest.")
+    title = f"{board.title}: {standing.title}"
+    return Table(name, title, columns, rows, notes=notes, caption=caption([standing]))

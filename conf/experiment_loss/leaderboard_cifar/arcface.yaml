@@ -1,0 +1,1 @@
+search: {scale: 16.0}  # the middle of its own grid

@@ -1,0 +1,1 @@
+weight: 0.01  # the middle of its own grid

@@ -1,0 +1,1 @@
+search: {beta: 0.5}  # the middle of its own grid

@@ -1,0 +1,1 @@
+search: {alpha: 0.01}  # its authors' for CIFAR-10 under symmetric noise

@@ -1,0 +1,1 @@
+search: {gamma: 2.0}  # its source's usual value

@@ -1,0 +1,1 @@
+search: {margin: 1.0}  # its source's usual value

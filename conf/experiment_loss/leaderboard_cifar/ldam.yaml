@@ -1,0 +1,1 @@
+search: {margin: 0.5}  # its authors' for CIFAR-10

@@ -1,0 +1,1 @@
+search: {tau: 1.0}  # its source's usual value

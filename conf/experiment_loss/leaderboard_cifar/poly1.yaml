@@ -1,0 +1,1 @@
+search: {epsilon: 2.0}  # its source's usual value

@@ -1,0 +1,1 @@
+search: {target: 1.0}  # its source's usual value

@@ -1,1 +1,0 @@
-"""Figures, drawn without pyplot so that nothing needs a display."""
