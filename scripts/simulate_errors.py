@@ -118,7 +118,7 @@ def on_one_test_part(
         for name, spec in zip("ab", specs, strict=True):
             run = train(spec, dataset, Resources())
             scores[name] = [each["value"] for each in run.scores if each["metric"] == "accuracy"]
-            left_out[name] = left_out_scores(run.arrays, "accuracy")
+            left_out[name] = np.asarray(left_out_scores(run.arrays, "accuracy"))
         frame = pd.DataFrame(scores, index=["one"] * len(scores["a"]))
         (seeds,) = verdicts(frame, ["b"], "a", "accuracy")
         (both,) = verdicts(frame, ["b"], "a", "accuracy", left_out=left_out)

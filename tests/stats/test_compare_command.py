@@ -192,6 +192,7 @@ ERRORS = pd.DataFrame({"Dataset": [*"abcdefghij"], "Old": 1 - LEVEL, "New": 1.05
 def test_a_metric_or_a_stated_direction_is_obeyed(compare):
     for scores in (
         ERRORS.melt("Dataset", var_name="Method", value_name="Value").assign(Metric="RMSE"),
+        ERRORS.to_csv(index=False) + "Note: lower is better\n",
         ERRORS.assign(Measure="Test error"),
         "Test error (lower is better)\n\n" + ERRORS.to_csv(index=False),
     ):
