@@ -60,3 +60,9 @@ def test_each_sweep_of_the_list_plans_its_full_budget(command, monkeypatch, caps
     assert main([*shlex.split(command), "summary=false", "dry_run=true"]) == 0
     planned = [line for line in capsys.readouterr().out.splitlines() if "would run" in line]
     assert planned and all(", full)" in line for line in planned)
+
+
+def test_a_papers_table_stops_cleanly_at_the_deadline(capsys):
+    arguments = ["psed", "--table", "1", "dataset=abalone", "deadline=2020-01-31T07:30"]
+    assert main(["reproduce", *arguments, "summary=false", "isolation=thread"]) == 0
+    assert "Stopped at the deadline" in capsys.readouterr().err

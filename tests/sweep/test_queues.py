@@ -26,9 +26,9 @@ def plan(project, monkeypatch):
         (folder := Path("pets", "ab"[number % 2])).mkdir(parents=True, exist_ok=True)
         Image.new("RGB", (8, 8), (number % 2 * 200, number * 9, 0)).save(folder / f"{number}.png")
     monkeypatch.setattr("joblib.cpu_count", lambda: 4)
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1")
 
     def jobs(overrides, problems=("", "")):
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1")
         monkeypatch.setattr(gpus, "probe", lambda: problems)
         arguments = ["dataset=image_folder", "dataset.path=pets", *overrides.split()]
         return gpus.assign_gpus([point.job for point in Planner(Composer()).plan(arguments)])
@@ -135,7 +135,6 @@ def test_long_image_runs_on_a_cpu_are_announced(plan):
 
 @pytest.mark.gpu
 def test_a_real_workstation_is_shared(project, plan):
-    os.environ["CUDA_VISIBLE_DEVICES"] = "0"
     images = ["dataset=image_folder", "dataset.path=pets", "budget=smoke", "summary=false"]
     ended = project.call("run", *images, "model=cnn,mlp3")
     assert ended.code == 0, ended.err

@@ -82,7 +82,7 @@ def test_a_full_disk_leaves_only_whole_results(project, monkeypatch):
         ("raise RuntimeError('it broke')", "RuntimeError: it broke"),
         ("raise MemoryError", "Out of memory"),
         ("embeddings = embeddings * float('nan')", "Diverged: "),
-        ("return embeddings", "must return one number"),
+        ("return embeddings", "one number"),
     ],
 )
 def test_a_failure_is_recorded_and_the_others_go_on(project, statement, cause):

@@ -55,7 +55,7 @@ def check(kind: Any, value: object, key: str) -> None:
         raise _rewritten(error, kind, value, f"{key}." if key else "") from None
 
 
-def in_plain_words(message: str) -> str:
+def _in_plain_words(message: str) -> str:
     for theirs, ours in _PLAIN_WORDS.items():
         message = re.sub(theirs, ours, message)
     return message
@@ -92,7 +92,7 @@ def _rewritten(error: ValidationError, kind: Any, values: object, prefix: str) -
             return ConfigError(f"The setting {key(*parent, location[-1])} is missing: add it.")
         known = [key(*parent, name) for name in _keys(kind, location[:-1])]
         return unknown_key(key(*parent, location[-1]), known)
-    name, rule = key(*_typed_path(values, location)) or "It", in_plain_words(fault["msg"])
+    name, rule = key(*_typed_path(values, location)) or "It", _in_plain_words(fault["msg"])
     if fault["type"] == "literal_error":
         advice = suggest(str(given), re.findall(r"'(.*?)'", rule))
         choices = rule.replace("'", "")
