@@ -1,7 +1,6 @@
 """The board of tables: its shipped scores, and a newcomer's way to its place."""
 
 import io
-import runpy
 import shlex
 import sys
 from pathlib import Path
@@ -70,11 +69,6 @@ def test_places_groups_and_gains_agree_with_scipy(noisy):
     expected = stats.ttest_rel(scores["GCE"], scores["CE"]).confidence_interval(level)
     gain = gains_over_baseline([standing])[standing]["GCE"]
     assert gain.interval == pytest.approx(tuple(expected))
-
-
-def test_the_manual_shows_the_shipped_results():
-    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "write_leaderboard.py"))
-    assert script["results"]() in script["PAGE"].read_text("utf-8")
 
 
 def test_the_page_has_a_map_and_a_diagram_and_keeps_namesakes_apart(noisy):

@@ -16,7 +16,7 @@ from simloss.report.figures.style import Picture
 from simloss.report.methods import paragraph
 from simloss.report.names import metric_in_text, series
 from simloss.report.results import Results
-from simloss.report.sections import Page, Section
+from simloss.report.sections import Item, Page, Section
 from simloss.report.table import Table
 from simloss.report.verdicts import Verdict, verdicts_table
 from simloss.stats.estimates import ALPHA
@@ -62,7 +62,7 @@ def field_page(board: Board, results: Results, whose: str = "ship with simloss")
     ]
     pictures = [figures.gains_picture(board, gains, caption)] if any(gains.values()) else []
     command = f"simloss run experiment={board.name}"
-    items = [*pictures, *(each for each in overview if each.rows)]
+    items: list[Item] = [*pictures, *(each for each in overview if each.rows)]
     sections = [Section(board.name, "All conditions", items, command)]
     for each in table:
         name, first = f"{board.name}_{safe_name(each.name)}", each.finished[0]
@@ -102,7 +102,7 @@ def _placing(board: Board, name: str, table: list[Standing], labels: list[str]) 
     verdicts = [v for each in table for v in each.verdicts(labels, ALPHA / len(table), rivals=True)]
     judged = verdicts_table(f"{name}_verdicts", f"{board.title}: verdicts", verdicts, caption)
     places = tables.places_table(board, name, table, caption, labels)
-    items = [
+    items: list[Item] = [
         *([judged] if verdicts else []),
         places,
         *(picture for each in table for picture in figures.cd_pictures(board, name, each, labels)),

@@ -37,7 +37,7 @@ def pair(board: Board, own: Results, shipped: Results | None) -> Pairing:
         place: _mismatch(runs, originals.get(place)) if shipped else "none ship for this board"
         for place, runs in places.items()
     }
-    changes = defaultdict(list)
+    changes: dict[str, list[float]] = defaultdict(list)
     for run in filter(is_baseline, own.records.values()):
         if shipped and not reasons[place := place_of(run)]:
             original = shipped.fits(originals[place]["run"])["accuracy"]

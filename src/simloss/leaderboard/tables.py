@@ -73,7 +73,7 @@ def places_table(
 
     rows = [
         [
-            Entry(label, marks="←" * (label in marked)),
+            Entry(label, marks="+" * (label in marked)),
             *(
                 entry(each, label) if label in each.places else MISSING
                 for entry in (place, score)
@@ -91,6 +91,7 @@ def places_table(
         f"from this one ({series(map(_test_of_places, table), 'or')}).",
         f"Scores are means in percent, and the brackets hold {others}. Cost is the median run's "
         "time over CE's on the same machine.",
+        *(["+ The loss that is being placed."] if marked else []),
     ]
     columns = [Column("Loss", left=True), *columns, Column("Cost")]
     return Table(name, f"{board.title}: places", columns, rows, notes=notes, caption=caption)
