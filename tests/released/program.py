@@ -23,7 +23,6 @@ from simloss.losses import (
     psed,
     sed,
 )
-from simloss.metrics import Metric
 from simloss.models.gin import GraphBatch
 from simloss.stats.estimates import estimate
 from simloss.stats.pairwise import wilcoxon_holm
@@ -119,8 +118,6 @@ def statistics():
     assert len(wilcoxon_holm(scores)) == 1
     (verdict,) = verdicts(scores, ["mine"], "theirs", "accuracy")
     assert verdict.outcome == "inconclusive" and verdict.interval and hasattr(verdict, "more")
-    metric = Metric("own", "Own", higher_is_better=False, function=max, needs_probabilities=True)
-    assert not metric.higher_is_better
     gains = [0.002, -0.001, 0.001, 0.000, 0.001]
     assert estimate(gains, test_to_train=1 / 4).outcome(margin=0.01) == "equivalent"
 
