@@ -148,12 +148,12 @@ def _check(options: argparse.Namespace) -> None:
 
 def _load(store: Store, selection: Selection) -> "Results":
     """In the order in which the user's sweeps listed them."""
-    from simloss.report.loading import from_store
+    from simloss.report.loading import NEEDED_ARRAYS, from_store
     from simloss.report.results import cell_of
     from simloss.sweep import ledger
     from simloss.sweep.staleness import Staleness
 
-    runs, failures = store.runs(), list(store.failures())
+    runs, failures = store.runs(arrays=NEEDED_ARRAYS), list(store.failures())
     if selection:
         cells = selection.cells(store, [Cell(**failure["cell"]) for failure in failures])
         runs = filter(None, map(store.get, sorted(cells)))

@@ -28,6 +28,7 @@ from simloss.store.store import Failure, Store
 from simloss.text import counted
 
 CURVES = ("curve_held_out", "curve_test")
+NEEDED_ARRAYS = (*CURVES, "held_out_scores", "predictions_", "test_rows_")  # by `from_store`
 _CURVE_POINTS = 100
 _PACKAGES = ("simloss", "python", "torch", "scikit-learn", "numpy")
 _SPLITTING_COLUMNS = ("split", "group", "time")
@@ -43,7 +44,7 @@ def from_store(
     failed = {Cell(**f["cell"]): f for f in (store.failures() if failures is None else failures)}
     records, arrays, ages = {}, {}, {}
     scores: dict[str, list[Any]] = {name: [] for name in SCORE_COLUMNS}
-    for run in store.runs() if runs is None else runs:
+    for run in store.runs(arrays=NEEDED_ARRAYS) if runs is None else runs:
         if run.cell in failed and failed[run.cell]["key"] != run.key:
             continue  # the failure is of newer code or settings
         failed.pop(run.cell, None)

@@ -1,6 +1,7 @@
 """A stored run and its file: an NPZ archive of arrays with one more member, `run.json`."""
 
 import hashlib
+import io
 import json
 import zipfile
 from collections.abc import Mapping
@@ -100,23 +101,25 @@ def write_run(run: Run, path: Path) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def read_run(path: Path, *, arrays: bool = True) -> Run:
-    """Read a run, checking every member's checksum even where its arrays are not wanted."""
+def read_run(path: Path, *, arrays: bool | tuple[str, ...] = True) -> Run:
+    """Read a run, checking every member's checksum even where its arrays are not wanted.
+
+    `arrays` may give the beginnings of the wanted names. A study then has all, being nothing else.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
-            if member := archive.testzip():
-                raise ValueError(f"{member} fails its checksum")
             manifest = json.loads(archive.read(_MANIFEST))
             if (version := manifest.pop("format_version")) > FORMAT_VERSION:
                 raise SimlossError(
                     f"{path} has format {version}, and this simloss reads up to "
                     f"{FORMAT_VERSION}. Upgrade simloss."
                 )
-            loaded = {
-                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
-                for name in archive.namelist()
-                if arrays and name.endswith(".npy")
-            }
+            wanted = arrays if isinstance(arrays, tuple) and manifest["scores"] else ""
+            loaded = {}
+            for name in archive.namelist():
+                content = io.BytesIO(archive.read(name))
+                if arrays and name.endswith(".npy") and name.startswith(wanted):
+                    loaded[name.removesuffix(".npy")] = np.lib.format.read_array(content)
         return Run(**{**manifest, "cell": Cell(**manifest["cell"])}, arrays=loaded)
     except (SimlossError, FileNotFoundError, PermissionError):
         raise
