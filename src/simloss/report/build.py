@@ -69,6 +69,7 @@ def assemble(
     arrangement = arrangement or Arrangement()
     assessed = [assess(paper, results) for paper in papers]
     shown = [each for each in assessed if is_reference or _was_run(each, results)]
+    shown.sort(key=lambda each: -sum(len(table.filled) for table in each.tables.values()))
     sweeps = sweeps_of(results if selection else results.only(_own_runs(results, shown)))
     pivots = [table for each in shown for table in each.tables.values() if table.filled]
     pivots += [pivot for sweep in sweeps for pivot in (sweep.whole, *sweep.conditions)]
