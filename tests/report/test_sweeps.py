@@ -73,6 +73,14 @@ def test_a_loss_meets_the_standard_loss_of_its_own_network(put, store):
     assert found["CE (model.width=256)"].outcome == "better"
 
 
+def test_a_setting_that_is_one_losss_default_is_still_shared(make_run, store):
+    for loss, variant in (("ce", "trainer.weight_decay=0.01"), ("gce", "")):
+        run = make_run("pima", loss, protocol="fair", variant=variant)
+        run.config["grid"]["weight_decay"] = [0.01]
+        store.put(run)
+    assert verdicts(store)["GCE"].against == "CE"
+
+
 def test_one_file_read_in_three_ways_is_one_data_set(put, store):
     for column in "abc":
         for loss, level in (("ce", 0.7), ("mine", 0.8)):

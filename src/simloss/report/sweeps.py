@@ -251,7 +251,11 @@ def _method_settings(runs: list[Record]) -> tuple[dict[str, Record], Record]:
         for run in runs
     }
     # A variant leaves out a default, so `model.width=64` would be two methods on two data sets.
-    keys = {key for own in typed.values() for key in own if key.startswith(_DEFAULTS_DIFFER)}
+    keys = {
+        key
+        for key in set().union(*typed.values())
+        if key.startswith(_DEFAULTS_DIFFER) or all(run.get(key) == runs[0].get(key) for run in runs)
+    }
     filled = {
         run["run"]: {k: run[k] for k in keys if k in run and not isinstance(run[k], list | dict)}
         | typed[run["run"]]

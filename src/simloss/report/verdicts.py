@@ -63,6 +63,8 @@ class Verdict:
         if self.outcome not in _RELATIONS:
             return self.failures
         rival = f"its best rival, {self.against}," if self.is_best_rival else self.against
+        if math.isnan(self.interval[0]):
+            return f"cannot yet be judged against {rival}"
         return f"{_RELATIONS[self.outcome]} {rival}"
 
     @property
