@@ -62,7 +62,7 @@ lint: $(FULL)  ## ruff, mypy and import-linter (2 min)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(FULL)  ## the speed ratios of docs/speed.md; wants an idle machine (3 min)
+bench: $(FULL)  ## the speed ratios of docs/running.md; wants an idle machine (3 min)
 	$(BIN)/python scripts/bench.py $(ARGS)
 
 gpu-results: $(FULL)  ## all that wants a GPU, in order; minutes=9 stops then, and a repeat goes on
@@ -110,9 +110,8 @@ reproduce-readings: $(FULL)  ## both papers under other readings, and the closes
 leaderboard: $(CORE)  ## the known losses, six conditions, 20 tables (1 hour); loss=NAME places one
 	$(RUN) experiment=leaderboard $(OVERRIDES)
 
-ship-leaderboard: $(CORE)  ## put your stored leaderboard into the package and the manual (1 min)
+ship-leaderboard: $(CORE)  ## put your stored leaderboard into the package (1 min)
 	$(BIN)/simloss leaderboard --ship src/simloss/leaderboard/shipped
-	$(BIN)/python scripts/write_leaderboard.py
 
 reproduce-psed: reproduce-table1 reproduce-table2 reproduce-depth reproduce-theory reproduce-table12  ## the whole PSED paper (wants a GPU)
 

@@ -1,4 +1,4 @@
-"""Print the speed ratios of docs/speed.md. Each pair is timed side by side, on one thread."""
+"""Print the speed ratios of docs/running.md. Each pair is timed side by side, on one thread."""
 
 import argparse
 import importlib

@@ -1,4 +1,4 @@
-"""How often each test and verdict finds a difference where there is none, for docs/statistics.md.
+"""How often each test and verdict finds a difference where there is none, for docs/protocols.md.
 
 Usage: python scripts/simulate_errors.py [TRIALS [TRIALS_THAT_TRAIN]]
 """

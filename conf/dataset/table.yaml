@@ -1,4 +1,4 @@
-# Your own table; docs/own-data.md lists the formats. What is null is worked out from the file.
+# Your own table; docs/your-data.md lists the formats. What is null is worked out from the file.
 name: null
 title: Your table
 provider: simloss.data.table

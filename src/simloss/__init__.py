@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from simloss.api import compare
     from simloss.kept import load_model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["compare", "load_model"]
 
 _HOMES = {"compare": "simloss.api", "load_model": "simloss.kept"}

@@ -181,7 +181,7 @@ def dataset_name(composed: Composed) -> str:
     for key in ("provider", "inputs"):
         if key not in dataset:
             raise ConfigError(
-                f"dataset/{option}.yaml needs the key `{key}`; see docs/extending.md."
+                f"dataset/{option}.yaml needs the key `{key}`; see docs/your-data.md."
             )
     if dataset.get("name"):
         return str(dataset["name"])

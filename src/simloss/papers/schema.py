@@ -1,4 +1,8 @@
-"""The keys of paper.yaml, which docs/papers.md explains."""
+"""The keys of paper.yaml. Lists may be nested, and a `variant` is a mapping or key=value;key=value.
+
+An optional datasets.csv gives the paper's `row` and `name` for each `dataset`, and `misnamed` (1)
+where that name is wrong. A hook is a function in the paper's folder, named as module.function.
+"""
 
 import re
 from typing import Annotated, Any, Literal
@@ -38,10 +42,10 @@ class RowKeys(_Keys):
 class ColumnKeys(RowKeys):
     loss: str
     protocol: str = ""
-    baseline: bool = False
-    control: bool = False
-    prefix: str = ""
-    incomparable: str = ""
+    baseline: bool = False  # gains are measured from it; by default ce, mse or standard
+    control: bool = False  # stays out of the ranks
+    prefix: str = ""  # majority_ shows the score of the largest class
+    incomparable: str = ""  # why it cannot match the paper
     under: dict[str, Settings] = {}  # further settings, by condition
 
 
@@ -66,39 +70,41 @@ def _views(views: object) -> object:
 class TableKeys(_Keys):
     datasets: Names = Field(min_length=1)
     losses: Annotated[list[ColumnKeys], BeforeValidator(_columns)] = Field(min_length=1)
-    metrics: Names = Field(min_length=1)
+    metrics: Names = Field(min_length=1)  # gains and figures use the first
     model: str = "mlp3"
     title: str = ""
-    protocol: str = ""
-    rows: list[RowKeys] = Field([RowKeys()], min_length=1)
+    protocol: str = ""  # by default the paper's; any other runs only by --table
+    rows: list[RowKeys] = Field([RowKeys()], min_length=1)  # crossed with the data sets
     conditions: Annotated[list[ConditionKeys], BeforeValidator(_conditions)] = []
-    variant: Settings = {}
-    name: FileName | None = None
-    fair: str = ""
-    blocks: dict[str, str] = {}
+    variant: Settings = {}  # for every cell
+    name: FileName | None = None  # of its files
+    fair: str = ""  # the table that stands for this one when a claim is judged fairly
+    blocks: dict[str, str] = {}  # {model: label} repeats the columns for each model
+    # Also by_condition, wins, intervals, bars, metrics, curves, search, reliability, tsne and
+    # samples. {ranks: Figure 4} gives the paper's name for one.
     views: Annotated[dict[str, str], BeforeValidator(_views)] = dict.fromkeys(
         ("scores", "published", "gains", "ranks"), ""
     )
-    published_in: Names = []
-    without: Names = []
-    champion: str = ""
+    published_in: Names = []  # other tables whose published numbers it shows
+    without: Names = []  # settings that keep a run out of it
+    champion: str = ""  # the loss whose significant wins are marked
     method: str = ""
-    experiments: Names = []
-    command: str = ""
+    experiments: Names = []  # the sweeps that end by printing it
+    command: str = ""  # shown on the page
     notes: Names = []
 
 
 class ClaimKeys(_Keys):
     text: str
-    rule: str = ""
+    rule: str = ""  # how the page words its test
     table: Names = []
-    otherwise: str = ""
-    over: Literal["datasets", "cells"] = "datasets"
-    conditions: Names = []
+    otherwise: str = ""  # its denial, for the findings
+    over: Literal["datasets", "cells"] = "datasets"  # the mean over data sets, or each cell
+    conditions: Names = []  # only these count
     loss: Names = []
     beats: str = ""
     metric: str = ""
-    judge: str = ""
+    judge: str = ""  # hook: (Pivots by table, Results) to a Verdict
 
     @model_validator(mode="after")
     def _is_complete(self) -> "ClaimKeys":
@@ -111,9 +117,9 @@ class ClaimKeys(_Keys):
 
 
 class PointKeys(_Keys):
-    passage: str
-    options: dict[str, Settings]
-    losses: Names = []
+    passage: str  # where the paper is ambiguous
+    options: dict[str, Settings]  # overrides; `loss` replaces a column's loss
+    losses: Names = []  # the columns that it bears on; by default all
 
     @model_validator(mode="after")
     def _starts_with_the_default(self) -> "PointKeys":
@@ -125,28 +131,28 @@ class PointKeys(_Keys):
 
 class ReadingsKeys(_Keys):
     points: dict[str, PointKeys] = Field(min_length=1)
-    table: str
-    rows: Names = ["odd"]
+    table: str  # the one that is searched
+    rows: Names = ["odd"]  # odd, all or data sets
     conditions: Names = []
-    columns: Names = []
-    check: Names = []
-    crossed: bool = True
-    tie: float = Field(0.0, ge=0)
-    splits: int | None = Field(None, ge=2)
+    columns: Names = []  # by label; by default all
+    check: Names = []  # tables for the closest reading; by default the searched one
+    crossed: bool = True  # false tries one departure at a time
+    tie: float = Field(0.0, ge=0)  # distances this near to the least are equal
+    splits: int | None = Field(None, ge=2)  # of runs made for a reading alone
 
 
 class PaperKeys(_Keys):
     title: str
     protocol: str
-    tables: dict[FileName, TableKeys] = Field(min_length=1)
+    tables: dict[FileName, TableKeys] = Field(min_length=1)  # by the paper's number, or else a name
     claims: list[ClaimKeys] = []
     readings: ReadingsKeys | None = None
-    name: str = ""
+    name: str = ""  # by default the folder's
     year: int = 0  # orders the papers
     main_tables: Names = []  # whose cells the finding on reproduction counts; all by default
-    studies: Names = []
-    views: dict[str, str] = {}
-    exhibits: str = ""
-    findings: str = ""
-    suites: dict[str, Names] = {}
+    studies: Names = []  # experiments that run with the tables
+    views: dict[str, str] = {}  # hooks: a Pivot to Tables or Pictures
+    exhibits: str = ""  # hook: Results to Sections that are no table of runs
+    findings: str = ""  # hook: an Assessment to the front page's sentences
+    suites: dict[str, Names] = {}  # a built-in paper's ${suites.NAME}
     shared: Any = None  # room for YAML anchors

@@ -31,7 +31,7 @@ _RELATIONS = {
     "worse": "is worse than",
     "behind": "is, like the baseline, behind",
     "equivalent": "is equivalent to",
-    INCONCLUSIVE: "is not clearly different from",
+    INCONCLUSIVE: "is inconclusive against",
 }
 _SPLITTING = (
     *("dataset", "protocol", "budget", "origin", "rows", "seed", "shared_test"),

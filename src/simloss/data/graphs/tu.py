@@ -47,7 +47,7 @@ class Folder:
         ending = "_graph_indicator.txt"
         files = (file for depth in ("", "*/", "*/raw/") for file in root.glob(f"{depth}*{ending}"))
         others = {file.name.removesuffix(ending) for file in files} - {prefix}
-        hint = f"Set dataset.name. {suggest(prefix, others)}" if others else "See docs/graphs.md."
+        hint = f"Set dataset.name. {suggest(prefix, others)}" if others else "See docs/your-data.md."
         raise DataError(f"{root} holds no {prefix}_A.txt or {prefix}{ending}. {hint}")
 
     def file(self, part: str) -> Path:
@@ -64,7 +64,7 @@ class Folder:
     def numbers(self, part: str, kind: type, *, columns: int | None = None) -> np.ndarray:
         file = self.file(part)
         if not self.has(part):
-            raise DataError(f"{file} is missing. Add it; docs/graphs.md describes the format.")
+            raise DataError(f"{file} is missing. Add it; docs/your-data.md describes the format.")
         try:
             with file.open(encoding="utf-8-sig") as lines, warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".*contained no data")

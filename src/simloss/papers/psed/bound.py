@@ -1,4 +1,4 @@
-"""Theorem 5.2 of Wang et al. (2025) for a trained MLP, read as docs/losses.md explains."""
+"""Theorem 5.2 of Wang et al. (2025) for a trained MLP, read as docs/reference.md explains."""
 
 import math
 

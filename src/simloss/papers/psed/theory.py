@@ -50,7 +50,7 @@ def _bound_table(title: str, results: Results, runs: list[Record]) -> Table:
         "the mean absolute difference over the splits, and the bound their median.",
         "The theorem leaves its norms open, so our reading is an inference: the trained weights' "
         "spectral norms and the training data's diameter are taken as constants, and the bound "
-        "holds with probability 0.95. docs/losses.md has the details.",
+        "holds with probability 0.95. docs/reference.md has the details.",
     ]
     columns = [Column("Data set", left=True), *map(Column, labels)]
     return Table("psed_bound", title, columns, rows, notes=notes, caption=methods.caption(runs))
