@@ -7,10 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 from simloss.cli.main import main
+from simloss.data.dataset import Source
+from simloss.sweep import planning
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -20,27 +21,39 @@ def blocks(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
+def present(config, *rest):
+    return Source("absent", "classification")
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
-def test_a_pages_commands_work(page, tmp_path, monkeypatch, capsys, make_table):
-    """In this process and at the smoke budget, since starting torch takes longer than they do."""
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_commands_work(page, tmp_path, monkeypatch, capsys):
+    """In this process and at the smoke budget, since starting torch takes longer than they do.
+
+    A command whose comment says that it wants a GPU or a cluster, or downloads, is only planned.
+    """
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for folder in ("pets", "graphs"):
+        shutil.copytree(ROOT / "tests" / "released" / "project" / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    table = make_table()
-    patients = pd.DataFrame(table.inputs, columns=list("abcde"))
-    patients.to_csv("new_patients.csv", index=False)
-    patients.assign(outcome=table.targets).to_csv("patients.csv", index=False)
     for line in "".join(text for kind, text in blocks(page) if kind == "sh").splitlines():
-        program, *arguments = shlex.split(line, comments=True)
+        command, _, saved_as = line.partition(" > ")
+        program, *arguments = shlex.split(command, comments=True)
         if program == "make":
             subprocess.run(["make", "--dry-run", *arguments], cwd=ROOT, check=True)
             continue
-        assert program == "simloss", f"{line} cannot be tested: put it in a text block"
-        if arguments[0] in ("run", "reproduce"):
-            arguments = [word for word in arguments if not word.startswith("budget=")]
-            arguments += ["budget=smoke", "isolation=thread"]
-        assert main(arguments) == 0, f"{line}\n{capsys.readouterr().err[-2000:]}"
+        assert program == "simloss"
+        with monkeypatch.context() as patch:
+            if re.search("# (wants|downloads)", line):
+                patch.setattr(planning, "locate", present)
+                arguments.append("dry_run=true")
+            elif arguments[0] in ("run", "reproduce"):
+                arguments += ["budget=smoke", "isolation=thread"]
+            status, printed = main(arguments), capsys.readouterr()
+        assert status == 0 and printed.out + printed.err, f"{line}\n{printed.err[-2000:]}"
+        if saved_as:
+            Path(saved_as).write_text(printed.out, "utf-8")
     exec("\n".join(text for kind, text in blocks(page) if kind == "python"), {"__name__": __name__})
 
 

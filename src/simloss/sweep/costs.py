@@ -5,8 +5,6 @@ import math
 import os
 import time
 
-from threadpoolctl import threadpool_limits
-
 from simloss.locations import make_importable
 from simloss.sweep.job import Job
 from simloss.text import counted
@@ -48,6 +46,7 @@ def _measured_seconds_a_row(job: Job) -> float:
     import torch
 
     from simloss.training.building import build_network
+    from simloss.training.devices import on_device
 
     if job.locations.offline:
         os.environ["SIMLOSS_OFFLINE"] = "1"  # models that fetch their own weights read this
@@ -56,11 +55,15 @@ def _measured_seconds_a_row(job: Job) -> float:
     shape = (job.spec.dataset.get("channels") or 3, size, size)
     images = torch.rand(32 if size <= 64 else 2, *shape)
     network = build_network(job.spec.model, shape, images[:2], outputs=10)
-    with threadpool_limits(1):
-        for _ in range(2):  # the first step also sets up
-            started = time.perf_counter()
-            network(images).sum().backward()
-    return (time.perf_counter() - started) / len(images)
+    mixed, seconds = job.spec.trainer and job.spec.trainer.precision == "bfloat16", []
+    with on_device("cpu"):
+        for _ in range(4):  # the first steps also set up
+            started = time.process_time()
+            with torch.autocast("cpu", torch.bfloat16, bool(mixed)):
+                outputs = network(images)
+            outputs.sum().backward()
+            seconds.append(time.process_time() - started)
+    return min(seconds) / len(images)
 
 
 def _seconds_a_row(job: Job) -> float:
