@@ -75,8 +75,8 @@ class Judgement:
         """The verdict in one plain sentence, without its numbers."""
         claim, paper, fair = self.claim, self.as_published, self.fair
         outcome = paper.outcome if paper.effect and _says(paper) == _says(fair) else ""
-        if stated := {HOLDS: claim.text, FAILS: claim.otherwise}.get(outcome):
-            return f"{stated} in our runs."
+        if stated := {HOLDS: f"{claim.text} in our runs", FAILS: claim.otherwise}.get(outcome):
+            return f"{stated}."
         said = _says(paper)
         if said != _says(fair):
             said += f" under the paper's protocol, and {_says(fair)} under a fair one"

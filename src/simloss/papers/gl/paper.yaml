@@ -115,7 +115,7 @@ tables:
 
 claims:
   - text: GL is convex
-    otherwise: GL is not convex
+    otherwise: GL is not convex, as a counter-example shows
     judge: simloss.papers.gl.convexity.is_convex
     rule: One point above a chord refutes it, under any protocol.
   - text: GL is never worse than the standard loss

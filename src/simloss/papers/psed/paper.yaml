@@ -158,7 +158,7 @@ tables:
 
 claims:
   - text: PSED beats CE
-    otherwise: PSED does not beat cross-entropy
+    otherwise: PSED does not beat cross-entropy in our runs
     table: [1, 2]
     loss: ce_psed
     beats: ce
@@ -167,7 +167,7 @@ claims:
       the interval ends below 0.01, and otherwise holds if it lies above 0. CE is ordinary end-to-end
       training under both protocols. Under fair, only the cosine kernel was tried.
   - text: PSED prevents collapse at depth
-    otherwise: PSED does not prevent the collapse of deep networks
+    otherwise: PSED does not prevent the collapse of deep networks in our runs
     judge: simloss.papers.psed.claims.prevents_collapse
     rule: The F-measure that CE loses from 3 to 8 layers minus what CE-PSED loses. By the rule for
       beating CE, both this and CE-PSED's lead at 8 layers must hold.
