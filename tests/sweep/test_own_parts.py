@@ -57,7 +57,7 @@ def test_a_losss_own_weights_are_trained_for_each_network(make_table):
 
     table, loss = make_table(), Proxies()
     simloss.compare(table.inputs, table.targets, [loss], settings=SHORT | {"loss.weight": 1})
-    trained = [sizes for sizes in seen.values() if max(sizes) > 0]
+    trained = [sizes for sizes in seen.values() if max(sizes, default=0) > 0]
     assert [sizes[0] for sizes in trained] == [0] * 4  # two splits times two rates start afresh
     assert not loss.centres.any()
 
@@ -150,8 +150,8 @@ def test_a_kept_model_whose_encoder_was_edited_is_refused(project, tmp_path, lay
 
 def test_the_advice_to_drop_a_column_can_be_pasted(project):
     frame = pd.read_csv("mine.csv")
-    frame.assign(**{"Patient's ID": range(len(frame))}).to_csv("mine.csv", index=False)
-    advice = re.search(r"Leave it out with (.*)\.", project.run("dry_run=true").err)[1]
+    frame.assign(**{"Patient's ID": frame.iloc[:, -1]}).to_csv("mine.csv", index=False)
+    advice = re.search(r"leave it out with (.*), or", project.run("dry_run=true").err)[1]
     assert (
         "Dropped: Patient's ID (as asked)" in project.run(*shlex.split(advice), "dry_run=true").err
     )

@@ -31,7 +31,8 @@ def settings(spec: RunSpec) -> dict[str, Any]:
     owners = dict.fromkeys([loss.knob, *loss.search, *TRAINING_KEYS], "loss")
     owners |= dict.fromkeys(["lr", "weight_decay"], "trainer")
     for name, values in spec.grid.items():
-        flat[f"{owners.get(name, 'model')}.{name}"] = values[0] if len(values) == 1 else values
+        is_fixed = isinstance(values, list) and len(values) == 1
+        flat[f"{owners.get(name, 'model')}.{name}"] = next(iter(values)) if is_fixed else values
     return flat
 
 

@@ -47,7 +47,9 @@ class Folder:
         ending = "_graph_indicator.txt"
         files = (file for depth in ("", "*/", "*/raw/") for file in root.glob(f"{depth}*{ending}"))
         others = {file.name.removesuffix(ending) for file in files} - {prefix}
-        hint = f"Set dataset.name. {suggest(prefix, others)}" if others else "See docs/your-data.md."
+        hint = (
+            f"Set dataset.name. {suggest(prefix, others)}" if others else "See docs/your-data.md."
+        )
         raise DataError(f"{root} holds no {prefix}_A.txt or {prefix}{ending}. {hint}")
 
     def file(self, part: str) -> Path:
