@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -163,7 +164,7 @@ def _pivot(
         for label, example in columns.items():
             run = placed.get((title, label), {"run": "", "splits": 0})
             baseline = matched[label] or ("" if label == first else first)
-            column = {"column": label, "method": label, "baseline": baseline}
+            column: dict[str, Any] = {"column": label, "method": label, "baseline": baseline}
             column |= {key: example[key] for key in ("model", "loss")}
             column["is_baseline"] = label == first
             lines.append(row | column | {key: run[key] for key in ("run", "splits")})
