@@ -135,7 +135,8 @@ def focal_rows() -> list[tuple[str, float, float]]:
     fixed = replace(searched, loss=replace(searched.loss, search=[]), grid=spec_of("loss=ce").grid)
     rows = []
     for what, spec in (("weight decay", fixed), ("gamma", searched)):
-        users = replace(spec, loss=replace(spec.loss, target=f"{__name__}.UsersFocal"))
+        own = replace(spec.loss, target=f"{__name__}.UsersFocal", arguments={})
+        users = replace(spec, loss=own)
         work = f"A user's focal loss, 60 members, {what} searched, against one written for a stack"
         rows.append((work, *quickest(search(users), search(spec))))
     return rows

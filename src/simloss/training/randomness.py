@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -42,9 +42,13 @@ class RandomStream:
 @contextmanager
 def seeded(seed: int, device: torch.device = _CPU) -> Iterator[None]:
     """Draw from the default generators without disturbing anyone else who does."""
-    stream = RandomStream(device)
-    stream.seed(seed)
-    with stream.active():
+    with ExitStack() as undo:
+        undo.callback(_set_host_state, _host_state())
+        if device != _CPU:
+            shared = torch.cuda.default_generators[device.index]
+            undo.callback(shared.graphsafe_set_state, shared.graphsafe_get_state())
+            shared.graphsafe_set_state(shared.clone_state().manual_seed(seed))
+        seed_host(seed)
         yield
 
 
@@ -66,7 +70,11 @@ def _host_state() -> tuple[Any, Any, Any]:
 
 def _swap_host_state(state: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
     before = _host_state()
+    _set_host_state(state)
+    return before
+
+
+def _set_host_state(state: tuple[Any, Any, Any]) -> None:
     torch.set_rng_state(state[0])
     np.random.set_state(state[1])
     random.setstate(state[2])
-    return before
