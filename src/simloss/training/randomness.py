@@ -54,18 +54,19 @@ def seeded(seed: int, device: torch.device = _CPU) -> Iterator[None]:
 
 def seed_host(seed: int) -> None:
     torch.default_generator.manual_seed(seed)
-    np.random.seed(seed % 2**32)
+    np.random.set_bit_generator(np.random.PCG64(seed))
     random.seed(seed)
 
 
 def host_position() -> Hashable:
     """Differs after any draw on the host."""
-    torchs, (_, keys, *place), pythons = _host_state()
-    return torchs.numpy().tobytes(), keys.tobytes(), *place, pythons
+    torchs, numpys, pythons = _host_state()
+    return torchs.numpy().tobytes(), repr(numpys.state), pythons
 
 
 def _host_state() -> tuple[Any, Any, Any]:
-    return torch.get_rng_state(), np.random.get_state(), random.getstate()
+    # NumPy's generator is swapped whole, which is far quicker than copying its state.
+    return torch.get_rng_state(), np.random.get_bit_generator(), random.getstate()
 
 
 def _swap_host_state(state: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
@@ -76,5 +77,5 @@ def _swap_host_state(state: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
 
 def _set_host_state(state: tuple[Any, Any, Any]) -> None:
     torch.set_rng_state(state[0])
-    np.random.set_state(state[1])
+    np.random.set_bit_generator(state[1])
     random.setstate(state[2])

@@ -31,7 +31,7 @@ Panels = dict[
 _MOST_PANELS = 12  # of a sweep; drawing them takes most of a report's time
 _MOST_CHECKS = 4  # rows whose searches and reliability are drawn
 _FEWEST_ROWS = 10  # in a bin; the accuracy of fewer is mostly noise
-_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)))
+_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2.5)))
 
 
 def curve_pictures(pivot: Pivot) -> Iterator[Picture]:
