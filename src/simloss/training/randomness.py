@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
 _CPU = torch.device("cpu")
 
@@ -54,7 +55,7 @@ def seeded(seed: int, device: torch.device = _CPU) -> Iterator[None]:
 
 def seed_host(seed: int) -> None:
     torch.default_generator.manual_seed(seed)
-    np.random.set_bit_generator(np.random.PCG64(seed))
+    set_bit_generator(np.random.PCG64(seed))
     random.seed(seed)
 
 
@@ -66,7 +67,7 @@ def host_position() -> Hashable:
 
 def _host_state() -> tuple[Any, Any, Any]:
     # NumPy's generator is swapped whole, which is far quicker than copying its state.
-    return torch.get_rng_state(), np.random.get_bit_generator(), random.getstate()
+    return torch.get_rng_state(), get_bit_generator(), random.getstate()
 
 
 def _swap_host_state(state: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
@@ -77,5 +78,5 @@ def _swap_host_state(state: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
 
 def _set_host_state(state: tuple[Any, Any, Any]) -> None:
     torch.set_rng_state(state[0])
-    np.random.set_bit_generator(state[1])
+    set_bit_generator(state[1])
     random.setstate(state[2])
