@@ -88,7 +88,7 @@ def _rows_shown(job: Job) -> float:
 
 def _fits(job: Job) -> int:
     protocol = job.spec.protocol
-    searching = min(protocol.search_repeats or protocol.repeats, protocol.repeats)
+    searching = protocol.choosing_repeats
     return protocol.splits * (searching * len(job.spec.candidates) + protocol.repeats - searching)
 
 
