@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from simloss.metrics import digits_or
+
+# By heading, which is a label or (group, label): an Entry, a text, a count or a score.
+Row = dict[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,20 @@ class Table:
     side_by_side: bool = False  # its groups are read against each other, so they stay together
     caption: str = ""  # how its numbers were obtained, and what weakens them
 
+    @classmethod
+    def of(
+        cls, name: str, title: str, rows: Sequence[Row], footer: Sequence[Row] = (), **rest: Any
+    ) -> "Table":
+        """The columns are the rows' headings in their order. What a row lacks is blank."""
+        headings = list(dict.fromkeys(heading for row in (*rows, *footer) for heading in row))
+        lines = [[_entry(row.get(heading)) for heading in headings] for row in (*rows, *footer)]
+        columns = []
+        for heading, *entries in zip(headings, *lines, strict=True):
+            group, label = heading if isinstance(heading, tuple) else ("", heading)
+            values = (value for entry in entries for value in entry.fields.values())
+            columns.append(Column(label, group, left=all(isinstance(v, str) for v in values)))
+        return cls(name, title, columns, lines[: len(rows)], lines[len(rows) :], **rest)
+
     def with_columns(self, indices: Sequence[int]) -> "Table":
         return replace(
             self,
@@ -61,3 +79,9 @@ def number(value: float | None, spec: str = "") -> Entry:
     if value is None or value != value:
         return BLANK
     return Entry(format(value, spec or f".{digits_or(4)}f"), fields={"": value})
+
+
+def _entry(value: Entry | str | float | None) -> Entry:
+    if isinstance(value, Entry | str):
+        return Entry(value) if isinstance(value, str) else value
+    return number(value, "d" if isinstance(value, int) else "")
