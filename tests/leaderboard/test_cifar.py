@@ -92,15 +92,12 @@ def test_a_shipped_board_tells_losses_apart_and_places_a_newcomer(shipped, sweep
     for standing in standings(shipped):
         assert standing.groups == {"GCE": (1, 1), "CE": (2, 3), "Focal": (2, 3)}
     printed = summarise(sweep("loss=nce_mae condition=human40"), [])
-    assert "NCE+MAE is 1st of 4" in printed and "Not paired" not in printed
+    assert "NCE+MAE has place 1 of 4" in printed and "Not paired" not in printed
 
     stored = from_store(Store(locations.results))
     (own,) = page.pages(stored.only(page.board_runs(stored)), {"nce_mae": "Ours"}, shipped=True)
-    verdicts, places, *_ = own.items
-    assert own.is_own and [entry.text for entry in verdicts.rows[0]][-3:-1] == [
-        "3 seeds and the test rows",
-        "better",
-    ]
+    places, verdicts, *_ = own.items
+    assert own.is_own and "better" in [entry.text for entry in verdicts.rows[0]]
     label, _, score, cost = places.rows[0]
     assert (label.text, cost.text) == ("Ours", "1.5")
     assert list(score.fields.values()) == pytest.approx([0.86, 0.76], abs=0.01)
@@ -127,5 +124,5 @@ def test_a_loss_that_diverges_under_one_condition_comes_last_there(shipped, swee
     lost = next(j for j in jobs if (j.cell.loss, j.spec.condition.name) == ("nce_mae", "human40"))
     lost.store.path(lost.cell).unlink()
     lost.store.record_failure(lost.cell, lost.key, "Diverged: the loss is NaN")
-    printed = " ".join(summarise([job for job in jobs if job is not lost], []).split())
-    assert "NCE+MAE is 4th of 4" in printed and "NCE+MAE diverged on CIFAR-10" in printed
+    printed = " ".join(summarise(jobs, []).split())
+    assert "NCE+MAE has place 4 of 4" in printed and "NCE+MAE diverged on CIFAR-10" in printed

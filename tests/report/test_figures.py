@@ -1,29 +1,91 @@
 import itertools
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
+from simloss.errors import ConfigError
 from simloss.papers.loading import load_papers
 from simloss.report.figures import style, training
-from simloss.report.figures.critical_difference import cd_diagram
+from simloss.report.figures.critical_difference import cd_diagram, cd_picture
 from simloss.report.figures.embeddings import project, tsne_pictures
+from simloss.report.figures.look import Look
+from simloss.report.pages import VIEWS
 from simloss.report.sweeps import sweeps_of
 from simloss.stats.ranks import rank_methods
 
+CLOSE = rank_methods(
+    pd.read_csv(Path(__file__).parents[1] / "stats/cases/close_ranks.csv", index_col=0)
+)
 
-@pytest.mark.parametrize("methods", [2, 7, 24])
-def test_no_label_of_a_cd_diagram_meets_another_or_leaves_the_figure(methods):
-    names = [f"Method {n} " + "with a rather long name " * (n % 4) for n in range(methods)]
-    scores = np.random.default_rng(0).normal(size=(12, methods)) + 0.3 * np.arange(methods)
-    figure = cd_diagram(rank_methods(pd.DataFrame(scores, columns=names)), "A title " * 12)
-    FigureCanvasAgg(figure).draw()
-    boxes = [text.get_window_extent() for text in figure.axes[0].texts]
-    assert len(boxes) > 2 * methods + 3
-    assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))
-    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+def assert_readable(figure):
+    figure.draw_without_rendering()
+    drawn = figure.get_tightbbox()
+    assert 0 <= drawn.x0 < drawn.x1 <= figure.get_figwidth() and figure.get_figheight() <= 9
+    assert min(text.get_fontsize() for text in figure.findobj(Text)) >= 7
+
+
+@pytest.mark.parametrize(("methods", "width"), [(2, 3.25), (4, None), (24, 3.25)])
+def test_no_label_of_a_cd_diagram_meets_another_or_leaves_the_figure(methods, width):
+    names = [f"Method {n} " + "with a long name " * (n == 2) for n in range(methods)]
+    scores = np.random.default_rng(0).normal(size=(5, methods)) + 0.3 * np.arange(methods)
+    with Look(width=width).applied():
+        figure = cd_diagram(rank_methods(pd.DataFrame(scores, columns=names)), "A title " * 12, {})
+        assert_readable(figure)
+        boxes = [label.get_window_extent() for label in figure.axes[1].get_yticklabels()]
+    assert boxes and not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+
+
+def test_figures_are_readable_in_a_column(make_run, results_of):
+    rng, names = np.random.default_rng(0), ["ce", "Confidence penalty 1", "Confidence penalty 2"]
+    arrays = {"curve_held_out": rng.random((2, 1, 5))}
+    runs = [
+        make_run(f"Data set number {row}", loss, rng.random(2), arrays=arrays)
+        for row in range(3)
+        for loss in names
+    ]
+    pivot = replace(sweeps_of(results_of(runs))[0].whole, metrics=["accuracy"])
+    for view in ("curves", "bars", "intervals", "wins"):
+        (picture,) = VIEWS[view](pivot)
+        with Look(width=3.25).applied():
+            assert_readable(picture.draw())
+        assert set(picture.numbers()["method"]) >= set(names[1:])
+
+
+def test_a_style_gives_the_width_font_and_colours_but_cannot_spoil_the_pdf(tmp_path, capsys):
+    lines = """font.family: serif  # a comment
+        font.serif: No Such Font, STIXGeneral
+        figure.figsize: 5, 3
+        axes.prop_cycle: cycler('color', ["#FF0000", 'blue'])
+        pdf.fonttype: 3
+        savefig.bbox: tight
+        text.usetex: True"""
+    (tmp_path / "venue").write_text(lines, "utf-16", newline="\r\n")
+    look = Look.read(str(tmp_path / "venue"), None)
+    pdf, _ = style.render(cd_picture("cd", "", CLOSE, "$1 and $2", {}), look)
+    assert float(re.search(rb"/MediaBox \[ 0 0 (\S+)", pdf)[1]) == 72 * 5
+    assert b"/FontFile2" in pdf and b"STIXGeneral" in pdf and b"/Type3" not in pdf
+    assert "savefig.bbox, pdf.fonttype, text.usetex" in capsys.readouterr().err
+    assert Look.read(str(tmp_path / "venue"), 3.25).width == 3.25
+    with look.applied():
+        assert [*style.colours({x: x for x in ("ce", "a", "b")}).values()] == [
+            "#FF0000",
+            "blue",
+            "#FF0000",
+        ]
+
+
+def test_a_style_is_matplotlibs_or_a_file_without_mistakes(tmp_path):
+    assert Look.read("ggplot", None).settings["axes.grid"]
+    for name, text, message in (("a", "font.sise: 8", "font.sise"), ("b", "font.size: x", "float")):
+        (tmp_path / name).write_text(text)
+        with pytest.raises(ConfigError, match=message):
+            Look.read(str(tmp_path / name), None)
 
 
 def test_a_loss_keeps_its_colour_in_any_company():
@@ -45,8 +107,8 @@ def test_collapsed_and_missing_embeddings_get_labelled_panels(make_run, results_
         results.arrays[key]["tsne"] = np.c_[project(embeddings[run["loss"]]), np.zeros(20)]
     (paper,) = (each for each in load_papers() if each.key == "psed")
     (picture,) = tsne_pictures(paper.tables["2"].fill(results))
-    labels = [axes.texts[0].get_text().split(":")[0] for axes in picture.draw().axes]
-    assert labels == ["Collapse", "Embeddings not finite", *["Not run"] * 3]
+    labels = [axes.texts[0].get_text() for axes in picture.draw().axes]
+    assert labels == ["Collapse", "Not finite", *["Not run"] * 3]
 
 
 def test_a_curve_is_the_mean_over_splits_and_a_long_one_keeps_its_ends(make_run, results_of):
@@ -59,13 +121,8 @@ def test_a_curve_is_the_mean_over_splits_and_a_long_one_keeps_its_ends(make_run,
     assert numbers["accuracy"].tolist() == numbers["epoch"].tolist()
 
 
-def test_a_bar_touches_its_own_members_only():
-    scores = pd.read_csv(Path(__file__).parents[1] / "stats/cases/close_ranks.csv", index_col=0)
-    ranking = rank_methods(scores)
-    lines = cd_diagram(ranking, "Close").axes[0].lines
-    stems = sorted(line.get_xdata()[0] for line in lines if len(line.get_xdata()) == 3)
-    bars = [line for line in lines if line.get_linewidth() == 3]
-    for bar, group in zip(bars, ranking.groups, strict=True):
-        low, high = bar.get_xdata()
-        crossed = [name for name, x in zip(ranking.ranks, stems, strict=True) if low <= x <= high]
-        assert (crossed, bar.get_solid_capstyle()) == (group, "butt")
+def test_a_bar_spans_its_own_members_only():
+    bars = [line for line in cd_diagram(CLOSE, "", {}).axes[1].lines if line.get_marker() == "o"]
+    spans = [(min(bar.get_xdata()), max(bar.get_xdata())) for bar in bars]
+    crossed = [[x for x, rank in CLOSE.ranks.items() if low <= rank <= high] for low, high in spans]
+    assert crossed == CLOSE.groups

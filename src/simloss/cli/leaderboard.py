@@ -47,28 +47,20 @@ def main(arguments: list[str]) -> int:
         store = Store(options.results or Locations.from_environment().results)
         stored = from_store(store, stale=Staleness(store).reason)
         found = {board: shipping.rerun(board, stored) for board in boards}
-        whose, lack = f"are those in {store.root}", f"{store.root} has too few runs for"
+        whose = f"are in {store.root}"
     else:
         found = {board: shipping.read_shipped(board) for board in boards}
-        whose, lack = "ship with simloss", "No scores ship for"
-    present = {board: results for board, results in found.items() if results}
-    lacking = [
-        f"{lack} experiment={board.name}. Its rivals must be trained, with "
-        f"`simloss run experiment={board.name}`."
-        for board in boards
-        if board not in present
-    ]
-    if not present:
-        raise SimlossError(" ".join(lacking))
-    if options.scores:
-        scores = shipping.scores_by_fit(next(iter(present.values())))
-        scores.to_csv(sys.stdout, index=False, lineterminator="\n")
-        return 0
+        whose = "ship with simloss"
+    if not (present := {board: results for board, results in found.items() if results}):
+        command = f"simloss run experiment={boards[0].name}"
+        raise SimlossError(f"Too few of the board's scores {whose}. Train them with `{command}`.")
     for board, results in present.items():
+        if options.scores:
+            shipping.scores_by_fit(results).to_csv(sys.stdout, index=False, lineterminator="\n")
+            break
         if options.ship:
             shipping.write_shipped(results, folder := options.ship / board.folder)
             print(f"Wrote the scores of {len(results.runs):,} runs to {folder}.")
         else:
             print(overview(field_page(board, labelled(board, results, {}), whose)), end="\n\n")
-    print(*lacking, sep="\n")
     return 0

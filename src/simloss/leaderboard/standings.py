@@ -3,92 +3,75 @@
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import partial
 
 import pandas as pd
 
 from simloss.leaderboard.board import is_baseline, place_of
 from simloss.metrics import Measure
+from simloss.report.caveats import caveats
 from simloss.report.names import condition_name, data_name, listed
 from simloss.report.ranking import rank_scores
 from simloss.report.results import Record, Results
 from simloss.report.verdicts import Verdict, compare, gain
 from simloss.stats.estimates import ALPHA, DECIMALS
-from simloss.stats.ranks import Ranking, ranks_by_row
+from simloss.stats.ranks import ranks_by_row
 from simloss.text import counted
 
+SHOWN = {
+    **dict.fromkeys(["accuracy", "balanced_accuracy", "accuracy_last"], "Predictions"),
+    **dict.fromkeys(["nll", "nll_scaled", "ece", "ece_scaled"], "Calibration"),
+}
 
-@dataclass(frozen=True, eq=False)
+
 class Standing:
-    """Some losses under one condition, on data sets that have them all."""
+    """Some losses under one condition, on data sets that have them all.
 
-    name: str  # for files
-    title: str
-    results: Results
-    runs: pd.DataFrame  # of keys: a row for each data set, and a column for each loss's label
-    _scores: dict[str, pd.DataFrame] = field(default_factory=dict)
+    `runs` holds keys of `results`: a row for each data set, and a column for each loss's label.
+    """
 
-    @cached_property
-    def records(self) -> list[Record]:
-        return [self.results[run] for run in self.runs.to_numpy().flat]
-
-    @cached_property
-    def finished(self) -> list[Record]:
-        return [run for run in self.records if not run["failure"]]
-
-    @cached_property
-    def baseline(self) -> str:
-        """Its label; empty if it was not run."""
-        return next((run["label"] for run in self.records if is_baseline(run)), "")
-
-    @property
-    def metric(self) -> Measure:
-        return self.results.measure(self.finished[0]["metric"])
-
-    @property
-    def has_one_dataset(self) -> bool:
-        return len(self.runs) == 1
-
-    @property
-    def data(self) -> str:
-        return self.runs.index[0] if self.has_one_dataset else counted(len(self.runs), "data set")
-
-    @property
-    def under(self) -> str:
-        return f"under {self.title[0].lower()}{self.title[1:]}"
-
-    @property
-    def is_corrected(self) -> bool:
-        """Three seeds cannot bear a correction over hundreds of tests: none would ever decide."""
-        return not self.has_one_dataset or self.finished[0]["splits"] > 1
-
-    def scores(self, metric: str) -> pd.DataFrame:
-        """Each run's mean; NaN where it failed."""
-        if metric not in self._scores:
-            self._scores[metric] = self.runs.map(lambda run: self.results.mean(run, metric))
-        return self._scores[metric]
+    def __init__(self, results: Results, runs: pd.DataFrame, marks: Sequence[str]) -> None:
+        self.results, self.runs = results, runs
+        self.records = [results[run] for run in runs.to_numpy().flat]
+        self.finished = [run for run in self.records if not run["failure"]]
+        self.caveats = caveats(self.records)
+        first = self.finished[0]
+        self.name = "_".join([first["condition"], *marks])
+        self.title = condition_name(first) + (f" ({', '.join(marks)})" if marks else "")
+        self.data = counted(len(runs), "data set") if len(runs) > 1 else runs.index[0]
+        self.baseline = next((run["label"] for run in self.records if is_baseline(run)), "")
+        self.metric = results.measure(first["metric"])
+        # Three seeds cannot bear a correction over hundreds of tests: none would ever decide.
+        self.is_corrected = len(runs) > 1 or first["splits"] > 1
+        metrics = {*SHOWN, self.metric.name}
+        self.scores = {name: runs.map(partial(results.mean, metric=name)) for name in metrics}
+        self.ranking = rank_scores(self._failures_last(self.metric), self.metric)
+        self.average_ranks = self.ranks(self.metric)
+        self.places = self.average_ranks.rank(method="min").astype(int).to_dict()  # best first
+        self.groups = self._groups()
 
     def ranks(self, metric: Measure) -> "pd.Series[float]":
-        """Average ranks, best first. A run that failed comes last."""
-        ranks = ranks_by_row(self._ranked(metric), higher_is_better=metric.higher_is_better)
+        """Average ranks, best first."""
+        ranks = ranks_by_row(self._failures_last(metric), higher_is_better=metric.higher_is_better)
         return ranks.mean().round(DECIMALS).sort_values(kind="stable")
 
-    @cached_property
-    def average_ranks(self) -> "pd.Series[float]":
-        return self.ranks(self.metric)
+    def verdicts(self, labels: Iterable[str], alpha: float, *, rivals: bool) -> list[Verdict]:
+        """Against the baseline and, with `rivals`, against the best of the other losses."""
+        judged, baseline = [label for label in labels if label != self.baseline], self.baseline
+        if not (baseline and judged):
+            return []
+        runs = self.runs if rivals else self.runs[[baseline, *judged]]
+        where = f"under {self.title}" if len(runs) > 1 else f"on {self.data} under {self.title}"
+        return compare(
+            self.results, runs, baseline, self.metric.name, methods=judged, alpha=alpha, where=where
+        )
 
-    @cached_property
-    def places(self) -> dict[str, int]:
-        """Best first; a tie shares the better place."""
-        return {str(label): int(n) for label, n in self.average_ranks.rank(method="min").items()}
+    def _failures_last(self, metric: Measure) -> pd.DataFrame:
+        scores = self.scores[metric.name]
+        beyond = scores.abs().fillna(0).to_numpy().max() + 1
+        return scores.fillna(-beyond if metric.higher_is_better else beyond)
 
-    @cached_property
-    def ranking(self) -> Ranking | None:
-        return rank_scores(self._ranked(self.metric), self.metric)
-
-    @cached_property
-    def groups(self) -> dict[str, tuple[int, int]]:
+    def _groups(self) -> dict[str, tuple[int, int]]:
         """For each loss, the first and last place of those that the tests do not tell from it."""
         pairs = list(itertools.combinations(self.places, 2))
         alpha = ALPHA / len(pairs) if pairs and self.is_corrected else ALPHA
@@ -98,23 +81,6 @@ class Standing:
             label: (min(1 + defeats[label], place), max(len(self.places) - wins[label], place))
             for label, place in self.places.items()
         }
-
-    def verdicts(self, labels: Sequence[str], alpha: float, *, rivals: bool) -> list[Verdict]:
-        """Against the baseline and, with `rivals`, against the best of the other losses."""
-        judged = [label for label in labels if label != self.baseline]
-        if not (self.baseline and judged):
-            return []
-        runs = self.runs if rivals else self.runs[[self.baseline, *judged]]
-        where = f"on {self.data} {self.under}" if self.has_one_dataset else self.under
-        metric = self.metric.name
-        return compare(
-            self.results, runs, self.baseline, metric, methods=judged, alpha=alpha, where=where
-        )
-
-    def _ranked(self, metric: Measure) -> pd.DataFrame:
-        scores = self.scores(metric.name)
-        beyond = scores.abs().fillna(0).to_numpy().max() + 1
-        return scores.fillna(-beyond if metric.higher_is_better else beyond)
 
     def _beats(self, ahead: str, behind: str, alpha: float) -> bool:
         if self.ranking:
@@ -130,30 +96,21 @@ Gains = dict[Standing, dict[str, Verdict]]  # over the baseline, by label
 
 def standings(results: Results, runs: Iterable[Record] | None = None) -> list[Standing]:
     """One for each condition, or several where its data sets differ in their losses or settings."""
-    places: dict[tuple[str, tuple[str, ...], str], dict[str, Record]] = defaultdict(dict)
+    places: dict[tuple[str, tuple[str, ...], str], dict[str, str]] = defaultdict(dict)
     for run in results.records.values() if runs is None else runs:
-        places[place_of(run)][run["label"]] = run
-    tables = defaultdict(list)
+        places[place_of(run)][run["label"]] = run["run"]
+    tables: dict[tuple[str, tuple[str, ...], frozenset[str]], Record] = defaultdict(dict)
     for (condition, setup, _), row in places.items():
-        if not all(run["failure"] for run in row.values()):
-            tables[condition, setup, frozenset(row)].append(row)
-    found = []
+        if finished := [results[key] for key in row.values() if not results[key]["failure"]]:
+            tables[condition, setup, frozenset(row)][data_name(finished[0])] = row
+    counts, found = Counter(condition for condition, _, _ in tables), []
     for (condition, setup, _), rows in tables.items():
-        firsts = [next(iter(row.values())) for row in rows]
-        namesakes = [other for name, other, _ in tables if name == condition]
-        marks = [text for text in setup if any(text not in other for other in namesakes)]
-        if namesakes.count(setup) > 1:
-            marks.append(listed(map(data_name, firsts), 1))
-        # Runs of an earlier release have no label for their condition.
-        title = condition_name(max(rows[0].values(), key=lambda run: run["condition_label"]))
-        title += f" ({', '.join(marks)})" if marks else ""
-        keys = [{label: run["run"] for label, run in row.items()} for row in rows]
-        frame = pd.DataFrame(keys, [*map(data_name, firsts)])
-        found.append(Standing("_".join([condition, *marks]), title, results, frame))
+        marks = [*setup, listed(rows, 1)] if counts[condition] > 1 else []
+        found.append(Standing(results, pd.DataFrame(list(rows.values()), list(rows)), marks))
     return found
 
 
-def in_order(table: Sequence[Standing]) -> list[str]:
+def in_order(table: Iterable[Standing]) -> list[str]:
     """The losses' labels, by the mean of their average ranks."""
     ranks = pd.concat([standing.average_ranks for standing in table], axis="columns")
     return list(ranks.mean(axis="columns").sort_values(kind="stable").index)
@@ -161,14 +118,9 @@ def in_order(table: Sequence[Standing]) -> list[str]:
 
 def gains_over_baseline(table: Sequence[Standing]) -> Gains:
     """Every loss under every condition, as one family of tests."""
-    count = sum(len(standing.places) - 1 for standing in table)
-    return {
-        standing: {
-            label: verdict
-            for label in standing.places
-            for verdict in standing.verdicts(
-                [label], ALPHA / max(count, 1) if standing.is_corrected else ALPHA, rivals=False
-            )
-        }
-        for standing in table
-    }
+    count, gains = sum(len(each.places) - 1 for each in table), {}
+    for each in table:
+        alpha = ALPHA / count if count and each.is_corrected else ALPHA
+        found = (each.verdicts([label], alpha, rivals=False) for label in each.places)
+        gains[each] = {verdict.method: verdict for verdict in itertools.chain(*found)}
+    return gains

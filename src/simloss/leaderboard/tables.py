@@ -1,139 +1,128 @@
-"""A board's tables."""
+"""A board's tables and figures."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pandas as pd
+from matplotlib.figure import Figure
 
+from simloss.files import safe_name
 from simloss.leaderboard.board import Board
-from simloss.leaderboard.standings import Gains, Standing, in_order
-from simloss.metrics import Measure
-from simloss.report.caveats import caveats
+from simloss.leaderboard.standings import SHOWN, Gains, Standing, in_order
+from simloss.report.figures import style
+from simloss.report.figures.critical_difference import cd_picture
 from simloss.report.methods import protocol_sentence
 from simloss.report.names import metric_in_text, series
-from simloss.report.numbers import gain_entry, gain_scale, in_percent, score_entry, spell_margin
-from simloss.report.table import BLANK, MISSING, Column, Entry, Table, number
+from simloss.report.numbers import gain_entry, gain_scale, score_entry, spell_margin
+from simloss.report.sections import Item
+from simloss.report.table import MISSING, Entry, Row, Table, number
 from simloss.report.verdicts import TONES, Verdict
 
 _MARKS = {"better": "▲", "worse": "▼", "equivalent": "=", "inconclusive": ""}
-_SHOWN = {
-    "Predictions": ("accuracy", "balanced_accuracy", "accuracy_last"),
-    "Calibration": ("nll", "nll_scaled", "ece", "ece_scaled"),
-}
+_STRONGEST = 5.0  # points of gain at which the map's colour stops deepening
 
 
 def caption(table: Sequence[Standing]) -> str:
-    """The protocol, and all that weakens any of the standings."""
-    protocol = protocol_sentence(table[0].finished)
-    if len(table) > 1:
-        protocol = f"{protocol.removesuffix('.')} (all this is {table[0].under})."
-    return " ".join([protocol, *weaknesses(table)])
+    """The protocol of the first standing, and all that weakens any of them."""
+    protocol = f"Under {table[0].title}: {protocol_sentence(table[0].finished)}"
+    return " ".join([protocol, *dict.fromkeys(text for each in table for text in each.caveats)])
 
 
-def weaknesses(table: Sequence[Standing]) -> list[str]:
-    return list(dict.fromkeys(text for each in table for text in caveats(each.records)))
-
-
-def _named(metrics: Mapping[Standing, Measure]) -> str:
-    """As in "accuracy (balanced accuracy under long tail 20)"."""
+def ranked_by(table: Iterable[Standing]) -> str:
+    """As in "accuracy, and balanced accuracy under Long tail 20"."""
+    metrics = {each.title: metric_in_text(each.metric) for each in table}
     usual = next(iter(metrics.values()))
-    others = [f"{metric_in_text(m)} {each.under}" for each, m in metrics.items() if m != usual]
-    return metric_in_text(usual) + (f" ({', '.join(others)})" if others else "")
-
-
-def _beside(board: Board, standing: Standing) -> Measure:
-    name = next(name for name in board.beside if name != standing.metric.name)
-    return standing.results.measure(name)
+    return ", and ".join([usual, *(f"{m} under {x}" for x, m in metrics.items() if m != usual)])
 
 
 def places_table(
-    board: Board, name: str, table: Sequence[Standing], caption: str, marked: Collection[str] = ()
+    board: Board, name: str, table: Sequence[Standing], marked: Collection[str] = ()
 ) -> Table:
-    """Each loss's group of places, and its scores."""
-    means = {
-        each: [each.scores(m.name).mean(skipna=False) for m in (each.metric, _beside(board, each))]
-        for each in table
-    }
+    """Each loss's group of places, its scores and its cost."""
     runs = pd.DataFrame([run for each in table for run in each.finished], columns=["label", "cost"])
     costs = runs.astype({"cost": float}).groupby("label")["cost"].median()
+    beside = {each: next(m for m in board.beside if m != each.metric.name) for each in table}
 
     def place(each: Standing, label: str) -> Entry:
         rank, (first, last) = each.average_ranks[label], each.groups[label]
         fields = {"place": each.places[label], "first": first, "last": last, "average rank": rank}
-        detail = "" if each.has_one_dataset else f"({rank:.1f})"
+        detail = f"({rank:.1f})" if each.ranking else ""
         return Entry(f"{first}–{last}" if first < last else str(first), detail, fields=fields)
 
     def score(each: Standing, label: str) -> Entry:
-        ranked, other = (found[label] for found in means[each])
-        if math.isnan(ranked):
+        metrics = each.metric.name, beside[each]
+        mean, other = (each.scores[metric][label].mean(skipna=False) for metric in metrics)
+        if math.isnan(mean):
             return Entry("failed", tone="bad")
-        text = f"{100 * ranked:.1f}" if in_percent(each.metric) else f"{ranked:.4g}"
         detail = "" if math.isnan(other) else f"({100 * other:.1f})"
-        return Entry(text, detail, fields={"mean": ranked, "beside": other})
+        return Entry(f"{100 * mean:.1f}", detail, fields={"mean": mean, "beside": other})
 
-    rows = [
-        [
-            Entry(label, marks="+" * (label in marked)),
-            *(
-                entry(each, label) if label in each.places else MISSING
-                for entry in (place, score)
-                for each in table
-            ),
-            number(costs.get(label), ".1f"),
-        ]
-        for label in in_order(table)
-    ]
-    columns = [Column(each.title, group) for group in ("Places", "Score") for each in table]
-    others = _named({each: _beside(board, each) for each in table})
-    ranked_by = _named({each: each.metric for each in table})
+    rows = []
+    for label in in_order(table):
+        row: Row = {"Loss": Entry(label, marks="+" * (label in marked))}
+        for group, entry in (("Places", place), ("Score", score)):
+            row |= {
+                (group, x.title): entry(x, label) if label in x.places else MISSING for x in table
+            }
+        rows.append(row | {"Cost": number(costs.get(label), ".1f")})
+    others = series((metric_in_text(x.results.measure(beside[x])) for x in table), "or")
     notes = [
-        f"Places go by {ranked_by}. A range spans the losses that the tests cannot tell "
-        f"from this one ({series(map(_test_of_places, table), 'or')}).",
-        f"Scores are means in percent, and the brackets hold {others}. Cost is the median run's "
-        "time over CE's on the same machine.",
+        f"Places go by {ranked_by(table)}. A range spans the losses that the tests cannot tell "
+        "from this one: Nemenyi's on the average ranks (in brackets), or else paired tests.",
+        f"Scores are means × 100, with {others} in brackets. Cost is the median run's time over "
+        "CE's on the same machine.",
         *(["+ The loss that is being placed."] if marked else []),
     ]
-    columns = [Column("Loss", left=True), *columns, Column("Cost")]
-    return Table(name, f"{board.title}: places", columns, rows, notes=notes, caption=caption)
+    return Table.of(name, f"{board.title}: places", rows, notes=notes, caption=caption(table))
 
 
-def _test_of_places(standing: Standing) -> str:
-    if not standing.has_one_dataset:
-        return "Nemenyi's test of the average ranks, which are in brackets"
-    if standing.is_corrected:
-        return "paired tests over the splits, with Bonferroni's correction"
-    return "paired tests over the seeds and test rows, each at 5% with no correction"
-
-
-def spell_mark(verdict: Verdict) -> str:
-    if verdict.outcome not in _MARKS or not verdict.metric:
-        return verdict.outcome
-    return f"{gain_scale(verdict.metric) * verdict.gain:+z.1f} {_MARKS[verdict.outcome]}".strip()
-
-
-def gains_table(board: Board, gains: Gains, caption: str) -> Table:
-    def entry(verdict: Verdict | None) -> Entry:
-        if verdict is None:
-            return MISSING
-        return Entry(spell_mark(verdict), fields={"gain": verdict.gain, "verdict": verdict.outcome})
-
-    rows = [
-        [Entry(label), *(entry(found.get(label)) for found in gains.values())]
-        for label in in_order(list(gains))
-        if any(label in found for found in gains.values())
+def gains_items(board: Board, gains: Gains) -> Iterator[Item]:
+    """The gains over CE, as a map and as a table."""
+    labels = [x for x in in_order(gains) if any(x in found for found in gains.values())]
+    marks = {each.title: [_mark(found.get(x)) for x in labels] for each, found in gains.items()}
+    lines = [
+        (label, each.name, each.metric.name, verdict.gain, *verdict.interval, verdict.outcome)
+        for each, found in gains.items()
+        for label, verdict in found.items()
     ]
-    columns = [Column("Loss", left=True), *(Column(each.title) for each in gains)]
-    title, notes = f"{board.title}: gains over CE", [gains_note(gains)]
-    return Table(f"{board.name}_gains", title, columns, rows, notes=notes, caption=caption)
+    columns = ["loss", "condition", "metric", "gain", "low", "high", "verdict"]
+    numbers, title = pd.DataFrame(lines, columns=columns), f"{board.title}: gains over CE"
 
+    def draw() -> Figure:
+        figure = style.blank(0.7 + 0.2 * len(labels), f"{title}, in points")
+        axes = figure.add_subplot(frame_on=False)
+        by_loss = numbers.pivot(index="loss", columns="condition", values="gain")
+        points = 100 * by_loss.reindex(index=labels, columns=[each.name for each in gains])
+        axes.imshow(points, "RdBu", vmin=-_STRONGEST, vmax=_STRONGEST, aspect="auto", alpha=0.6)
+        for x, column in enumerate(marks.values()):
+            for y, entry in enumerate(column):
+                axes.text(x, y, entry.text.replace(" ", ""), ha="center", va="center", size="small")
+        axes.set_xticks(range(len(marks)), list(marks), rotation=90 if style.width() < 6 else 0)
+        axes.set_yticks(range(len(labels)), [style.wrapped(x, 0.45) for x in labels])
+        axes.tick_params(length=0, labeltop=True, labelbottom=False)
+        return figure
 
-def gains_note(gains: Gains) -> str:
-    ranked_by = _named({each: each.metric for each in gains})
-    margins = series(spell_margin(each.metric) for each in gains)
-    return (
-        f"Points of {ranked_by}. ▲ is better than CE, ▼ worse, = within {margins}, and the "
-        f"rest is inconclusive. {_correction(gains)}"
+    note = (
+        f"Points of {ranked_by(gains)}. ▲ is better than CE, ▼ worse, = within "
+        f"{series(spell_margin(each.metric) for each in gains)}, and the rest is inconclusive. "
+        f"{_correction(gains)}"
     )
+    if labels:
+        text, rows = (
+            caption(list(gains)),
+            pd.DataFrame({"Loss": labels, **marks}).to_dict("records"),
+        )
+        yield style.Picture(f"{board.name}_map", title, f"{note} {text}", draw, numbers.copy)
+        yield Table.of(f"{board.name}_gains", title, rows, notes=[note], caption=text)
+
+
+def _mark(verdict: Verdict | None) -> Entry:
+    if verdict is None:
+        return MISSING
+    text = verdict.outcome
+    if verdict.metric and text in _MARKS:
+        text = f"{gain_scale(verdict.metric) * verdict.gain:+z.1f} {_MARKS[text]}".strip()
+    return Entry(text, fields={"gain": verdict.gain, "verdict": verdict.outcome})
 
 
 def _correction(gains: Gains) -> str:
@@ -143,63 +132,44 @@ def _correction(gains: Gains) -> str:
     return f"Each interval holds at 95% alone, with no correction for the {count} comparisons."
 
 
-def scores_table(board: Board, name: str, standing: Standing, gains: Gains | None = None) -> Table:
-    """Accuracy and calibration under one condition."""
-    results = standing.results
-    shown = [
-        (group, results.measure(metric))
-        for group, metrics in _SHOWN.items()
-        for metric in metrics
-        if standing.scores(metric).notna().any(axis=None)
-    ]
-
-    def column(metric: Measure) -> dict[str, Entry]:
-        means = standing.scores(metric.name).mean(skipna=False).dropna()
-        if standing.has_one_dataset:
-            samples = {
-                x: results.sample(standing.runs[x].iloc[0], metric.name) for x in means.index
-            }
-            return {
-                x: score_entry(s, metric, percent=True) for x, s in samples.items() if s is not None
-            }
-        ranks = standing.ranks(metric)
-        return {
-            str(label): Entry(
-                f"{mean:.{metric.digits}f}",
-                f"({ranks[label]:.1f})",
-                fields={"mean": mean, "average rank": ranks[label]},
-            )
-            for label, mean in means.items()
+def condition_items(
+    stem: str, standing: Standing, gains: Gains, marked: Collection[str] = ()
+) -> Iterator[Item]:
+    """One condition's CD diagram, and its table of accuracy and calibration."""
+    name, results, baseline = safe_name(standing.name), standing.results, standing.baseline
+    title = f"{standing.metric.label} under {standing.title}"
+    if standing.ranking:
+        losses = {
+            r["label"]: r["loss"] for r in standing.records if r["label"] in (baseline, *marked)
         }
+        yield cd_picture(
+            f"{stem}_cd_{name}", f"CD diagram: {title}", standing.ranking, title, losses
+        )
 
-    def judged(label: str) -> list[Entry]:
-        if not (verdict := gains[standing].get(label) if gains else None):
-            return [BLANK, BLANK] if gains else []
-        gain = gain_entry(verdict.gain, verdict.interval, standing.metric)
-        outcome = Entry(verdict.outcome, tone=TONES.get(verdict.outcome, ""))
-        return [gain if verdict.metric else MISSING, outcome]
-
-    entries = [column(metric) for _, metric in shown]
-    rows = [
-        [Entry(label), *judged(label), *(each.get(label, MISSING) for each in entries)]
-        for label in standing.places
-    ]
-    headings = [Column("Gain over CE", "Predictions"), Column("Verdict", "Predictions", left=True)]
-    columns = [Column("Loss", left=True), *(headings if gains else [])]
-    columns += [Column(metric.label, group) for group, metric in shown]
-    spread = (
-        "in percent, ± their deviation"
-        if standing.has_one_dataset
-        else "with average ranks in brackets"
-    )
+    rows: dict[str, Row] = {label: {"Loss": label} for label in standing.places}
+    for label, row in rows.items() if gains else ():
+        found = gains[standing].get(label)
+        gain = found and found.metric and gain_entry(found.gain, found.interval, found.metric)
+        row["Predictions", "Gain over CE"] = gain
+        row["Predictions", "Verdict"] = found and Entry(
+            found.outcome, tone=TONES.get(found.outcome, "")
+        )
+    for metric in map(results.measure, SHOWN):
+        ranks = standing.ranks(metric)
+        for label, mean in (
+            standing.scores[metric.name].mean(skipna=False).dropna().to_dict().items()
+        ):
+            fields = {"mean": mean, "average rank": ranks[label]}
+            entry = Entry(f"{mean:.{metric.digits}f}", f"({ranks[label]:.1f})", fields=fields)
+            sample = results.sample(standing.runs[label].iloc[0], metric.name)
+            if len(standing.runs) == 1 and sample is not None:
+                entry = score_entry(sample, metric, percent=True)
+            rows[label][SHOWN[metric.name], metric.label] = entry
     notes = [
-        f"Means on {standing.data}, {spread}. The order, and gains in points, go by "
-        f"{metric_in_text(standing.metric)}. {_correction(gains) if gains else ''}".strip(),
+        f"Means on {standing.data}, with average ranks or deviations. The order, and gains in "
+        f"points, go by {ranked_by([standing])}. {_correction(gains) if gains else ''}".strip(),
         "Scaled: after a temperature was fitted on the validation part, whose labels and classes "
         "are under the condition too.",
     ]
-    if ratios := sorted(filter(None, (run["reached_imbalance"] for run in standing.finished))):
-        span = " to ".join(dict.fromkeys(f"{ratio:.0f}" for ratio in (ratios[0], ratios[-1])))
-        notes.append(f"The largest class has {span} times the training rows of the smallest.")
-    title = f"{board.title}: {standing.title}"
-    return Table(name, title, columns, rows, notes=notes, caption=caption([standing]))
+    title, text = f"Scores under {standing.title}", caption([standing])
+    yield Table.of(f"{stem}_{name}", title, list(rows.values()), notes=notes, caption=text)

@@ -65,7 +65,7 @@ class Comparison:
 
     def picture(self) -> Picture:
         losses = {name: name for name in self.ranking.ranks}
-        return cd_picture(f"{self.name}_cd", self.title, "", self.ranking, self.title, losses)
+        return cd_picture(f"{self.name}_cd", self.title, self.ranking, self.title, losses)
 
     def _outcome(self, pair: Pair) -> str:
         gains = self.scores[pair.first] - self.scores[pair.second]

@@ -165,7 +165,7 @@ def _curve(search: Search, name: str, title: str) -> style.Picture:
 
     def draw() -> Figure:
         heights = [1.7, 1.7, 0.17 * len(options)]
-        figure = style.blank(max(7.0, 2.6 + 0.13 * len(trials)), sum(heights) + 1.2)
+        figure = style.blank(sum(heights) + 0.4, f"{title} ({table.protocol})")
         top, middle, bottom = figure.subplots(3, 1, sharex=True, height_ratios=heights)
         colours = style.colours(table.colours)
         handles: dict[str, Artist] = {}
@@ -196,7 +196,7 @@ def _curve(search: Search, name: str, title: str) -> style.Picture:
         bottom.set(xticks=[], ylim=(len(options) - 0.4, -0.6), xlim=(-0.7, len(trials) - 0.3))
         top.set(ylabel="Distance from\nthe paper", ylim=(0, None))
         middle.set_ylabel(f"Gain in {metric_in_text(metric)}\n{style.gain_axis(metric)}")
-        style.legend(figure, handles, f"{title} ({table.protocol})")
+        style.legend(figure, handles)
         return figure
 
     caption = (

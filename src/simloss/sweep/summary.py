@@ -24,7 +24,7 @@ def print_summaries(points: list[Point], failed: set[Cell], config_folders: list
         # A failed cell may still hold a run of older code, which must not pass for this one.
         sound = [point for point in own if point.cell not in failed]
         if summariser := own[0].asked.config["summariser"]:
-            jobs = [point.job for point in sound if point.job]
+            jobs = [point.job for point in own if point.job]
             print(pkgutil.resolve_name(summariser)(jobs, config_folders, tag or None))
         elif sound:
             text = summarise(

@@ -2,21 +2,18 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from simloss.metrics import Measure
 from simloss.report import agreement, ranking
 from simloss.report.figures import style
 from simloss.report.figures.critical_difference import cd_picture
 from simloss.report.figures.style import Picture
-from simloss.report.names import metric_in_text
+from simloss.report.names import metric_in_text, series
 from simloss.report.numbers import gain_scale
 from simloss.report.pivot import Pivot
 from simloss.report.tables import wins
@@ -24,6 +21,7 @@ from simloss.report.verdicts import Verdict
 
 _MOST_VERDICTS = 32
 _OUTCOME_COLOURS = {"better": "#0072B2", "worse": "#D55E00", "equivalent": style.INK}
+_BAND = "The grey band is the equivalence margin."
 
 
 def picture_title(pivot: Pivot, view: str, subject: str) -> str:
@@ -32,22 +30,30 @@ def picture_title(pivot: Pivot, view: str, subject: str) -> str:
     return f"{pivot.paper} {name}. {subject}" if name else subject
 
 
-def heading(pivot: Pivot) -> str:
-    """For a figure that is seen without its page."""
-    return f"{pivot.title} {pivot.setting}"
+def picture(
+    pivot: Pivot,
+    view: str,
+    subject: str,
+    caption: str,
+    draw: Callable[[], Figure],
+    numbers: Callable[[], pd.DataFrame],
+) -> Picture:
+    title = picture_title(pivot, view, subject)
+    return Picture(f"{pivot.name}_{view}", title, caption, draw, numbers)
+
+
+def blank(pivot: Pivot, height: float) -> Figure:
+    """Its title has the protocol and the runs' marks, since a figure may be seen by itself."""
+    return style.blank(height, f"{pivot.title} {pivot.setting}")
 
 
 def cd_pictures(pivot: Pivot) -> Iterator[Picture]:
     for metric in map(pivot.results.measure, pivot.metrics):
         if found := ranking.rank_scores(pivot.complete_scores(metric.name), metric):
-            yield cd_picture(
-                f"{pivot.name}_cd_{metric.name}",
-                picture_title(pivot, "ranks", f"CD diagram for {metric_in_text(metric)}"),
-                f"A bar joins methods that are not told apart. {ranking.spell_ranking(found)}",
-                found,
-                f"{metric.label}: {heading(pivot)}",
-                {column.column: pivot.colours[column.method] for column in pivot.contenders},
-            )
+            title = picture_title(pivot, "ranks", f"CD diagram for {metric_in_text(metric)}")
+            heading = f"{metric.label}: {pivot.title} {pivot.setting}"
+            losses = {column.column: pivot.colours[column.method] for column in pivot.contenders}
+            yield cd_picture(f"{pivot.name}_cd_{metric.name}", title, found, heading, losses)
 
 
 def wins_pictures(pivot: Pivot) -> Iterator[Picture]:
@@ -62,106 +68,64 @@ def wins_pictures(pivot: Pivot) -> Iterator[Picture]:
         won, lost = (Counter(pair[side] for pair in decided) for side in (0, 1))
         lines += [(metric, c.method, won[c.column], lost[c.column]) for c in pivot.contenders]
     numbers = pd.DataFrame(lines, columns=["metric", "method", "wins", "losses"])
+    subject = "Significant wins minus losses"
 
     def draw() -> Figure:
-        figure, panels = style.panels(1, len(pivot.metrics), 3.8 * len(pivot.metrics), 3.0)
-        colours = style.colours(pivot.colours)
-        for axes, metric in zip(panels, pivot.metrics, strict=True):
-            part = numbers[numbers["metric"] == metric]
-            places, net = range(len(part)), part["wins"] - part["losses"]
-            bars = axes.bar(places, net, 0.6, color=part["method"].map(colours))
-            texts = [f"{a} − {b}" for a, b in zip(part["wins"], part["losses"], strict=True)]
-            axes.bar_label(bars, texts, padding=2, size="small")
-            axes.set_xticks(places, part["method"], size="small")
-            axes.axhline(0, color=style.GREY, linewidth=0.8)
-            axes.use_sticky_edges = False
-            axes.margins(y=0.15)
-            axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
-            axes.set(title=pivot.results.measure(metric).label, ylabel="Significant wins − losses")
-        style.title(figure, heading(pivot))
-        return figure
+        metrics = numbers["metric"].map(lambda name: pivot.results.measure(name).label)
+        net = numbers["wins"] - numbers["losses"]
+        return _bars(pivot, numbers.assign(row=metrics, value=net, published=np.nan), subject)
 
-    title = picture_title(pivot, "wins", "Significant wins minus losses")
-    caption = (
-        "Each method against every other on each data set, by the t-test of the table's marks."
-    )
-    yield Picture(f"{pivot.name}_wins", title, caption, draw, numbers.copy)
+    caption = "Each method meets every other on each data set, by the t-test of the table's marks."
+    yield picture(pivot, "wins", subject, caption, draw, numbers.copy)
 
 
 def bar_pictures(pivot: Pivot) -> Iterator[Picture]:
-    metric, columns = pivot.results.measure(pivot.metrics[0]), pivot.contenders
-    rows = list(dict.fromkeys(cell.row for cell in pivot.filled))
+    metric = pivot.results.measure(pivot.metrics[0])
     lines = [x for x in agreement.lines_of(pivot) if "protocol=" not in x.reason]
     printed = {(x.row, x.column): x.value for x in lines if x.metric == metric.name}
-    cells = [pivot.at[row, column.column] for column in columns for row in rows]
-    numbers = pd.DataFrame(
-        {
-            "dataset": [pivot.marked(cell.row) for cell in cells],
-            "method": [cell.method for cell in cells],
-            metric.name: [pivot.mean(cell, metric.name) for cell in cells],
-            "published": [printed.get((cell.row, cell.column), np.nan) for cell in cells],
-        }
-    )
+    means = [
+        (pivot.marked(c.row), c.method, pivot.mean(c, metric.name), printed.get((c.row, c.column)))
+        for c in pivot.filled
+    ]
+    numbers = pd.DataFrame(means, columns=["dataset", "method", metric.name, "published"])
+    subject = f"Mean {metric_in_text(metric)}"
 
     def draw() -> Figure:
-        height = 1 + len(rows) * max(0.4, 0.075 * (len(columns) + 1))
-        figure = style.blank(6.0, min(height, style.TALLEST - 1))
-        axes, colours = figure.add_subplot(), style.colours(pivot.colours)
-        step, shifts = 0.84 / len(columns), np.arange(len(columns)) - (len(columns) - 1) / 2
-        y = (np.arange(len(rows)) + step * shifts[:, None]).ravel()
-        bars = axes.barh(y, numbers[metric.name], 0.9 * step, color=numbers["method"].map(colours))
-        handles: dict[str, Artist] = dict(zip(numbers["method"], bars, strict=True))
-        if printed:
-            handles["Published"] = axes.scatter(
-                numbers["published"],
-                y,
-                11,
-                "white",
-                marker="D",
-                edgecolor="black",
-                lw=0.7,
-                zorder=3,
-            )
-        axes.set_yticks(range(len(rows)), [style.wrapped(pivot.marked(row), 14) for row in rows])
-        axes.set(xlabel=f"Mean {metric_in_text(metric)}", ylim=(len(rows) - 0.45, -0.55))
-        axes.grid(axis="x")
-        style.legend(figure, handles, heading(pivot))
-        return figure
+        bars = numbers.assign(row=numbers["dataset"], value=numbers[metric.name])
+        return _bars(pivot, bars, subject)
 
-    title = picture_title(pivot, "bars", f"Mean {metric_in_text(metric)} of each method")
     caption = "Bars are our results" + ("; diamonds are the paper's." if printed else ".")
-    yield Picture(f"{pivot.name}_bars", title, caption, draw, numbers.copy)
+    yield picture(pivot, "bars", subject, caption, draw, numbers.copy)
+
+
+def _bars(pivot: Pivot, bars: pd.DataFrame, label: str) -> Figure:
+    """`bars` has each one's row, method, value and published value."""
+    figure, colours = blank(pivot, min(0.8 + 0.1 * len(bars), 8)), style.colours(pivot.colours)
+    axes, thickness = figure.add_subplot(xlabel=label), 0.75 / bars["row"].value_counts().max()
+    y = style.by_row(axes, bars["row"])
+    axes.barh(y, bars["value"], thickness, color=bars["method"].map(colours))
+    (diamonds,) = axes.plot(bars["published"].astype(float), y, "D", c="white", mec="black")
+    axes.grid(axis="x")
+    published = {"Published": diamonds} if bars["published"].notna().any() else {}
+    style.legend(figure, {method: colours[method] for method in bars["method"]} | published)
+    return figure
 
 
 def interval_pictures(pivot: Pivot) -> Iterator[Picture]:
     metric = pivot.results.measure(pivot.metrics[0])
-    gains = [(cell, gain) for cell in pivot.filled if (gain := pivot.gain(cell, metric.name))]
-    if not gains:
-        return
+    gains = {cell: gain for cell in pivot.filled if (gain := pivot.gain(cell, metric.name))}
     lines = [
-        (pivot.marked(cell.row), cell.method, gain.mean, *gain.interval) for cell, gain in gains
+        (pivot.marked(c.row), c.method, gain.mean, *gain.interval) for c, gain in gains.items()
     ]
     numbers = pd.DataFrame(lines, columns=["dataset", "method", "gain", "low", "high"])
-    rows, methods = (list(numbers[name].unique()) for name in ("dataset", "method"))
-    baseline = gains[0][0].baseline
+    subject = f"Gain over {series((cell.baseline for cell in gains), 'or')}"
 
     def draw() -> Figure:
-        pitch = max(0.2, 0.07 * (len(methods) + 1))
-        figure = style.blank(6.5, min(1.3 + pitch * len(rows), style.TALLEST - 0.7))
-        axes, colours = figure.add_subplot(), style.colours(pivot.colours)
-        handles: dict[str, Artist] = {}
-        for index, method in enumerate(methods):
-            own = numbers[numbers["method"] == method]
-            shift = (index - (len(methods) - 1) / 2) / (len(methods) + 1)
-            y = own["dataset"].map(rows.index) + shift
-            handles[method] = _intervals(axes, own, y, [colours[method]] * len(own), metric)
-        _gain_axes(axes, rows, metric, baseline)
-        style.legend(figure, handles, heading(pivot))
-        return figure
+        return _intervals(pivot, numbers, style.colours(pivot.colours), subject, metric)
 
-    title = picture_title(pivot, "intervals", f"Gain over {baseline} on each data set")
-    caption = "Means with 95% intervals. The grey band is the equivalence margin."
-    yield Picture(f"{pivot.name}_intervals", title, caption, draw, numbers.copy)
+    if gains:
+        caption = f"Means with 95% intervals. {_BAND}"
+        yield picture(pivot, "intervals", subject, caption, draw, numbers.copy)
 
 
 def verdict_pictures(pivot: Pivot, verdicts: Sequence[Verdict]) -> Iterator[Picture]:
@@ -170,56 +134,31 @@ def verdict_pictures(pivot: Pivot, verdicts: Sequence[Verdict]) -> Iterator[Pict
     if not (judged and (metric := judged[0].metric)):
         return
     shown = [each for each in judged if each.metric == metric][:_MOST_VERDICTS]
-    one_place = len({each.where for each in shown}) == 1 and not any(v.failures for v in shown)
-    lines = [
-        (v.method if one_place else f"{v.method} {v.where}".strip(), v.gain, *v.interval, v.outcome)
-        for v in shown
-    ]
+    lines = [(f"{v.method} {v.where}".strip(), v.gain, *v.interval, v.outcome) for v in shown]
     numbers = pd.DataFrame(lines, columns=["method", "gain", "low", "high", "outcome"])
+    subject = f"Gain over {series((each.against for each in shown), 'or', most=2)}"
 
     def draw() -> Figure:
-        figure = style.blank(6.5, 1.1 + 0.22 * len(shown))
-        axes = figure.add_subplot()
-        colours = [_OUTCOME_COLOURS.get(each.outcome, style.GREY) for each in shown]
-        _intervals(axes, numbers, numbers.index, colours, metric)
-        against = {each.against for each in shown}
-        _gain_axes(
-            axes,
-            list(numbers["method"]),
-            metric,
-            min(against) if len(against) == 1 else "the baseline",
-        )
-        outcomes = axes.secondary_yaxis("right")
-        outcomes.set_yticks(numbers.index, numbers["outcome"], size="small")
-        outcomes.tick_params(length=0)
-        outcomes.spines[:].set_visible(False)
-        style.title(figure, heading(pivot))
-        return figure
+        colours = {v.outcome: _OUTCOME_COLOURS.get(v.outcome, style.GREY) for v in shown}
+        gains = numbers.rename(columns={"method": "dataset", "outcome": "method"})
+        return _intervals(pivot, gains, colours, subject, metric)
 
-    caption = "The intervals hold together at 95%. The grey band is the equivalence margin."
-    if len(shown) < len(judged):
-        caption += f" It shows {len(shown)} of the {len(judged)} verdicts."
-    title = "Gain over the standard loss"
-    yield Picture(f"{pivot.name}_intervals", title, caption, draw, numbers.copy)
+    caption = f"{len(shown)} of {len(judged)} verdicts, whose intervals hold together at 95%."
+    yield picture(pivot, "intervals", subject, f"{caption} {_BAND}", draw, numbers.copy)
 
 
 def _intervals(
-    axes: Axes, gains: pd.DataFrame, y: "pd.Series | pd.Index", colours: list[str], metric: Measure
-) -> Artist:
-    gain, low, high = gain_scale(metric) * gains[["gain", "low", "high"]].to_numpy().T
-    axes.hlines(y, low, high, colours, linewidth=1.2)
-    return axes.scatter(gain, y, 14, colours, linewidths=0, zorder=3)
-
-
-def _gain_axes(axes: Axes, names: list[str], metric: Measure, baseline: str) -> None:
-    margin, room = gain_scale(metric) * metric.margin, 0.4 * style.width(6.5)
-    axes.axvspan(-margin, margin, color="#E8E8E8", linewidth=0, zorder=0)
-    axes.axvline(0, color=style.GREY, linewidth=0.8, zorder=1)
-    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
-    axes.set_yticks(
-        range(len(names)), [style.fitted(n, room, "small", 2) for n in names], size="small"
-    )
-    axes.tick_params(axis="y", length=0)
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    label = f"Gain in {metric_in_text(metric)} over {baseline} {style.gain_axis(metric)}"
-    axes.set_xlabel(style.fitted(label, room))
+    pivot: Pivot, gains: pd.DataFrame, colours: Mapping[str, str], subject: str, metric: Measure
+) -> Figure:
+    """A row for each `dataset` of `gains`, and a colour for each `method`."""
+    figure = blank(pivot, min(0.7 + 0.2 * gains["dataset"].nunique() + 0.05 * len(gains), 8))
+    axes, scale, inks = figure.add_subplot(), gain_scale(metric), gains["method"].map(colours)
+    y = style.by_row(axes, gains["dataset"])
+    axes.axvspan(-scale * metric.margin, scale * metric.margin, color="#E8E8E8", linewidth=0)
+    axes.axvline(0, color=style.GREY, linewidth=0.8)
+    axes.hlines(y, scale * gains["low"], scale * gains["high"], list(inks))
+    axes.scatter(scale * gains["gain"], y, c=list(inks), zorder=3)
+    label = f"{subject} in {metric_in_text(metric)} {style.gain_axis(metric)}"
+    axes.set_xlabel(style.wrapped(label, 0.55))
+    style.legend(figure, {method: colours[method] for method in gains["method"]})
+    return figure

@@ -1,197 +1,87 @@
-"""Demšar's critical difference diagram, laid out in inches so that labels never meet."""
+"""Demšar's critical difference diagram."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 
-import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from simloss.report.figures import style
-from simloss.report.figures.style import GREY, Picture, fitted, line_height, text_width
-from simloss.report.ranking import state_p
+from simloss.report.ranking import spell_ranking, state_p
 from simloss.stats.ranks import Ranking
-from simloss.text import counted
 
 _MOST_FANNED = 10  # with more methods, their lines cannot be followed through the bars
-_MARGIN = 0.06
-_GAP = 0.05  # between a label and its line
-_BAR = 0.09  # from one group's bar to the next
-_LONGEST_LABEL = 2.3
-
-# Draws below y = 0 and from x = 0 to the width, and returns the lowest y
-Body = Callable[[Axes, Ranking, Mapping[str, str], float], float]
 
 
 def cd_picture(
-    name: str,
-    title: str,
-    caption: str,
-    ranking: Ranking,
-    heading: str,
-    losses: Mapping[str, str],
-) -> Picture:
+    name: str, title: str, ranking: Ranking, heading: str, losses: Mapping[str, str]
+) -> style.Picture:
     """`heading` stands in the figure. `losses` gives each label's loss, for its colour."""
+    numbers = pd.DataFrame(ranking.ranks.items(), columns=["method", "average_rank"])
+    numbers["groups"] = numbers["method"].map(ranking.groups_of)
+    numbers = numbers.assign(cd=ranking.cd, p_value=ranking.p_value, datasets=ranking.datasets)
 
     def draw() -> Figure:
         return cd_diagram(ranking, heading, style.colours(losses))
 
-    def numbers() -> pd.DataFrame:
-        ranks = pd.DataFrame(ranking.ranks.items(), columns=["method", "average_rank"])
-        groups = [*map(ranking.groups_of, ranking.ranks)]
-        return ranks.assign(
-            groups=groups, cd=ranking.cd, p_value=ranking.p_value, datasets=ranking.datasets
-        )
-
-    return Picture(name, title, caption, draw, numbers)
+    caption = f"A bar joins methods that are not told apart. {spell_ranking(ranking)}"
+    return style.Picture(name, title, caption, draw, numbers.copy)
 
 
-def cd_diagram(ranking: Ranking, title: str, colours: Mapping[str, str] | None = None) -> Figure:
-    """The best method comes first, and a bar joins methods that the tests do not tell apart.
-
-    A few methods fan out from the axis. Many, or too many for the width, get a row each.
-    """
-    count, sides = len(ranking.ranks), sum(_sides(ranking))
-    natural = max(3.0, 0.36 * count) + sides if count <= _MOST_FANNED else 5.2
-    width = style.width(natural + 2 * _MARGIN)
-    room = width - 2 * _MARGIN
-    fits = room - sides >= max(1.2, 1.3 * line_height() * count)
-    body: Body = _fanned if count <= _MOST_FANNED and fits else _in_rows
-
-    figure = Figure()
-    figure.set_layout_engine("none")  # whatever the style says
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.set_axis_off()
-    bottom = body(axes, ranking, colours or {}, room) - _GAP
-    heading = fitted(title, room)
-    axes.text(room / 2, _GAP, heading, ha="center", va="bottom")
-    datasets, p_value = counted(ranking.datasets, "data set"), state_p(ranking.p_value)
-    sentences = [f"Average rank over {datasets}; 1 is best.", f"Friedman {p_value}"]
-    footnote = " ".join(sentences)
-    if text_width(footnote, "small") > room:
-        footnote = "\n".join(fitted(sentence, room, "small") for sentence in sentences)
-    axes.text(room / 2, bottom, footnote, ha="center", va="top", size="small")
-    top = _GAP + _height(heading) + _MARGIN
-    bottom -= _height(footnote, "small") + _MARGIN
-    axes.set(xlim=(-_MARGIN, room + _MARGIN), ylim=(bottom, top))
-    figure.set_size_inches(width, top - bottom)
+def cd_diagram(ranking: Ranking, title: str, colours: Mapping[str, str]) -> Figure:
+    """A few methods fan out from the axis. Many, or too many for the width, get a row each."""
+    count, bars = len(ranking.ranks), [group for group in ranking.groups if len(group) > 1]
+    labels = [f"{style.wrapped(name, 0.45)} ({rank:.2f})" for name, rank in ranking.ranks.items()]
+    fanned = count <= _MOST_FANNED and max(map(len, labels)) < style.letters(0.42)
+    rows = count / 2 + len(bars) / 2 + 1 if fanned else count
+    height = 0.05 + 0.12 * max(len(label.splitlines()) for label in labels)
+    figure = style.blank(0.9 + height * rows, title)
+    ruler, axes = figure.subplots(2, sharex=True, height_ratios=[0.1, height * rows])
+    ruler.plot([1, 1 + ranking.cd], [0, 0], "|-", color=style.INK, markersize=6)
+    ruler.set_title(f"CD = {ranking.cd:.2f}", loc="left", pad=1)
+    ruler.set_axis_off()
+    inks = [colours.get(name, style.GREY) for name in ranking.ranks]
+    (_fanned if fanned else _in_rows)(axes, ranking, labels, inks, bars)
+    axes.set_xticks(range(1, count + 1, math.ceil(count / style.letters(0.15))))
+    axes.xaxis.tick_top()
+    axes.tick_params("y", length=0)
+    axes.spines[:].set_visible(False)
+    axes.spines["top"].set(visible=True, bounds=(1, count))
+    footnote = f"Average rank over {ranking.datasets:,} data sets; 1 is best. Friedman"
+    figure.supxlabel(style.wrapped(f"{footnote} {state_p(ranking.p_value)}", 1), size="small")
     return figure
 
 
-def _fanned(axes: Axes, ranking: Ranking, colours: Mapping[str, str], room: float) -> float:
-    left, right = _sides(ranking)
-    x, axis = _rank_axis(axes, ranking, (left, room - right), (1, len(ranking.ranks)), room)
-    bars = _bars(ranking)
-    for level, group in enumerate(bars, start=1):
-        ends = [x(ranking.ranks[group[0]]), x(ranking.ranks[group[-1]])]
-        others = [x(rank) for name, rank in ranking.ranks.items() if name not in group]
-        # The overhang stops short of the next line, which the bar would seem to take in.
-        overhang = min([0.04, *(abs(other - end) / 3 for other in others for end in ends)])
-        _line(axes, [ends[0] - overhang, ends[1] + overhang], [axis - _BAR * level] * 2, 3)
-
-    bottom = axis
-    edges = (left - _elbow(), room - right + _elbow())
-    for side, edge, names in zip((-1, 1), edges, _halves(ranking), strict=True):
-        y = axis - 0.12 - _BAR * len(bars)
-        outward, inward = ("right", "left") if side < 0 else ("left", "right")
-        for name in names:
-            label, rank = fitted(name, _LONGEST_LABEL), ranking.ranks[name]
-            step = _GAP + _height(label)
-            y -= step / 2
-            _line(axes, [x(rank), x(rank), edge], [axis, y, y], 1.4, colours.get(name, GREY))
-            axes.text(edge + side * _GAP, y, label, ha=outward, va="center")
-            axes.text(edge, y + 0.015, f"{rank:.2f}", ha=inward, va="bottom", size="small")
-            y -= step / 2
-        bottom = min(bottom, y)
-    return bottom
-
-
-def _in_rows(axes: Axes, ranking: Ranking, colours: Mapping[str, str], room: float) -> float:
-    """Each row has a name, its rank and a dot; the bars stand upright on the right."""
-    size = "small" if style.narrow() else "medium"
-    labels = {name: fitted(name, min(_LONGEST_LABEL, 0.42 * room), size) for name in ranking.ranks}
-    names_end = max(text_width(label, size) for label in labels.values())
-    ranks_end = names_end + 1.5 * _GAP + text_width(f"{len(labels):.2f}", "small")
-    bars = _bars(ranking)
-    pitch = min(_BAR, 0.35 * (room - ranks_end) / max(len(bars), 1))
-    span = ranks_end + 2 * _GAP, room - pitch * len(bars) - 2 * _GAP
-    ranks = list(ranking.ranks.values())
-    limits = math.floor(min(ranks) - 1e-9) or 1, min(len(ranks), math.ceil(max(ranks) + 1e-9))
-    x, y = _rank_axis(axes, ranking, span, limits, room)
-
-    rows = {}
-    for index, (name, label) in enumerate(labels.items()):
-        step, rank = 0.02 + _height(label, size), ranking.ranks[name]
-        rows[name], middle = (y, y - step), y - step / 2
-        if index % 2:
-            axes.fill_between([0, room], y, y - step, color=GREY, alpha=0.1, linewidth=0)
-        axes.text(names_end, middle, label, ha="right", va="center", size=size)
-        axes.text(ranks_end, middle, f"{rank:.2f}", ha="right", va="center", size="small")
-        axes.plot(x(rank), middle, "o", color=colours.get(name, GREY), markersize=4.5)
-        y -= step
-    for level, group in enumerate(bars):
-        ends = [rows[group[0]][0] - 0.03, rows[group[-1]][1] + 0.03]
-        across = room - pitch * (len(bars) - level - 0.5)
-        _line(axes, [across] * 2, ends, min(3, 0.55 * 72 * pitch))
-    return y
-
-
-def _rank_axis(
-    axes: Axes, ranking: Ranking, span: tuple[float, float], limits: tuple[int, int], room: float
-) -> tuple[Callable[[float], float], float]:
-    """Draw the critical difference and the axis. Returns where a rank lies, and the axis's y."""
-    (start, end), (low, high), line = span, limits, line_height("small")
-    unit = (end - start) / (high - low)
-
-    def x(rank: float) -> float:
-        return start + (rank - low) * unit
-
-    overlong = " (longer than the axis)" if ranking.cd > high - low else ""
-    label = f"CD = {ranking.cd:.2f}{overlong}"
-    axes.text(min(start, room - text_width(label, "small")), -0.02, label, va="top", size="small")
-    ends, y = [start, x(min(low + ranking.cd, high))], -line - 0.07
-    _line(axes, ends, [y, y])
-    for each in ends:
-        _line(axes, [each, each], [y - 0.03, y + 0.03])
-    y -= line + 0.13
-    _line(axes, span, [y, y])
-    step = next(n for n in (1, 2, 5, 10, 20, 50, high) if n * unit > 1.5 * line or n >= high)
-    for tick in range(low, high + 1):
-        numbered = tick % step == 0
-        _line(axes, [x(tick)] * 2, [y, y + (0.05 if numbered else 0.025)], 0.8)
-        if numbered:
-            axes.text(x(tick), y + 0.06, str(tick), ha="center", va="bottom", size="small")
-    return x, y
-
-
-def _line(
-    axes: Axes, xs: Sequence[float], ys: Sequence[float], points: float = 1, colour: str = ""
+def _fanned(
+    axes: Axes, ranking: Ranking, labels: list[str], inks: list[str], bars: list[list[str]]
 ) -> None:
-    """In the text's colour unless it has its own, and then under the bars."""
-    ink, layer = colour or mpl.rcParams["text.color"], 2 if colour else 3
-    axes.plot(xs, ys, "-", color=ink, linewidth=points, zorder=layer, solid_capstyle="butt")
+    """The better half is named on the left and the rest on the right, under the bars."""
+    count, half = len(labels), math.ceil(len(labels) / 2)
+    left, right = 1 - 0.02 * count, max(count, 1 + ranking.cd) + 0.02 * count
+    rows = [1 + len(bars) / 2 + min(place, count - 1 - place) for place in range(count)]
+    for place, (rank, y) in enumerate(zip(ranking.ranks.values(), rows, strict=True)):
+        axes.plot([rank, rank, left if place < half else right], [0, y, y], "-", color=inks[place])
+    for level, group in enumerate(bars, start=1):
+        ranks = [ranking.ranks[name] for name in group]
+        axes.plot(ranks, [level / 2] * len(group), "o-", color=style.INK, lw=2.5, markersize=4)
+    axes.set(xlim=(left, right), ylim=(max(rows) + 0.5, 0))
+    axes.set_yticks(rows[:half], labels[:half])
+    other_side = axes.secondary_yaxis("right")
+    other_side.set_yticks(rows[half:], labels[half:])
+    other_side.tick_params(length=0)
+    other_side.spines[:].set_visible(False)
 
 
-def _bars(ranking: Ranking) -> list[list[str]]:
-    return [group for group in ranking.groups if len(group) > 1]
-
-
-def _halves(ranking: Ranking) -> tuple[list[str], list[str]]:
-    names, half = list(ranking.ranks), math.ceil(len(ranking.ranks) / 2)
-    return names[:half], names[half:][::-1]
-
-
-def _sides(ranking: Ranking) -> list[float]:
-    """The room that fanned labels need to the left and to the right of the axis."""
-    widths = ([text_width(fitted(n, _LONGEST_LABEL)) for n in half] for half in _halves(ranking))
-    return [max(each) + _GAP + _elbow() for each in widths]
-
-
-def _elbow() -> float:
-    """From the axis's end to the labels; the rank is written here."""
-    return text_width("10.00", "small")
-
-
-def _height(text: str, size: str = "medium") -> float:
-    return line_height(size) * (text.count("\n") + 1)
+def _in_rows(
+    axes: Axes, ranking: Ranking, labels: list[str], inks: list[str], bars: list[list[str]]
+) -> None:
+    """Each method has a row with a dot, and the bars stand upright on the right."""
+    count, names = len(labels), list(ranking.ranks)
+    axes.scatter(list(ranking.ranks.values()), range(count), 20, inks)
+    for level, group in enumerate(bars, start=1):
+        first, last = names.index(group[0]), names.index(group[-1])
+        axes.vlines(count * (1 + 0.03 * level), first - 0.3, last + 0.3, style.INK, linewidth=2)
+    axes.set_yticks(range(count), labels)
+    axes.set_ylim(count - 0.5, -0.7)
+    axes.grid(axis="y")

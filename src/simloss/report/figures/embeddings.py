@@ -5,23 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from simloss.errors import SimlossError
 from simloss.files import atomic_write, safe_name
 from simloss.locations import Locations
 from simloss.report.figures import style
-from simloss.report.figures.comparisons import heading, picture_title
+from simloss.report.figures.comparisons import blank, picture
 from simloss.report.figures.style import Picture
 from simloss.report.pivot import Pivot
 from simloss.report.results import Results
 
 _SAMPLES = 10
-# Tol's muted colours, which stay apart for colour-blind readers
-_CLASS_COLOURS = np.array(
-    "#332288 #88CCEE #44AA99 #117733 #999933 #DDCC77 #CC6677 #882255 #AA4499 #555555".split()  # noqa: SIM905
-)
 
 
 def embedding_map(results: Results, key: str) -> np.ndarray | None:
@@ -64,62 +59,45 @@ def project(embeddings: np.ndarray) -> np.ndarray:
 
 
 def tsne_pictures(pivot: Pivot) -> Iterator[Picture]:
-    results, columns = pivot.results, pivot.columns
-    cells = [
-        cell
-        for cell in pivot.at.values()
-        if cell.run
-        and ("tsne" in results.arrays.get(cell.run, {}) or _embeddings(results, cell.run))
-    ]
-    rows = list(dict.fromkeys(cell.row for cell in cells))
+    results = pivot.results
+    runs = {cell: cell.run for cell in pivot.at.values() if cell.run}
+    kept = {key for key, arrays in results.arrays.items() if "tsne" in arrays}
+    rows = {cell.row for cell, run in runs.items() if run in kept or _embeddings(results, run)}
+    cells = [cell for cell in pivot.at.values() if cell.row in rows]
+
+    def maps() -> list[np.ndarray]:
+        found = (embedding_map(results, cell.run) if cell.run else None for cell in cells)
+        return [np.empty((0, 3)) if points is None else points for points in found]
 
     def numbers() -> pd.DataFrame:
-        points = [
-            (pivot.marked(cell.row), cell.method, embedding_map(results, cell.run))
-            for cell in cells
-        ]
-        lines = [(*names, *point) for *names, found in points for point in found]  # type: ignore[union-attr]
+        names = ((pivot.marked(cell.row), cell.method) for cell in cells)
+        lines = [(*name, *x) for name, points in zip(names, maps(), strict=True) for x in points]
         return pd.DataFrame(lines, columns=["dataset", "method", "x", "y", "class"])
 
     def draw() -> Figure:
-        width = style.width(2 * len(columns) + 0.3)
-        side = min(2, (width - 0.3) / len(columns))
-        figure, panels = style.panels(len(rows), len(columns), width, 0.9 * side * len(rows) + 0.5)
-        size = "small" if side < 1.4 else "medium"
-        places = [cell for row in rows for cell in pivot.by_row[row]]
-        for axes, cell in zip(panels, places, strict=True):
-            _draw_map(axes, embedding_map(results, cell.run) if cell.run else None, side)
-            if cell.row == rows[0]:
-                axes.set_title(style.fitted(cell.method, 0.95 * side, size), size=size)
-            if cell.column == columns[0].column:
-                axes.set_ylabel(
-                    style.fitted(pivot.marked(cell.row), 0.85 * side, size, 3), size=size
-                )
-        style.title(figure, heading(pivot))
+        across = len(pivot.columns)
+        figure = blank(pivot, 0.3 + len(rows) * min(2, 0.9 * style.width() / across))
+        for index, (cell, points) in enumerate(zip(cells, maps(), strict=True)):
+            axes = figure.add_subplot(len(rows), across, index + 1, xticks=[], yticks=[])
+            axes.spines[:].set(visible=True, color="#CCCCCC")
+            if len(points) and np.isfinite(points).all():
+                x, y, classes = points.T
+                axes.scatter(x, y, 4, classes % 10, cmap="tab10", vmin=0, vmax=9, linewidths=0)
+            else:
+                why = "Collapse" if np.isnan(points).any() else "Not finite"
+                axes.text(0.5, 0.5, why if len(points) else "Not run", ha="center", size="small")
+            if index < across:
+                axes.set_title(style.wrapped(cell.method, 1 / across))
+            if index % across == 0:
+                axes.set_ylabel(style.wrapped(pivot.marked(cell.row), 1 / across), size="small")
         return figure
 
     caption = (
         "Up to 500 test rows of the first split. Colour is the class, and repeats beyond ten "
-        "classes. t-SNE's axes have no unit."
+        "classes. In a collapse, all embeddings are equal."
     )
     if rows:
-        title = picture_title(pivot, "tsne", "t-SNE of the last hidden layer")
-        yield Picture(f"{pivot.name}_tsne", title, caption, draw, numbers)
-
-
-def _draw_map(axes: Axes, points: np.ndarray | None, inches: float) -> None:
-    axes.set(xticks=[], yticks=[])
-    axes.spines[:].set(visible=True, color="#CCCCCC")
-    if points is not None and np.isfinite(points).all():
-        colours = _CLASS_COLOURS[points[:, 2].astype(int) % len(_CLASS_COLOURS)]
-        axes.scatter(points[:, 0], points[:, 1], s=3 * inches, c=colours, linewidths=0)
-        return
-    label = "Not run"
-    if points is not None:
-        equal = np.isnan(points).any()
-        label = "Collapse: all embeddings are equal" if equal else "Embeddings not finite"
-    label = style.fitted(label, 0.8 * inches, "small")
-    axes.text(0.5, 0.5, label, ha="center", va="center", size="small", transform=axes.transAxes)
+        yield picture(pivot, "tsne", "t-SNE of the last hidden layer", caption, draw, numbers)
 
 
 def sample_pictures(pivot: Pivot) -> Iterator[Picture]:
@@ -132,20 +110,16 @@ def sample_pictures(pivot: Pivot) -> Iterator[Picture]:
             with contextlib.suppress(SimlossError):  # damaged files are for `simloss run` to name
                 if found := sample_images(cell.dataset, Locations.from_environment(), _SAMPLES):
                     images[pivot.marked(row)] = found
-
-    def numbers() -> pd.DataFrame:
-        return pd.DataFrame({"dataset": list(images), "images": [*map(len, images.values())]})
+    numbers = pd.DataFrame({"dataset": list(images), "images": [*map(len, images.values())]})
 
     def draw() -> Figure:
-        figure, panels = style.panels(len(images), 1, 6.4, 0.95 * len(images))
-        for axes, (name, found) in zip(panels, images.items(), strict=True):
-            padding = ((0, 0), (0, 4), (0, 0))
-            axes.imshow(np.hstack([np.pad(each, padding, constant_values=255) for each in found]))
-            axes.set_title(name, loc="left", pad=3)
+        figure = style.blank(0.95 * len(images))
+        for index, (name, found) in enumerate(images.items(), start=1):
+            axes = figure.add_subplot(len(images), 1, index, title=name)
+            axes.imshow(np.hstack(found))
             axes.set_axis_off()
         return figure
 
     caption = "Drawn from the data on this machine. The images belong to their data sets' makers."
     if images:
-        title = picture_title(pivot, "samples", "Sample images")
-        yield Picture(f"{pivot.name}_samples", title, caption, draw, numbers)
+        yield picture(pivot, "samples", "Sample images", caption, draw, numbers.copy)
