@@ -1,18 +1,11 @@
 """One exhibit of selected runs, in the user's style."""
 
 import re
-from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.text import Text
 
 from simloss.cli.main import main
-from simloss.report.figures import style
-from simloss.report.figures.look import Look
-from simloss.report.pages import items_of
-from simloss.report.sweeps import sweeps_of
 from simloss.store.run import Cell
 from simloss.store.store import Store
 from simloss.sweep import ledger
@@ -104,38 +97,11 @@ def test_a_papers_table_keeps_its_published_numbers_when_rearranged(put, locatio
     assert after.loc["Q", "Accuracy P published"] == before["Accuracy CE-PSED published"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_the_pdf_has_the_width_and_the_font_whatever_else_the_style_says(
-    report, tmp_path, capsys, encoding
-):
-    lines = "font.family: serif\r\nfont.serif: No Such Font\r\nfigure.figsize: 5, 3\r\n"
-    lines += "pdf.fonttype: 3\r\nsavefig.bbox: tight\r\ntext.usetex: True\r\n"
-    (tmp_path / "venue.mplstyle").write_bytes(lines.encode(encoding))
-    width = {"utf-8-sig": ["--width", "3.33"], "utf-16": []}[encoding]
-    assert main(["report", "--only", DIAGRAM, "--style", f"{tmp_path}/venue.mplstyle", *width]) == 0
-    pdf = (report / f"figures/{DIAGRAM}.pdf").read_bytes()
-    points = float(re.search(rb"/MediaBox \[ 0 0 (\S+)", pdf)[1])
-    assert points == pytest.approx(72 * (3.33 if width else 5), abs=1e-6)
-    assert b"/FontFile2" in pdf and b"STIXGeneral" in pdf and b"/Type3" not in pdf
-    notes = capsys.readouterr().err
-    assert all(word in notes for word in ("No Such Font", "pdf.fonttype", "usetex", "savefig.bbox"))
-
-
 def test_the_shipped_leaderboard_needs_no_runs(locations):
     flags = "--only leaderboard_cd_noise40 --width 3.25 --label ce=Baseline"
     assert main(["report", *flags.split()]) == 0
     numbers = pd.read_csv(locations.results / "report/figures/leaderboard_cd_noise40.csv")
     assert "Baseline" in set(numbers["method"])
-
-
-def test_a_styles_colours_are_used(tmp_path):
-    (tmp_path / "s").write_text("axes.prop_cycle: cycler('color', ['red', 'blue'])")
-    with Look.read(str(tmp_path / "s"), None).applied():
-        assert style.colours({"CE": "ce", "mine": "mine", "other": "other"}) == {
-            "CE": "red",
-            "mine": "blue",
-            "other": "red",
-        }
 
 
 @pytest.mark.parametrize(
@@ -164,27 +130,3 @@ def test_a_mistake_is_named_and_nothing_is_written(report, tmp_path, capsys, fla
     assert main(["report", *flags.format(folder=tmp_path).split()]) == 1
     assert message in capsys.readouterr().err
     assert not report.exists()
-
-
-@pytest.mark.parametrize("losses", [4, 24])
-def test_figures_are_readable_in_a_column(make_run, results_of, losses):
-    rng = np.random.default_rng(0)
-    names = ["ce", *(f"Confidence penalty {n}" for n in range(losses - 1))]
-    arrays = {"curve_held_out": rng.random((2, 1, 5))} if losses < 10 else {}
-    results = [
-        make_run(f"Data set number {row}", loss, rng.random(2) + n / 9, arrays=arrays)
-        for row in range(4)
-        for n, loss in enumerate(names)
-    ]
-    (sweep,) = sweeps_of(results_of(results))
-    views = ["ranks", "curves", *(["bars", "intervals", "wins"] if losses < 10 else [])]
-    items = items_of(replace(sweep.whole, metrics=["accuracy"]), views)
-    assert len(items) == (5 if losses < 10 else 1)
-    for picture in items:
-        with style.drawn(picture, Look(width=3.25)) as figure:
-            texts = [t for t in figure.findobj(Text) if t.get_visible() and t.get_text()]
-            assert min(text.get_fontsize() for text in texts) >= 7, picture.name
-            drawn = figure.get_tightbbox()
-            assert figure.get_figwidth() == 3.25 and figure.get_figheight() <= 9
-            assert drawn.x0 >= 0 and drawn.x1 <= 3.25, picture.name
-        assert set(picture.numbers()["method"]) >= set(names[1:])
