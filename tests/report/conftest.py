@@ -4,6 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from simloss.report.loading import from_store
 from simloss.store.run import Cell, Run
@@ -61,6 +62,12 @@ def make_run(
 @pytest.fixture(name="make_run")
 def make_run_fixture():
     return make_run
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Figures get their files and their numbers, but are not drawn, which takes most time."""
+    monkeypatch.setattr("simloss.report.output.render", lambda *_: (b"", Image.new("L", (1, 1))))
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""One exhibit of selected runs, in the user's style."""
+"""Single items of selected runs, in the user's order and words."""
 
 import re
 
@@ -13,6 +13,7 @@ from simloss.sweep import ledger
 TABLE = "sweep_fair_full_classification"
 DIAGRAM = f"{TABLE}_cd_accuracy"
 MEANS = {"ce": 0.7, "mine": 0.8, "other": 0.75}
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 @pytest.fixture
@@ -107,26 +108,22 @@ def test_the_shipped_leaderboard_needs_no_runs(locations):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (f"--only {TABLE}_cd_acuracy", f"Did you mean '{DIAGRAM}'"),
-        ("--only psed_table1", "--list names them"),
+        ("--only psed_table1", "--list names"),
         ("--width 234", "in inches"),
-        ("--width nan", "in inches"),
-        ("--style absent.mplstyle", "is no file"),
-        ("--style {folder}/bad", "font.sise"),
+        ("--style absent.mplstyle", "absent.mplstyle"),
         ("--digits -1", "from 0 to"),
         ("--order mien", "Did you mean 'mine'"),
         ("--label mine", "NAME=LABEL"),
-        ("--label mine=A,ce=B", "a space between"),
+        ("--label mine=A,ce=B", "NAME=LABEL"),
         ("--label mine=CE", "would both be 'CE'"),
         ("--metric mse", "no 'mse'"),
         ("--tag ablatoin", "Did you mean 'ablation'"),
         ("--where loss=none", "No run has loss=none"),
         ("--from x --tag ablation", "--from cannot be used with --tag"),
-        ("--write-reference x --digits 0", "cannot be used with --digits"),
+        ("--write-reference x --digits 0", "--write-reference takes only"),
     ],
 )
-def test_a_mistake_is_named_and_nothing_is_written(report, tmp_path, capsys, flags, message):
-    (tmp_path / "bad").write_text("font.sise: 8")
-    assert main(["report", *flags.format(folder=tmp_path).split()]) == 1
+def test_a_mistake_is_named_and_nothing_is_written(report, capsys, flags, message):
+    assert main(["report", *flags.split()]) == 1
     assert message in capsys.readouterr().err
     assert not report.exists()

@@ -100,7 +100,8 @@ def test_a_verdict_says_which_readings_change_it(folder, runs):
     (judgement,) = assessed(folder, runs([0.8] * 6)).judgements
     assert judgement.as_published.outcome == "does not hold"
     assert judgement.depends_on_reading
-    assert "holds under 2 (baseline: frozen)" in judgement.across_readings
+    holding = [str(x) for x, verdict in judgement.by_reading.items() if verdict.outcome == "holds"]
+    assert sorted(holding) == ["baseline: frozen", "kernel: RBF, baseline: frozen"]
 
 
 def test_the_page_has_the_curve_and_the_check_and_no_own_sweep(folder, runs, make_run, locations):

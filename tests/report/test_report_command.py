@@ -42,6 +42,7 @@ def test_a_folder_that_is_no_reference_is_refused(tmp_path, capsys):
     assert "not a reference folder" in capsys.readouterr().err
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_the_pages_open_with_the_users_loss_link_to_files_that_exist_and_keep_names_as_text(
     put, locations
 ):
@@ -92,6 +93,7 @@ def test_a_reference_rebuilds_the_same_bytes_without_store_or_torch(
     assert not any(str(tmp_path).encode() in data for data in contents(reference).values())
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_merging_replaces_a_cell_and_its_reduced_runs_and_takes_no_smoke_or_local_run(
     put, locations, tmp_path, capsys
 ):
@@ -116,6 +118,7 @@ def test_merging_replaces_a_cell_and_its_reduced_runs_and_takes_no_smoke_or_loca
     assert "damaged" in capsys.readouterr().err
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_tsne_is_cached_and_sample_images_come_only_from_a_store(
     put_embedded, locations, tmp_path, monkeypatch
 ):
@@ -131,6 +134,7 @@ def test_tsne_is_cached_and_sample_images_come_only_from_a_store(
     assert not list((tmp_path / "reference").rglob("*samples*"))
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_report_removes_its_own_leftovers_and_nothing_else(put, locations):
     cell = put("mine", "ce", protocol="fair")
     main(["report"])

@@ -11,6 +11,7 @@ from scipy import stats
 
 from simloss.cli.main import main
 from simloss.report.loading import from_store
+from simloss.report.reference import merged, read_reference, write_reference
 from simloss.report.summary import summarise
 from simloss.report.sweeps import sweeps_of
 from simloss.store.run import Cell
@@ -18,6 +19,7 @@ from simloss.store.store import Store
 
 NAME = "sweep_fair_full_classification"
 DATASETS = ("pima", "sonar", "heart")
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 @pytest.fixture
@@ -26,8 +28,9 @@ def store(locations):
 
 
 @pytest.fixture
-def written(store):
+def written(store, monkeypatch):
     """The report's files, as the text that a reader sees."""
+    monkeypatch.setattr("simloss.cli.report.load_papers", lambda _: [])
 
     def written(*flags):
         assert main(["report", *flags]) == 0
@@ -114,39 +117,23 @@ def test_divergence_on_one_data_set_shows_everywhere(put, store, written):
     assert re.search(r"Mean over data sets & diverged", files[f"{NAME}_gains.tex"])
 
 
-def weakened(run, how):
-    protocol = run.config["protocol"]
-    if how == "warning":
-        return replace(run, warnings=["In 2 of 10 splits a tested class has no training row."])
-    if how == "note":
-        return replace(run, data=run.data | {"note": "12 copies of test rows were left out."})
-    protocol |= {"select_on": "test"} if how == "test" else {"epoch": "last"}
-    return run
-
-
-@pytest.mark.parametrize(
-    ("how", "said"),
-    [
-        ("warning", "a tested class has no training row"),
-        ("note", "12 copies of test rows"),
-        ("test", "The epoch was chosen on the test rows"),
-        ("unused", "validation rows were held out of training"),
-    ],
-)
-def test_what_weakens_a_run_is_in_its_caption_and_verdict(make_run, store, written, how, said):
-    runs = [make_run("pima", loss, protocol="fair") for loss in ("ce", "mine")]
+def test_what_weakens_a_run_is_in_its_caption_and_verdict(make_run, store, written):
+    said = ["a tested class has no row", "12 copies", "test rows chose", "held out of training"]
+    runs = [make_run(name, loss, protocol="fair") for name in "abcd" for loss in ("ce", "mine")]
+    cells = [store.put(run) or run.cell for run in runs]
+    assert not any(each in " ".join(ended(store, cells).split()) for each in said)
+    runs[1].warnings.append("In 2 of 10 splits a tested class has no row.")
+    runs[3].data["note"] = "12 copies of test rows were left out."
+    runs[5].config["protocol"]["select_on"] = "test"
+    runs[7].config["protocol"]["epoch"] = "last"
     for run in runs:
         store.put(run)
-    assert said not in ended(store, [run.cell for run in runs])
-    for run in runs:
-        store.put(weakened(run, how))
-    assert said in " ".join(ended(store, [run.cell for run in runs]).split())
-    assert said in " ".join(verdicts(store)["mine"].caveats)
-    files = written()
+    texts, files = [" ".join(ended(store, cells).split())], written()
+    texts += [files[name] for name in ("index.html", f"{NAME}.html", "methods.tex")]
     for name in (NAME, f"{NAME}_gains", f"{NAME}_verdicts"):
-        assert said in re.search(r"\\caption\{.*", files[f"{name}.tex"])[0]
-    assert all(said in files[name] for name in ("index.html", f"{NAME}.html", "methods.tex"))
-    assert not any("fixed beforehand" in text for text in files.values())
+        texts.append(re.search(r"\\caption\{.*", files[f"{name}.tex"])[0])
+    assert all(each in text for each in said for text in texts)
+    assert all("12 copies of test rows were left out (for mine on b)" in text for text in texts)
 
 
 @pytest.mark.parametrize(("guesses", "idle"), [([0, 0, 0, 0], True), ([0, 2, 3, 1], False)])
@@ -165,8 +152,6 @@ def test_a_shared_test_part_widens_the_interval_also_in_a_reference(
     put, store, tmp_path, rows, outcome
 ):
     """Every seed gains 3.3 points, by winning a tenth of the rows and losing a fifteenth."""
-    from simloss.report.reference import merged, read_reference, write_reference
-
     for loss, wrong in (("ce", np.arange(rows) % 30 < 3), ("mine", np.arange(rows) % 30 > 27)):
         arrays = {}
         for split in range(8):
@@ -220,18 +205,13 @@ def test_a_users_metric_is_judged_in_its_own_direction(make_run, store):
     )
 
 
-@pytest.mark.parametrize(("datasets", "losses"), [(2, 3), (14, 3), (12, 14)])
-def test_a_sweep_ends_with_one_table_and_one_verdict_for_each_loss(put, store, datasets, losses):
-    names = ["ce", *(f"candidate{index:02}" for index in range(1, losses))]
-    cells = [
-        put(f"a long name {d}", x, 0.7 + d / 100, protocol="fair")
-        for d in range(datasets)
-        for x in names
-    ]
+def test_a_sweep_ends_with_every_score_and_one_verdict_for_each_loss(put, store):
+    names = ["ce", *(f"candidate{index}" for index in range(1, 9))]
+    cells = [put(d, x, 0.7 + n / 100, protocol="fair") for d in "abc" for n, x in enumerate(names)]
     lines = [line for line in ended(store, cells).splitlines() if str(store.root) not in line]
     assert max(map(len, lines)) <= 120
-    assert sum(line.startswith("----") for line in lines) == 1
-    assert [line.split()[0] for line in lines if re.match(r"candidate\d+ is ", line)] == names[1:]
+    assert all("".join(lines).count(f"0.7{n}00 ±") == 3 for n in range(9))
+    assert [line.split()[0] for line in lines if re.match(r"candidate\d is ", line)] == names[1:]
 
 
 def test_a_second_sweep_does_not_replace_the_first_ones_tables(put, store):

@@ -68,7 +68,7 @@ def main(arguments: list[str]) -> int:
         check_complete(scores.table)
     except DataError as error:
         raise DataError(" ".join([str(error), *scores.notes])) from None
-    comparison = Comparison.of(
+    comparison = Comparison(
         scores.table,
         safe_name(options.file.stem),
         ", ".join(filter(None, (options.file.name, record.label))),

@@ -5,12 +5,11 @@ import sys
 from pathlib import Path
 
 from simloss.locations import Locations
-from simloss.store.selection import Selection, select_runs
+from simloss.report.loading import warn_of_stale
+from simloss.store.scores import scores_frame, write_scores
+from simloss.store.selection import Selection
 from simloss.store.store import Store
 from simloss.sweep.staleness import Staleness
-from simloss.text import counted
-
-_LISTED = 5  # stale runs
 
 
 def main(arguments: list[str]) -> int:
@@ -19,15 +18,9 @@ def main(arguments: list[str]) -> int:
     Selection.add_flags(parser)
     flags = parser.parse_args(arguments)
     store, selection = Store(flags.results), Selection.from_flags(flags)
-    from simloss.store.scores import scores_frame, write_scores
-
-    runs = list(select_runs(store, selection, arrays=False))
-    staleness = Staleness(store)
-    stale = [f"  {run.cell}: {why}" for run in runs if (why := staleness.reason(run))]
-    if stale:  # before the scores, whose reader may stop early
-        lines = stale[:_LISTED] + [f"  and {len(stale) - _LISTED} more"] * (len(stale) > _LISTED)
-        heading = f"warning: {counted(len(stale), 'stale run')} of {len(runs)}."
-        print(f"{heading} Repeat the sweep to train again:", *lines, sep="\n", file=sys.stderr)
+    cells, staleness = selection.cells(store) if selection else None, Staleness(store)
+    runs = [run for run in store.runs(arrays=False) if cells is None or run.cell in cells]
+    warn_of_stale((f"{x.cell}: {why}" for x in runs if (why := staleness.reason(x))), "the export")
     write_scores(scores_frame(runs), sys.stdout)
     if not runs:
         which = f"with {selection}." if selection else "yet: start with `simloss run`."

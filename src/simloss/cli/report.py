@@ -2,49 +2,48 @@
 
 import argparse
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from simloss.errors import ConfigError, SimlossError
 from simloss.files import safe_name
+from simloss.leaderboard import page as leaderboard
 from simloss.locations import Locations
-from simloss.store.run import Cell
+from simloss.metrics import printed_digits
+from simloss.papers.loading import load_papers
+from simloss.report import reference
+from simloss.report.arrangement import Arrangement, split_names
+from simloss.report.build import assemble
+from simloss.report.figures.embeddings import embedding_map
+from simloss.report.figures.look import Look
+from simloss.report.formats import printable, wrapped_lines
+from simloss.report.loading import from_store, warn_of_stale
+from simloss.report.output import Output
+from simloss.report.paper import Paper
+from simloss.report.results import Results, cell_of
 from simloss.store.selection import Selection
 from simloss.store.store import Store
-
-if TYPE_CHECKING:  # `--help` and a refusal need not wait for matplotlib
-    from simloss.report.paper import Paper
-    from simloss.report.results import Results
+from simloss.sweep import ledger
+from simloss.sweep.staleness import Staleness
 
 _MOST_DIGITS = 8
 _LEADERBOARD_MARK = "leaderboard.txt"  # in a reference folder whose page shows it
-_PRESENTATION = ("style", "width", "digits", "order", "label", "metric", "metrics_together")
+_FOR_A_REFERENCE = {"write_reference", "results", "config_dir", "leaderboard"}
 
 
-def _parser(locations: Locations) -> argparse.ArgumentParser:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "simloss report", description="Write tables, figures and index.html from stored results."
     )
     add, add_list = parser.add_argument, partial(parser.add_argument, action="extend", nargs="+")
-    add("--results", type=Path, default=locations.results, metavar="DIR", help="the store to read")
+    results = Locations.from_environment().results
+    add("--results", type=Path, default=results, metavar="DIR", help="the store to read")
     add("--out", type=Path, metavar="DIR", help="default: <results>/report, or a folder in it")
     add("--config-dir", "-cd", type=Path, metavar="DIR", help="include the papers in DIR/paper/")
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument(
-        "--from",
-        dest="reference",
-        type=Path,
-        metavar="DIR",
-        help="read a reference folder, such as results/reference, in place of the store",
-    )
-    source.add_argument(
-        "--write-reference",
-        type=Path,
-        metavar="DIR",
-        help="merge the store's runs into a reference folder, and write the report there",
-    )
+    source = partial(parser.add_mutually_exclusive_group().add_argument, type=Path, metavar="DIR")
+    source("--from", dest="reference", help="read a reference folder in place of the store")
+    source("--write-reference", help="merge the store's runs into one, and write the report there")
     add("--leaderboard", action="store_true", help="include the one that ships with simloss")
     Selection.add_flags(parser)
     add("--list", action="store_true", help="name the tables and figures, and write nothing")
@@ -60,82 +59,57 @@ def _parser(locations: Locations) -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> int:
-    options = _parser(Locations.from_environment()).parse_args(arguments)
-    selection = Selection.from_flags(options)
+    options = _parser().parse_args(arguments)
     options.leaderboard |= any(name.startswith("leaderboard") for name in options.only)
     _check(options)
-
-    from simloss.leaderboard import page as leaderboard
-    from simloss.metrics import printed_digits
-    from simloss.papers.loading import load_papers
-    from simloss.report import build
-    from simloss.report.arrangement import Arrangement, split_names
-    from simloss.report.figures.look import Look
-    from simloss.report.formats import wrapped_lines
-    from simloss.report.output import Output
-
+    store, selection = Store(options.results), Selection.from_flags(options)
     arrangement = Arrangement.parse(options.order, options.label, options.metric)
-    look, names = Look.read(options.style, options.width), split_names(options.only)
+    look, study = Look.read(options.style, options.width), _study(selection)
     papers = load_papers([options.config_dir] if options.config_dir else [])
-    reference = options.write_reference or options.reference
     if options.write_reference:
-        _merge(Store(options.results), reference, papers, options.leaderboard)
-    found = _read(reference, selection) if reference else _load(Store(options.results), selection)
-    if selection and not found.records:
-        raise ConfigError(f"No run has {selection}. `simloss export` shows what the runs have.")
-    on_boards = found.only([] if reference else leaderboard.board_runs(found))
-    others = found.only(key for key in found.records if key not in on_boards.records)
-    shipped = options.leaderboard or bool(reference and (reference / _LEADERBOARD_MARK).is_file())
-    study = _study(selection)
+        _merge(store, options.write_reference, papers, options.leaderboard)
+    source = options.write_reference or options.reference
+    found = reference.read_reference(source) if source else _load(store)
+    if selection:
+        cells = {key: cell_of(run) for key, run in found.records.items()}
+        chosen = selection.cells(Store(source) if source else store, cells.values())
+        found = found.only(key for key, cell in cells.items() if cell in chosen)
+        if not found.records:
+            raise ConfigError(f"No run has {selection}. `simloss export` shows what the runs have.")
+    on_boards = found.only([] if source else leaderboard.board_runs(found))
+    shipped = options.leaderboard or bool(source and (source / _LEADERBOARD_MARK).is_file())
     usual = options.results / "report" / ("sweeps" if study else "") / study
     folder = options.write_reference or options.out or usual
-    output = Output(folder, look, study=study, metrics_together=options.metrics_together)
-
-    def assemble(wanted: Callable[[str], bool] = lambda _: True) -> build.Report:
-        boards = []
-        if wanted("leaderboard"):
-            boards = leaderboard.pages(on_boards, arrangement.labels, shipped=shipped)
-        return build.assemble(
-            others,
+    output = Output(folder, look, study, options.metrics_together)
+    with printed_digits(options.digits):
+        report = assemble(
+            found.only(key for key in found.records if key not in on_boards.records),
             papers,
             arrangement=arrangement,
-            boards=boards,
-            is_reference=bool(reference) and not selection,
+            boards=leaderboard.pages(on_boards, arrangement.labels, shipped=shipped),
+            is_reference=bool(source) and not selection,
             selection=str(selection),
-            wanted=wanted,
         )
-
-    with printed_digits(options.digits):
         if options.list:
-            print(build.listing(assemble()))
-        elif names:
-            report = assemble(partial(build.could_hold, names))
-            if unknown := build.write_chosen(report, names, output):
-                raise build.unknown_name(assemble(), unknown)
+            for name, title in report.titles.items():
+                print(f"{name:<48}  {printable(title)}")
+        elif options.only:
+            report.write_only(split_names(options.only), output)
             print(output.listing())
         else:
-            report = assemble()
-            build.write_report(report, output)
+            report.write(output)
             print("\n".join(wrapped_lines(f"- {line}" for line in report.findings)))
             print(f"\nThe report: {folder / 'index.html'}")
     return 0
 
 
 def _check(options: argparse.Namespace) -> None:
-    given = [name for name, value in vars(options).items() if value not in (None, [])]
-    given = [name for name in given if getattr(options, name) is not False]
-    conflicts = {
-        "write_reference": ("tag", "where", "list", "only", *_PRESENTATION),
-        "reference": ("tag",),
-        "list": ("only",),
-    }
-    for first, others in conflicts.items():
-        if first in given and (second := next((name for name in others if name in given), None)):
-            flags = [f"--{name.replace('_', '-')}" for name in (first, second)]
-            first_flag = "--from" if first == "reference" else flags[0]
-            raise ConfigError(
-                f"{first_flag} cannot be used with {flags[1]}. Leave one of them out."
-            )
+    usual = vars(_parser().parse_args([]))
+    given = {name for name, value in vars(options).items() if value != usual[name]}
+    if "write_reference" in given and given - _FOR_A_REFERENCE:
+        raise ConfigError("--write-reference takes only --results, --config-dir and --leaderboard.")
+    if {"reference", "tag"} <= given or {"list", "only"} <= given:
+        raise ConfigError("--from cannot be used with --tag, nor --list with --only.")
     if options.digits is not None and not 0 <= options.digits <= _MOST_DIGITS:
         raise ConfigError(f"--digits {options.digits}: give a number from 0 to {_MOST_DIGITS}.")
     needs_runs = options.write_reference or not (options.reference or options.leaderboard)
@@ -146,62 +120,32 @@ def _check(options: argparse.Namespace) -> None:
         )
 
 
-def _load(store: Store, selection: Selection) -> "Results":
+def _load(store: Store) -> Results:
     """In the order in which the user's sweeps listed them."""
-    from simloss.report.loading import NEEDED_ARRAYS, from_store
-    from simloss.report.results import cell_of
-    from simloss.sweep import ledger
-    from simloss.sweep.staleness import Staleness
-
-    runs, failures = store.runs(arrays=NEEDED_ARRAYS), list(store.failures())
-    if selection:
-        cells = selection.cells(store, [Cell(**failure["cell"]) for failure in failures])
-        runs = filter(None, map(store.get, sorted(cells)))
-        failures = [failure for failure in failures if Cell(**failure["cell"]) in cells]
-    found = from_store(store, runs, failures, Staleness(store).reason)
+    found = from_store(store, stale=Staleness(store).reason)
     typed = (entry.cell for _, entries in ledger.sweeps(store.root) for entry in entries)
     places = {cell: place for place, cell in enumerate(typed)}
-    return found.only(
-        sorted(found.records, key=lambda k: places.get(cell_of(found[k]), len(places)))
-    )
+    order = {key: places.get(cell_of(run), len(places)) for key, run in found.records.items()}
+    return found.only(sorted(order, key=order.__getitem__))
 
 
-def _read(folder: Path, selection: Selection) -> "Results":
-    from simloss.report.reference import read_reference
-    from simloss.report.results import cell_of
-
-    found = read_reference(folder)
-    cells = {key: cell_of(run) for key, run in found.records.items()}
-    kept = selection.cells(Store(folder), cells.values())
-    return found.only(key for key, cell in cells.items() if cell in kept)
-
-
-def _merge(store: Store, folder: Path, papers: "Sequence[Paper]", with_leaderboard: bool) -> None:
-    from simloss.leaderboard.page import board_runs
-    from simloss.report import reference
-    from simloss.report.figures.embeddings import embedding_map
-    from simloss.report.loading import warn_of_stale
-
-    stored = _load(store, Selection())
-    on_boards = set(board_runs(stored))
+def _merge(store: Store, folder: Path, papers: Sequence[Paper], with_leaderboard: bool) -> None:
+    stored = _load(store)
+    on_boards = set(leaderboard.board_runs(stored))
     own = [run for key, run in stored.records.items() if key not in on_boards]
     new = stored.only(run["run"] for run in own if reference.belongs_in_reference(run))
     old = reference.read_reference(folder) if (folder / "runs.csv").is_file() else new.only([])
     if not (new.records or old.records):
         raise SimlossError(f"{store.root} has no run for a reference: smoke runs never go there.")
-    warn_of_stale(new.runs["stale"], "the reference")
+    warn_of_stale((run["stale"] for run in new.records.values()), "the reference")
     merged = reference.merged(old, new)
-    for table in (table for paper in papers for table in paper.tables.values()):
-        for run in table.fill(merged).cells["run"] if "tsne" in table.shown["views"] else ():
-            if run:
-                embedding_map(merged, run)
+    mapped = (t for paper in papers for t in paper.tables.values() if "tsne" in t.shown["views"])
+    for run in filter(None, (run for table in mapped for run in table.fill(merged).cells["run"])):
+        embedding_map(merged, run)  # which keeps it in `arrays`
     reference.write_reference(merged, folder)
     if with_leaderboard:
         (folder / _LEADERBOARD_MARK).write_text("The page shows the leaderboard of simloss.\n")
-    left_out = len(own) - len(new.records)
-    print(
-        f"Runs merged: {len(new.records)}. Left out as smoke runs, failed or local: {left_out}.\n"
-    )
+    print(f"Merged {len(new.records)} of {len(own)} runs: smoke, failed and local ones stay out.\n")
 
 
 def _study(selection: Selection) -> str:

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 from hydra.core.config_store import ConfigStore
@@ -27,51 +27,13 @@ from simloss.sweep.staleness import Staleness
 def _parser() -> argparse.ArgumentParser:
     example = "In a checkout, try: simloss reproduce centre --config-dir examples/own_loss"
     parser = argparse.ArgumentParser("simloss reproduce", description=__doc__, epilog=example)
-    parser.add_argument(
-        "paper", help="psed, gl, ma2020, wang2024, or NAME for paper/NAME/ in the config folder"
-    )
-    parser.add_argument(
-        "--table", action="append", default=[], metavar="N", help="only these: 1, or 1,2"
-    )
-    parser.add_argument(
-        "--readings",
-        nargs="?",
-        const="both",
-        metavar="search|check",
-        help="only the readings: the search among them, the check of the closest, or both",
-    )
-    parser.add_argument("--config-dir", "-cd", type=Path, metavar="DIR", help="your own configs")
-    parser.add_argument("overrides", nargs="*", help="as for `simloss run`: budget=smoke")
+    add = parser.add_argument
+    add("paper", help="psed, gl, ma2020, wang2024, or NAME for paper/NAME/ in the config folder")
+    add("--table", action="append", default=[], metavar="N", help="only these: 1, or 1,2")
+    add("--readings", nargs="?", const="both", metavar="search|check", help="only the readings")
+    add("--config-dir", "-cd", type=Path, metavar="DIR", help="your own configs")
+    add("overrides", nargs="*", help="as for `simloss run`: budget=smoke")
     return parser
-
-
-@dataclass
-class _Runner:
-    folder: PaperFolder
-    arguments: list[str]  # for `simloss run`
-    results: Path
-
-    def register(self, name: str, grids: list[sweeps.Sweep]) -> str:
-        experiment = f"reproduce_{name}"
-        ConfigStore.instance().store(experiment, {"grids": grids}, "experiment", "_global_")
-        return experiment
-
-    def run(self, experiments: list[str], *overrides: str) -> bool:
-        """False if runs failed, as they may under an unstable reading; the rest still count."""
-        try:
-            run.main([f"experiment={','.join(experiments)}", *self.arguments, *overrides])
-        except ConfigError:
-            raise
-        except SimlossError as error:
-            if "fail_fast=true" in self.arguments or "strict=true" in self.arguments:
-                raise
-            print(f"error: {error}", file=sys.stderr)
-            return False
-        return True
-
-    def assess(self) -> Assessment:
-        store = Store(self.results)
-        return assess(self.folder.paper, from_store(store, stale=Staleness(store).reason))
 
 
 def main(arguments: list[str]) -> int:
@@ -79,47 +41,56 @@ def main(arguments: list[str]) -> int:
     if "=" in (options.readings or ""):  # an override that follows the bare flag
         options.readings, options.overrides = "both", [options.readings, *options.overrides]
     folder = _folder(options.paper, options.config_dir)
-    paper, settings = (
-        folder.paper,
-        dict(o.lstrip("+").partition("=")[::2] for o in options.overrides),
-    )
-    asked = [each for text in options.table for each in text.split(",")]
+    settings = dict(each.lstrip("+").partition("=")[::2] for each in options.overrides)
+    paper, asked = folder.paper, [each for text in options.table for each in text.split(",")]
     _refuse_mistakes(folder, asked, options.readings, settings)
     results = settings.get("results_dir", "").strip("'\"") or Locations.from_environment().results
-    flags = ["--config-dir", str(options.config_dir)] if options.config_dir else []
-    whole = not asked and not options.readings
+    store, whole = Store(Path(results).expanduser()), not asked and not options.readings
     tables = list(paper.own_tables.values()) if whole else [paper.tables[key] for key in asked]
     tables, narrowing = sweeps.narrowed(tables, settings)
     overrides = [each for each in options.overrides if each.partition("=")[0] not in narrowing]
-    runner = _Runner(folder, [*flags, *overrides], Path(results).expanduser())
-
+    if options.config_dir:
+        overrides = ["--config-dir", str(options.config_dir), *overrides]
     whole = whole and not narrowing
     stages = options.readings or ("both" if whole and "protocol" not in settings else "")
-    succeeded = []
+
+    def assessed() -> Assessment:
+        return assess(paper, from_store(store, stale=Staleness(store).reason))
+
+    succeeded, name = [], f"{safe_name(paper.key)}_readings"
     if tables:
-        experiments = [runner.register(t.name, sweeps.of_table(folder, t)) for t in tables]
-        succeeded.append(runner.run([*experiments, *(folder.keys.studies if whole else [])]))
+        grids = {table.name: sweeps.of_table(folder, table) for table in tables}
+        succeeded.append(_run(grids, overrides, folder.keys.studies if whole else []))
+    overrides = [*overrides, "summary=false"]
     if paper.readings and stages in ("both", "search"):
-        grids = sweeps.of_search(folder, paper.readings)
-        name = runner.register(f"{safe_name(paper.key)}_readings", grids)
-        succeeded.append(runner.run([name], "summary=false"))
+        succeeded.append(_run({name: sweeps.of_search(folder, paper.readings)}, overrides))
     if paper.readings and stages in ("both", "check"):
-        search = runner.assess().search
-        if search and search.closest:
+        if (search := assessed().search) and search.closest:
             print(f"The closest reading: {search.closest}.", file=sys.stderr)
-            grids = sweeps.of_check(folder, paper.readings, search.closest)
-            name = runner.register(f"{safe_name(paper.key)}_readings_check", grids)
-            succeeded.append(runner.run([name], "summary=false"))
+            check = sweeps.of_check(folder, paper.readings, search.closest)
+            succeeded.append(_run({f"{name}_check": check}, overrides))
         else:
             print("No reading is checked until the search has run at full budget.", file=sys.stderr)
     if settings.get("dry_run", "").lower() != "true":
-        found = runner.assess()
-        stale = {run["run"]: run["stale"] for table in found.pivots for run in table.runs}
-        warn_of_stale(stale.values(), "this paper's tables")
-        if stages:
-            _show_readings(found, runner.results)
-        print(f"\nVerdicts, from all the runs in {runner.results}:\n{_verdicts(found)}")
+        _show(assessed(), store.root, with_readings=bool(stages))
     return 0 if all(succeeded) else 1
+
+
+def _run(
+    grids: dict[str, list[sweeps.Sweep]], overrides: list[str], studies: Sequence[str] = ()
+) -> bool:
+    """False if runs failed, as they may under an unstable reading; the rest still count."""
+    for name, own in grids.items():
+        ConfigStore.instance().store(f"reproduce_{name}", {"grids": own}, "experiment", "_global_")
+    experiments = [*(f"reproduce_{name}" for name in grids), *studies]
+    try:
+        run.main([f"experiment={','.join(experiments)}", *overrides])
+    except SimlossError as error:
+        if isinstance(error, ConfigError) or {"fail_fast=true", "strict=true"} & set(overrides):
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        return False
+    return True
 
 
 def _folder(name: str, config_folder: Path | None) -> PaperFolder:
@@ -146,17 +117,14 @@ def _refuse_mistakes(
         raise ConfigError(f"{paper.key} lists no readings. docs/papers.md shows how to add them.")
 
 
-def _show_readings(found: Assessment, results: Path) -> None:
-    output = Output(results / "report")
-    for item in (item for section in readings_sections(found) for item in section.items):
-        output.write(item)
-        if isinstance(item, Table):
-            print(f"\n{to_terminal(item)}")
-    if output.written:
-        print(f"\n{output.listing()}")
-
-
-def _verdicts(found: Assessment) -> str:
-    lines = [reproduction(found)]
-    lines += [f"{each.finding} {each.evidence}" for each in found.judgements]
-    return "\n".join(wrapped_lines(f"- {line}" for line in lines))
+def _show(found: Assessment, results: Path, *, with_readings: bool) -> None:
+    stale = {run["run"]: run["stale"] for table in found.pivots for run in table.runs}
+    warn_of_stale(stale.values(), "this paper's tables")
+    if with_readings and (items := [x for each in readings_sections(found) for x in each.items]):
+        output = Output(results / "report")
+        output.write(*items)
+        tables = [to_terminal(item) for item in items if isinstance(item, Table)]
+        print("", *tables, output.listing(), sep="\n\n")
+    lines = [reproduction(found), *(f"{x.finding} {x.evidence}" for x in found.judgements)]
+    print(f"\nVerdicts, from all the runs in {results}:")
+    print(*wrapped_lines(f"- {line}" for line in lines), sep="\n")

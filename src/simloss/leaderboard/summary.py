@@ -10,9 +10,9 @@ from simloss.leaderboard.board import BASELINE, BOARDS, TABLES, Board, entered
 from simloss.leaderboard.page import field_page, placed_page
 from simloss.leaderboard.pairing import labelled, pair
 from simloss.leaderboard.shipping import read_shipped
-from simloss.report.folders import sweep_output
 from simloss.report.formats import to_terminal, wrapped_lines
 from simloss.report.loading import from_cells
+from simloss.report.output import sweep_output
 from simloss.report.results import Record, cell_of
 from simloss.report.sections import Page
 from simloss.report.table import Table

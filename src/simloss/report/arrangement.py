@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from simloss.errors import ConfigError, suggest
-from simloss.report.names import dataset_title, loss_label, method_name
-from simloss.report.pivot import Line, Pivot, cells_frame
+from simloss.report.names import dataset_title, loss_label
+from simloss.report.pivot import Pivot, cells_frame
 
 # A variant's label, such as `mine (loss.gamma=2, seed=1)`, has commas and signs of its own.
 _LISTED = re.compile(r"(?:\([^)]*\)|[^,])+")
-_LABELLED = re.compile(r"((?:\([^)]*\)|[^=])+)=(.*\S.*)")
+_LABELLED = re.compile(r"((?:\([^)]*\)|[^=])+)=(?!.*,[\w-]+=)(.*\S.*)")
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,7 @@ class Arrangement:
         pairs = {}
         for text in labels:
             if not (match := _LABELLED.fullmatch(text)):
-                raise ConfigError(f"Cannot read --label {text}. Write NAME=LABEL, as in mine=Ours.")
-            if re.search(r",[\w-]+=", match[2]):
-                raise ConfigError(f"--label {text}: put a space between two labels.")
+                raise ConfigError(f"Cannot read --label {text}. Write NAME=LABEL NAME=LABEL.")
             pairs[match[1].strip()] = match[2].strip()
         return cls(split_names(order), pairs, split_names(metrics))
 
@@ -46,67 +44,45 @@ class Arrangement:
                 raise ConfigError(f"{flag}: these tables have no '{unknown[0]}'. {advice}")
 
     def applied(self, pivot: Pivot) -> Pivot:
-        if not (self.order or self.labels or self.metrics):
-            return pivot
-        usual = {c.column: method_name(pivot.results[c.run]) for c in pivot.filled}
-        rows = {
-            r.row: self._renamed(r.row, r.dataset, dataset_title(r.dataset)) for r in pivot.rows
-        }
-        methods = {
-            c.column: self._renamed(
-                c.method, c.loss, usual.get(c.column, loss_label(c.loss, c.model))
-            )
-            for c in pivot.columns
-        }
-        columns = {
-            c.column: methods[c.column] + (f" ({c.group})" if c.group else "")
-            for c in pivot.columns
-        }
-        for names in (rows, columns):  # ranks and colours go by label
-            seen: dict[str, str] = {}
-            for old, new in names.items():
-                if seen.setdefault(new, old) != old:
-                    raise ConfigError(f"--label: {seen[new]} and {old} would both be '{new}'.")
+        own_labels = {run["loss"]: pivot.results[run["run"]]["label"] for run in pivot.runs}
+        rows, data, methods, columns = {}, {}, {}, {}
+        for each in pivot.rows:
+            rows[each.row] = self._renamed(each.row, each.dataset, dataset_title(each.dataset))
+            data[each.data] = self._renamed(each.data, each.dataset, dataset_title(each.dataset))
+        for each in pivot.columns:
+            usual = own_labels.get(each.loss) or loss_label(each.loss, each.model)
+            methods[each.method] = method = self._renamed(each.method, each.loss, usual)
+            columns[each.column] = f"{method} ({each.group})" if each.group else method
+        for labels in (list(rows.values()), list(columns.values())):  # ranks go by label
+            if twice := [label for label in labels if labels.count(label) > 1]:
+                raise ConfigError(f"--label: two rows or columns would both be '{twice[0]}'.")
         groups = [column.group for column in pivot.columns]
         ordered = sorted(
             pivot.columns, key=lambda c: (groups.index(c.group), self._place(c.method, c.loss))
         )
-
-        def renamed(cell: Line) -> Line:
-            return cell._replace(
-                row=rows[cell.row],
-                data=self._renamed(cell.data, cell.dataset, dataset_title(cell.dataset)),
-                column=columns[cell.column],
-                method=methods[cell.column],
-                baseline=columns.get(cell.baseline, ""),
-            )
-
         cells = cells_frame(
-            renamed(pivot.at[row.row, column.column])._asdict()
+            pivot.at[row.row, column.column]._asdict()
             for row in sorted(pivot.rows, key=lambda r: self._place(r.row, r.data, r.dataset))
             for column in ordered
         )
-        agreement = pivot.agreement
-        if len(agreement):
-            agreement = agreement.replace({"row": rows, "column": columns})
+        new = {"row": rows, "data": data, "method": methods, "column": columns, "baseline": columns}
+        cells, agreement = (
+            frame.replace(new) if self.labels else frame for frame in (cells, pivot.agreement)
+        )
         metrics = [metric for metric in self.metrics if metric in _metrics(pivot)]
         return replace(pivot, cells=cells, agreement=agreement, metrics=metrics or pivot.metrics)
 
     def _place(self, *names: str) -> int:
-        return next(
-            (self.order.index(name) for name in names if name in self.order), len(self.order)
-        )
+        return min((self.order.index(x) for x in names if x in self.order), default=len(self.order))
 
     def _renamed(self, shown: str, name: str, usual: str) -> str:
         """A variant keeps what tells it from the others, unless it is named as it is shown."""
-        label = self.labels.get(
-            name, self.labels.get(usual) if shown.startswith(f"{usual},") else None
-        )
+        label = self.labels.get(name, self.labels.get(usual))
         if shown in self.labels or label is None:
             return self.labels.get(shown, shown)
-        whole_word = rf"(?<![\w-]){re.escape(usual)}(?![\w-])"
-        text, found = re.subn(whole_word, lambda _: label, shown, count=1)
-        return text if found else label
+        whole_word = re.compile(rf"(?<![\w-]){re.escape(usual)}(?![\w-])")
+        text, found = whole_word.subn(lambda _: label, shown, count=1)
+        return text if found else f"{label} ({shown})"
 
 
 def split_names(texts: Iterable[str]) -> list[str]:
@@ -116,7 +92,5 @@ def split_names(texts: Iterable[str]) -> list[str]:
 
 def _metrics(pivot: Pivot) -> set[str]:
     """A paper's table is in that paper's metrics."""
-    if pivot.paper:
-        return set(pivot.metrics)
-    stored = {name for cell in pivot.filled for name in pivot.results.fits(cell.run)}
-    return {name for name in stored if not name.startswith("majority_")}
+    stored = {name for name in pivot.stored_metrics if not name.startswith("majority_")}
+    return set(pivot.metrics) if pivot.paper else stored

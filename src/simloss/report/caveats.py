@@ -4,11 +4,10 @@ The functions take lines of `runs`. A line's `title` and `label`, if given, name
 its method.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from simloss.report.names import data_name, listed, method_name, protocol_notes, series
-from simloss.report.results import Record
+from simloss.report.results import Record, grouped
 
 STAND_IN, REDUCED, CHANGED, STALE, ONE_CLASS = "†", "‡", "§", "!", "¶"
 _MOST_WARNINGS = 6
@@ -16,43 +15,49 @@ _MOST_WARNINGS = 6
 
 def marks(run: Record) -> dict[str, str]:
     """The marks that a run carries in any table, with their meanings."""
-    found = {}
-    if run["origin"] != "original":
-        found[STAND_IN] = "stand-in data"
-    if run["budget"] != "full":
-        found[REDUCED] = f"budget={run['budget']}"
-    if run["stale"]:
-        found[STALE] = "stale"
-    return found
+    found = {
+        STAND_IN: run["origin"] != "original" and "stand-in data",
+        REDUCED: run["budget"] != "full" and f"budget={run['budget']}",
+        STALE: run["stale"] and "stale",
+    }
+    return {mark: meaning for mark, meaning in found.items() if meaning}
 
 
 def chosen(run: Record) -> list[str]:
     """What the held-out rows chose."""
     has_epochs = run.get("trainer.epochs", 0) > 1 and run.get("protocol.epoch") == "best"
-    return [
-        name for name, was in (("settings", run["candidates"] > 1), ("epoch", has_epochs)) if was
-    ]
+    return [*(["settings"] if run["candidates"] > 1 else []), *(["epoch"] if has_epochs else [])]
 
 
 def chooses_on(run: Record) -> str:
     return run.get("protocol.select_on") or protocol_notes(run["protocol"]).held_out
 
 
+def described(
+    runs: Sequence[Record], phrases: Callable[[Record], Iterable[str]], most: int = 4
+) -> list[str]:
+    """Each phrase once. Unless all runs have it, a bracket follows, as "(for GCE on Yeast)"."""
+    datasets, found = [*map(data_name, runs)], []
+    said = ((text, run) for run in runs for text in phrases(run) if text)
+    for text, pairs in grouped(said, lambda pair: pair[0]).items():
+        some = [run for _, run in pairs]
+        own, scope = dict.fromkeys(map(data_name, some)), []
+        if len(some) < sum(name in own for name in datasets):
+            scope.append(f"for {series(map(method_name, some), most=most)}")
+        if own.keys() != set(datasets):
+            scope.append(f"on {series(own, most=most)}")
+        found.append(f"{text} ({' '.join(scope)})" if scope else text)
+    return found
+
+
 def caveats(runs: Sequence[Record]) -> list[str]:
     """Whole sentences, each naming the runs that it is about unless it is about all."""
-    affected: dict[str, list[Record]] = defaultdict(list)
-    warned: dict[str, list[Record]] = defaultdict(list)
-    for run in runs:
-        for text in _of_run(run):
-            affected[text].append(run)
-        for text in run["warnings"]:
-            warned[f"Warning: {text.rstrip('.')}"].append(run)
-    shown = affected | dict(list(warned.items())[:_MOST_WARNINGS])
-    found = [f"{text}{_scope(some, runs)}." for text, some in shown.items()]
-    if rest := [run for text in list(warned)[_MOST_WARNINGS:] for run in warned[text]]:
-        found.append(f"There are {len(warned) - _MOST_WARNINGS} more warnings{_scope(rest, runs)}.")
-    flaws = (protocol_notes(run["protocol"]).flaw for run in runs)
-    return [*found, *_of_rows(runs), *filter(None, dict.fromkeys(flaws))]
+    warnings = described(runs, lambda run: (f"Warning: {x.rstrip('.')}" for x in run["warnings"]))
+    if len(warnings) > _MOST_WARNINGS:
+        warnings[_MOST_WARNINGS:] = [f"There are {len(warnings) - _MOST_WARNINGS} more warnings"]
+    flaws = dict.fromkeys(protocol_notes(run["protocol"]).flaw for run in runs)
+    found = [*described(runs, _of_run), *warnings, *_of_rows(runs)]
+    return [*(f"{text}." for text in found), *filter(None, flaws)]
 
 
 def _of_run(run: Record) -> Iterator[str]:
@@ -61,19 +66,15 @@ def _of_run(run: Record) -> Iterator[str]:
         yield "Training diverged" if run["diverged"] else f"A run failed: {cause}"
         return
     note = run["note"].rstrip(".")
-    if run["origin"] != "original":
-        yield f"{STAND_IN} Stand-in data" + (f": {note}" if note else "")
-    elif note:
-        yield note
+    yield note if run["origin"] == "original" else f"{STAND_IN} Stand-in data: {note}".rstrip(": ")
     if run["budget"] != "full":
         yield f"{REDUCED} The budget is reduced, to budget={run['budget']}"
     if run["stale"]:
         yield f"{STALE} A run is stale, so run it again: {run['stale'].rstrip('.')}"
-    if chosen(run) and chooses_on(run) == "test":
-        what = "The epoch was" if "epoch" in chosen(run) else "Settings were"
-        what = "Settings and epoch were" if len(chosen(run)) > 1 else what
-        yield f"{what} chosen on the test rows, which flatters the scores"
-    if not chosen(run) and chooses_on(run) != "test" and _holds_rows_out(run):
+    if chooses_on(run) == "test":
+        if chosen(run):
+            yield f"The test rows chose the {series(chosen(run))}, which flatters the scores"
+    elif not chosen(run) and _holds_rows_out(run):
         yield "The validation rows were held out of training, though they chose nothing"
     if run["seeds_only"]:
         yield "Intervals cover the seeds only, and not the choice of test rows"
@@ -88,33 +89,11 @@ def _holds_rows_out(run: Record) -> bool:
 
 
 def _of_rows(runs: Sequence[Record]) -> Iterator[str]:
-    by_data = defaultdict(list)
-    for run in runs:
-        if not run["failure"]:
-            by_data[data_name(run)].append(run)
+    by_data = grouped((run for run in runs if not run["failure"]), data_name)
     if idle := [name for name, some in by_data.items() if all(run["one_class"] for run in some)]:
-        yield f"{ONE_CLASS} Every method only predicts the largest class on {series(idle)}."
+        yield f"{ONE_CLASS} Every method only predicts the largest class on {series(idle)}"
     for some in by_data.values():
-        methods = defaultdict(list)
-        for run in some:
-            methods[run["candidates"]].append(method_name(run))
-        if len(methods) > 1:
-            counts = "; ".join(f"{n} for {listed(methods[n], 3)}" for n in sorted(methods))
-            yield f"The numbers of candidates are unequal, which favours more: {counts}."
+        if len(counts := grouped(some, lambda run: run["candidates"])) > 1:
+            each = (f"{n} for {listed(map(method_name, counts[n]), 3)}" for n in sorted(counts))
+            yield f"The numbers of candidates are unequal, which favours more: {'; '.join(each)}"
             return
-
-
-def _scope(some: Iterable[Record], runs: Sequence[Record]) -> str:
-    return f" ({text})" if (text := scope(list(some), runs)) else ""
-
-
-def scope(some: Sequence[Record], runs: Sequence[Record]) -> str:
-    """Tells some runs from the others, as in "for GCE on Yeast"; empty if they are all."""
-    datasets, methods = [*map(data_name, some)], [*map(method_name, some)]
-    on_data = set(datasets)
-    parts = []
-    if len(some) < sum(data_name(run) in on_data for run in runs):
-        parts.append(f"for {series(methods, most=4)}")
-    if on_data != set(map(data_name, runs)) or any(run["failure"] for run in some):
-        parts.append(f"on {series(datasets, most=4)}")
-    return " ".join(parts)

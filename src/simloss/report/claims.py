@@ -9,12 +9,12 @@ import numpy as np
 
 from simloss.metrics import Measure
 from simloss.report.caveats import caveats
-from simloss.report.names import dataset_title, listed, metric_in_text, series
+from simloss.report.names import listed, metric_in_text, series
 from simloss.report.numbers import spell_effect, spell_gain
 from simloss.report.pivot import Line, Pivot
 from simloss.report.readings import Reading
-from simloss.report.results import Record, Results
-from simloss.report.table import Column, Entry, Table
+from simloss.report.results import Record, Results, grouped
+from simloss.report.table import Entry, Row, Table
 from simloss.report.verdicts import (
     FAILS,
     FEWEST_DATASETS,
@@ -83,39 +83,21 @@ class Judgement:
         return f"The claim “{claim.text}” {said}."
 
     @property
-    def across_readings(self) -> str:
-        """Empty if no second reading was tried, or if none changes the effect."""
-        verdicts = self.by_reading.values()
-        if len(verdicts) < 2 or all(each.effect == self.as_published.effect for each in verdicts):
-            return ""
-        by_outcome = defaultdict(list)
-        for reading, verdict in self.by_reading.items():
-            by_outcome[_says(verdict)].append(reading)
-        parts = []
-        for says, readings in by_outcome.items():
-            shared = [x for x in readings[0].departures if all(x in r.departures for r in readings)]
-            parts.append(
-                f"{says} under {len(readings)}" + (f" ({series(shared)})" if shared else "")
-            )
-        text = f"Of the {len(verdicts)} readings tried, some on few runs, it {series(parts)}."
-        if self.closest and self.closest.departures and self.closest in self.by_reading:
-            closest = self.by_reading[self.closest]
-            text += f" Under the closest ({self.closest}) it {_says(closest)}: {closest.effect}."
-        return text
-
-    @property
     def evidence(self) -> str:
-        def said(where: str, verdict: Verdict) -> list[str]:
-            return [
-                where,
-                verdict.effect and f"{verdict.effect}.",
-                verdict.detail,
-                *verdict.caveats,
-            ]
-
-        texts = [*said("Under the paper's protocol:", self.as_published), self.across_readings]
-        texts += [] if self.fair is self.as_published else said("Under a fair one:", self.fair)
+        texts = ["Under the paper's protocol:", *_evidence(self.as_published)]
+        if len(self.by_reading) > 1:
+            counts = Counter(map(_says, self.by_reading.values()))
+            tally = series(f"{says} under {count}" for says, count in counts.items())
+            texts.append(f"Of {counts.total()} readings tried, some on few runs, it {tally}.")
+        if self.closest and self.closest.departures and (read := self.by_reading.get(self.closest)):
+            texts.append(f"Under the closest ({self.closest}) it {_says(read)}: {read.effect}.")
+        if self.fair is not self.as_published:
+            texts += ["Under a fair one:", *_evidence(self.fair)]
         return " ".join(filter(None, texts))
+
+
+def _evidence(verdict: Verdict) -> list[str]:
+    return [verdict.effect and f"{verdict.effect}.", verdict.detail, *verdict.caveats]
 
 
 def _says(verdict: Verdict) -> str:
@@ -126,23 +108,17 @@ def _says(verdict: Verdict) -> str:
 
 def pairs(tables: Iterable[Pivot], losses: Collection[str], rival: str = "") -> list[Pair]:
     """Each of the losses with the rival, or else with its baseline. A run stands once."""
+    cells = ((t, c) for t in tables for c in t.filled if c.loss in losses and c.counts)
     found = {}
-    for table in tables:
-        for cell in table.filled:
-            if cell.loss in losses and cell.counts:
-                others = [
-                    other
-                    for other in table.by_row[cell.row]
-                    if (other.loss == rival and not other.control)
-                    or (not rival and other.column == cell.baseline)
-                ]
-                other = _most_like(cell, others)
-                if other and other.counts:
-                    found[cell.run] = Pair(table, cell, other)
+    for table, cell in cells:
+        named = (c for c in table.by_row[cell.row] if c.loss == rival and not c.control)
+        other = _most_like(cell, named) if rival else table.at.get((cell.row, cell.baseline))
+        if other and other.counts:
+            found[cell.run] = Pair(table, cell, other)
     return list(found.values())
 
 
-def _most_like(cell: Line, rivals: list[Line]) -> Line | None:
+def _most_like(cell: Line, rivals: Iterable[Line]) -> Line | None:
     """Like meets like, or a deeper network's gain would count as the loss's."""
 
     def differences(rival: Line) -> tuple[bool, bool, int]:
@@ -179,11 +155,11 @@ def effect_of(gain: Estimate, metric: Measure) -> str:
 def resting_on(found: Sequence[Pair], verdict: Verdict) -> Verdict:
     """With what weakens its runs. A claim does not hold for a loss that failed to train."""
     runs = list({run["run"]: run for pair in found for run in pair.runs}.values())
-    by_count = defaultdict(list)
-    for run in runs:
-        if "protocol.splits" in run["changed"] and run["splits"]:
-            by_count[run["splits"]].append(dataset_title(run["dataset"]))
-    splits = [f"With {count} splits: {listed(names)}." for count, names in by_count.items()]
+    cut = (run for run in runs if "protocol.splits" in run["changed"] and run["splits"])
+    splits = [
+        f"With {count} splits: {listed(run['title'] for run in some)}."
+        for count, some in grouped(cut, lambda run: run["splits"]).items()
+    ]
     failed = any(pair.table.failure(pair.cell) for pair in found)
     outcome = INCONCLUSIVE if failed and verdict.outcome == HOLDS else verdict.outcome
     return replace(verdict, outcome=outcome, caveats=(*splits, *caveats(runs)))
@@ -195,11 +171,8 @@ def beats(found: Sequence[Pair], metric: Measure) -> Verdict:
         return resting_on(found, UNTESTED)
     overall = mean_over_datasets(gains, metric)
     counts = Counter[str](gain.outcome(metric.margin) for each in gains.values() for gain in each)
-    rows = f" ({counts.total()} rows)" if counts.total() > len(gains) else ""
-    tally = (
-        f"{name} on {counts[name]}" for name in ("better", "worse", "equivalent", INCONCLUSIVE)
-    )
-    detail = f"On {counted(len(gains), 'data set')}{rows}: {', '.join(tally)}."
+    tally = series(f"{count} {outcome}" for outcome, count in counts.items())
+    detail = f"On {counted(len(gains), 'data set')}, the rows are: {tally}."
     outcome = judge_gain(overall, metric)
     if len(gains) < FEWEST_DATASETS:
         outcome, detail = INCONCLUSIVE, f"{detail} A verdict needs {FEWEST_DATASETS} data sets."
@@ -213,12 +186,13 @@ def beats_in_each_cell(found: Sequence[Pair], metric: Measure) -> Verdict:
         return resting_on(found, UNTESTED)
     counts = Counter(judge_gain(gain, metric, ALPHA / len(gains)) for gain in gains)
     means = [gain.mean for gain in gains]
-    mean, least, most = (spell_gain(float(f(means)), metric) for f in (np.mean, min, max))
+    overall = float(np.mean(means))
+    mean, least, most = (spell_gain(each, metric) for each in (overall, min(means), max(means)))
     unit = " points" if metric.bounds == (0, 1) else ""
     verdict = Verdict(
         FAILS if counts[FAILS] else INCONCLUSIVE if counts[INCONCLUSIVE] else HOLDS,
         metric=metric,
-        gain=float(np.mean(means)),
+        gain=overall,
         effect=f"mean {metric_in_text(metric)} gain {mean}{unit}, from {least} to {most}",
         detail=f"Of {counted(len(gains), 'cell')}, it holds in {counts[HOLDS]}, does not in "
         f"{counts[FAILS]}, and is inconclusive in {counts[INCONCLUSIVE]}.",
@@ -227,25 +201,20 @@ def beats_in_each_cell(found: Sequence[Pair], metric: Measure) -> Verdict:
 
 
 def claims_table(name: str, judgements: Sequence[Judgement]) -> Table:
-    def entries(verdict: Verdict) -> list[Entry]:
-        tone = TONES.get(verdict.outcome, "")
-        return [Entry(verdict.outcome, tone=tone), Entry(verdict.effect or "untested")]
+    def entries(group: str, verdict: Verdict) -> Row:
+        return {
+            (group, "Verdict"): Entry(verdict.outcome, tone=TONES.get(verdict.outcome, "")),
+            (group, "Effect [95% interval]"): verdict.effect or "untested",
+        }
 
-    rows = []
+    rows, own = [], "The paper's protocol"
     for each in judgements:
-        tried = len(each.by_reading) > 1
-        depends = Entry("yes" if each.depends_on_reading else "no" if tried else "untested")
-        rows.append(
-            [Entry(each.claim.text), *entries(each.as_published), depends, *entries(each.fair)]
-        )
-    labels = ("Verdict", "Effect [95% interval]", "Depends on the reading")
-    columns = [
-        Column("Claim", left=True),
-        *(Column(label, "The paper's protocol", left=True) for label in labels),
-        *(Column(label, "fair", left=True) for label in labels[:2]),
-    ]
+        depends = "yes" if each.depends_on_reading else "no"
+        depends = depends if len(each.by_reading) > 1 else "untested"
+        row: Row = {"Claim": each.claim.text, **entries(own, each.as_published)}
+        rows.append(row | {(own, "Depends on the reading"): depends} | entries("fair", each.fair))
     notes = [f"{each.claim.text}. {each.claim.rule} {each.evidence}" for each in judgements]
     caption = "A positive gain is better, for MSE too. Controls, stand-ins, reduced budgets and "
     caption += "changed settings stay out of the verdicts."
     title = "Verdicts on the claims"
-    return Table(name, title, columns, rows, notes=notes, side_by_side=True, caption=caption)
+    return Table.of(name, title, rows, notes=notes, side_by_side=True, caption=caption)

@@ -3,8 +3,7 @@
 import itertools
 import re
 import textwrap
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import jinja2
@@ -15,8 +14,9 @@ from simloss.report.table import Column, Entry, Table
 from simloss.text import spreadsheet_safe
 
 SCREEN = 120  # columns of a terminal
+FOLDER = Path(__file__).with_name("templates")
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    loader=jinja2.FileSystemLoader(FOLDER),
     autoescape=jinja2.select_autoescape(),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
@@ -30,39 +30,32 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
 
 
-def wrapped_lines(sentences: Iterable[str], width: int = SCREEN) -> list[str]:
+def wrapped_lines(sentences: Iterable[str]) -> list[str]:
     """For the terminal, with a hanging indent."""
-    return [textwrap.fill(printable(each), width, subsequent_indent="  ") for each in sentences]
-
-
-def fits_terminal(table: Table) -> bool:
-    return max(map(len, _terminal_block(table))) <= SCREEN
+    return [textwrap.fill(printable(each), SCREEN, subsequent_indent="  ") for each in sentences]
 
 
 def to_terminal(table: Table) -> str:
-    """Too wide for the screen, it is printed one group of columns after the other."""
-    parts = [table] if fits_terminal(table) else table.by_group()
-    blocks = [_terminal_block(p if fits_terminal(p) else _details_below(p)) for p in parts]
+    blocks = [block for part in table.by_group() for block in _terminal_blocks(part)]
     starred = any(entry.bold for row in table.rows for entry in row)
-    notes = [*(["* The best."] if starred else []), *filter(None, [table.caption, *table.notes])]
-    wrapped = wrapped_lines(notes)
-    body = "\n\n".join("\n".join(block) for block in blocks)
-    return "\n".join([*wrapped_lines([table.title]), "", body, *([""] if notes else []), *wrapped])
+    notes = filter(None, ["* The best." if starred else "", table.caption, *table.notes])
+    parts = [wrapped_lines([table.title]), *blocks, wrapped_lines(notes)]
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
-def _details_below(table: Table) -> Table:
-    def doubled(rows: list[list[Entry]]) -> list[list[Entry]]:
-        lines = []
-        for row in rows:
-            lines.append([replace(entry, detail="") for entry in row])
-            if any(entry.detail for entry in row):
-                lines.append([Entry("", entry.detail) for entry in row])
-        return lines
+def _terminal_blocks(table: Table) -> Iterator[list[str]]:
+    """As many columns as fit the screen, each time after those that name the rows."""
+    names = 1 + len([*itertools.takewhile(lambda column: column.left, table.columns[1:])])
+    shown = list(range(names))
+    for index in range(names, len(table.columns)):
+        if shown[names:] and max(map(len, _terminal_block(table, [*shown, index]))) > SCREEN:
+            yield _terminal_block(table, shown)
+            del shown[names:]
+        shown.append(index)
+    yield _terminal_block(table, shown)
 
-    return replace(table, rows=doubled(table.rows), footer=doubled(table.footer))
 
-
-def _terminal_block(table: Table) -> list[str]:
+def _terminal_block(whole: Table, indices: list[int]) -> list[str]:
     def texts(column: Column, *entries: Entry) -> list[str]:
         marks = ["*" * entry.bold + entry.marks for entry in entries]
         room = 0 if column.left else max(map(len, marks), default=0)  # keeps the digits aligned
@@ -71,6 +64,7 @@ def _terminal_block(table: Table) -> list[str]:
             for entry, mark in zip(entries, marks, strict=True)
         ]
 
+    table = whole.with_columns(indices)
     labels = [Entry(column.label) for column in table.columns]
     header, *rows = zip(*map(texts, table.columns, labels, *table.rows, *table.footer), strict=True)
     body, footer = rows[: len(table.rows)], rows[len(table.rows) :]
@@ -102,10 +96,10 @@ def to_csv(table: Table) -> str:
     parts = []
     for index, column in enumerate(table.columns):
         part = pd.DataFrame([_record(row[index]) for row in table.rows], dtype=object)
-        part = part.reindex(columns=list(part) or [""]).map(_csv_value, na_action="ignore")
+        part = part.reindex(columns=list(part) or [""])
         names = [" ".join(filter(None, (column.group, column.label, name))) for name in part]
-        parts.append(part.set_axis([*map(_csv_value, names)], axis="columns"))
-    return pd.concat(parts, axis="columns").to_csv(index=False, lineterminator="\n")
+        parts.append(part.set_axis(names, axis="columns"))
+    return numbers_to_csv(pd.concat(parts, axis="columns")) if parts else ""
 
 
 def numbers_to_csv(numbers: pd.DataFrame) -> str:
@@ -124,15 +118,7 @@ def _record(entry: Entry) -> dict[str, float | str]:
 
 
 def to_html(table: Table) -> str:
-    template = TEMPLATES.get_template("table.html")
-    return template.render(table=table, spans=spans, sort_value=_sort_value)
-
-
-def _sort_value(entry: Entry) -> str | None:
-    """The number behind a text such as 1.2 min or +3.0%, which the page could not sort by."""
-    first = next(iter(entry.fields.values()), None)
-    is_plain = re.fullmatch(r"[-+]?[\d.]*|–", entry.text)
-    return f"{first:.6g}" if isinstance(first, float) and not is_plain else None
+    return TEMPLATES.get_template("table.html").render(table=table, spans=spans)
 
 
 def spans(columns: list[Column]) -> list[tuple[str, int, int]]:

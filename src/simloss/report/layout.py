@@ -1,7 +1,6 @@
 """A paper's table before it has runs, and filling it with them."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,7 +9,7 @@ import pandas as pd
 
 from simloss.report import agreement, caveats
 from simloss.report.pivot import Pivot, cells_frame
-from simloss.report.results import Record, Results, is_condition, spell_settings
+from simloss.report.results import Record, Results, grouped, spell_settings, within
 from simloss.report.verdicts import splits_are_drawn
 from simloss.store.run import Cell
 
@@ -42,10 +41,10 @@ class Layout:
     def fill(self, results: Results, splits: int | None = None) -> Pivot:
         """Give each cell its most faithful run, cut to the first `splits` where they are drawn."""
         deciding = self.without.union(*(cell["settings"] for cell in self.cells))
-        lines = []
+        by_method, lines = _by_method(results), []
         for cell in self.cells:
             wanted = self.wanted(cell)
-            runs = _by_method(results)[wanted.dataset, wanted.model, wanted.loss, wanted.protocol]
+            runs = by_method.get((wanted.dataset, wanted.model, wanted.loss, wanted.protocol), [])
             line = cell | {"wanted": wanted, "counts": False}
             if run := _most_faithful(runs, cell["settings"], deciding):
                 unasked = _unasked(run, cell["settings"])
@@ -56,15 +55,8 @@ class Layout:
                 line["changed"] = spell_settings(unasked)
                 line["counts"] = not marks and unasked.keys() <= excused
             lines.append(line)
-        cells, metrics = cells_frame(lines), self.metrics
-        return Pivot(
-            self.name,
-            protocol=self.protocol,
-            metrics=metrics,
-            cells=cells,
-            results=results,
-            **self.shown,
-        )
+        fields = {"protocol": self.protocol, "metrics": self.metrics, **self.shown}
+        return Pivot(self.name, cells=cells_frame(lines), results=results, **fields)
 
     def beside_published(
         self, pivot: Pivot, other: Pivot | None = None, reading: str = ""
@@ -81,11 +73,8 @@ def whatever_its_size(run: Record) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=1)
 def _by_method(results: Results) -> dict[tuple[str, str, str, str], list[Record]]:
-    found = defaultdict(list)
-    for run in results.records.values():
-        if not run["study"]:
-            found[run["dataset"], run["model"], run["loss"], run["protocol"]].append(run)
-    return found
+    runs = (run for run in results.records.values() if not run["study"])
+    return grouped(runs, lambda run: (run["dataset"], run["model"], run["loss"], run["protocol"]))
 
 
 def _unasked(run: Record, settings: Record) -> Record:
@@ -109,13 +98,10 @@ def _most_faithful(runs: list[Record], settings: Record, deciding: frozenset[str
             PRECISION in run["changed"],
         )
 
-    fitting = [
-        run
-        for run in runs
-        if all(run.get(key) == value for key, value in settings.items())
-        and not any(
-            key in deciding or is_condition(key) for key in run["changed"].keys() - settings
-        )
-    ]
-    best = sorted(fitting, key=flaws)[:2]
+    def fits(run: Record) -> bool:
+        unasked = _unasked(run, settings)
+        has_settings = all(run.get(key) == value for key, value in settings.items())
+        return has_settings and deciding.isdisjoint(unasked) and not within(unasked, "condition")
+
+    best = sorted(filter(fits, runs), key=flaws)[:2]
     return None if not best or (best[1:] and flaws(best[0]) == flaws(best[1])) else best[0]

@@ -4,7 +4,6 @@ import math
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,15 +19,14 @@ from simloss.report.results import (
     Record,
     Results,
     cell_of,
-    changed,
     changed_settings,
+    within,
 )
 from simloss.store.run import Cell, Run
 from simloss.store.store import Failure, Store
 from simloss.text import counted
 
 CURVES = ("curve_held_out", "curve_test")
-NEEDED_ARRAYS = (*CURVES, "held_out_scores", "predictions_", "test_rows_")  # by `from_store`
 _CURVE_POINTS = 100
 _PACKAGES = ("simloss", "python", "torch", "scikit-learn", "numpy")
 _SPLITTING_COLUMNS = ("split", "group", "time")
@@ -42,33 +40,29 @@ def from_store(
 ) -> Results:
     """Of the given runs and failures, or of all. `stale` says why a run is out of date."""
     failed = {Cell(**f["cell"]): f for f in (store.failures() if failures is None else failures)}
-    records, arrays, ages = {}, {}, {}
-    scores: dict[str, list[Any]] = {name: [] for name in SCORE_COLUMNS}
-    for run in store.runs(arrays=NEEDED_ARRAYS) if runs is None else runs:
+    records, arrays, scores = [], {}, []
+    for run in store.runs() if runs is None else runs:
         if run.cell in failed and failed[run.cell]["key"] != run.key:
             continue  # the failure is of newer code or settings
         failed.pop(run.cell, None)
-        records[run.key] = record_of(run) | {"stale": stale(run)}
-        arrays[run.key] = _kept_arrays(run)
-        ages[run.key] = run.provenance.get("created", "")
-        for name, column in scores.items():
-            column += [score.get(name, run.key) for score in run.scores]
-    current = _on_latest_data(sorted(records.values(), key=lambda record: ages[record["run"]]))
-    kept = [record for key, record in records.items() if key in current]
-    frame = pd.DataFrame(scores).astype({"split": int, "repeat": int, "value": float})
+        records.append((run.provenance.get("created", ""), _record(run) | {"stale": stale(run)}))
+        arrays[run.key] = _mean_curves(run) if run.scores else run.arrays  # a study has only these
+        scores += [(run.key, x["split"], x["repeat"], x["metric"], x["value"]) for x in run.scores]
+    kept = _on_latest_data(records)
+    frame = pd.DataFrame(scores, columns=SCORE_COLUMNS).astype({"value": float})
     return Results.of(
         [*kept, *(_failure_record(cell, failure, kept) for cell, failure in failed.items())],
-        frame[frame["run"].isin(current)],
+        frame[frame["run"].isin([record["run"] for record in kept])],
         arrays=arrays,
         stored=lambda record: store.get(cell_of(record)),
         cache=store.root / "report" / "cache",
     )
 
 
-def from_cells(store: Store, cells: Iterable[Cell]) -> Results:
-    """The runs and failures of a sweep's cells, in their order."""
-    wanted = list(dict.fromkeys(cells))
-    failures = filter(None, map(store.failure, wanted))
+def from_cells(store: Store, cells: Iterable[Cell], failed: Iterable[Cell] = ()) -> Results:
+    """A sweep's runs and failures, in its order. Of `failed` cells, no older run is read."""
+    wanted = dict.fromkeys(cells)
+    failures = filter(None, map(store.failure, [*wanted, *failed]))
     return from_store(store, filter(None, map(store.get, wanted)), failures)
 
 
@@ -79,7 +73,7 @@ def warn_of_stale(reasons: Iterable[str], where: str) -> None:
         print(f"warning: {printable(text)}. Repeat the sweep.", file=sys.stderr)
 
 
-def record_of(run: Run) -> Record:
+def _record(run: Run) -> Record:
     config, data, choices, made = run.config, run.data, run.choices, run.provenance
     grid, condition = config.get("grid") or {}, config.get("condition") or {}
     searched = {name: values for name, values in grid.items() if len(values) > 1}
@@ -87,6 +81,7 @@ def record_of(run: Run) -> Record:
     reached = [choice.get("condition", {}) for choice in choices]
     settings = _settings(config) | changed_settings(run.cell.variant)
     trials = settings.get("protocol.trials") if searched else None
+    planned = trials or math.prod(map(len, searched.values()))
     facts = {
         "label": config.get("loss", {}).get("label") if run.cell.loss != "standard" else "",
         "condition": condition.get("name"),
@@ -106,7 +101,7 @@ def record_of(run: Run) -> Record:
         "one_class": _predicts_largest_class(run),
         "metric": config.get("metric"),
         "metrics": config.get("metrics"),
-        "candidates": _candidates(run, trials or math.prod(map(len, searched.values()))),
+        "candidates": run.arrays.get("held_out_scores", np.empty(planned)).shape[-1],
         "searched": searched,
         "at_edge": sum(bool(choice.get("at_edge")) for choice in choices),
         "gamma_s": [c["settings"]["gamma_s"] for c in choices if "gamma_s" in c["settings"]],
@@ -143,11 +138,6 @@ def _mean(values: Iterable[float]) -> float:
     return round(sum(sample) / len(sample), 6) if sample else 0.0
 
 
-def _candidates(run: Run, planned: int) -> int:
-    scores = run.arrays.get("held_out_scores")
-    return planned if scores is None else scores.shape[-1]
-
-
 def _predicts_largest_class(run: Run) -> bool:
     """The scores alone cannot tell: a guess among four equal classes may score as one class."""
     predictions = [rows for name, rows in run.arrays.items() if name.startswith("predictions_")]
@@ -160,9 +150,7 @@ def _predicts_largest_class(run: Run) -> bool:
     return bool(majority) and ours == majority
 
 
-def _kept_arrays(run: Run) -> Arrays:
-    if not run.scores:  # a study, whose arrays are its result
-        return run.arrays
+def _mean_curves(run: Run) -> Arrays:
     kept = {}
     for name in CURVES:
         if (curves := run.arrays.get(name)) is not None and np.isfinite(curves).any():
@@ -176,45 +164,38 @@ def curve_epochs(epochs: int) -> np.ndarray:
     return np.linspace(0, epochs - 1, min(epochs, _CURVE_POINTS)).round().astype(int) + 1
 
 
-def _on_latest_data(oldest_first: list[Record]) -> set[str]:
+def _on_latest_data(dated: list[tuple[str, Record]]) -> list[Record]:
     """Scores on two versions of a user's file must not stand in one row."""
 
-    def source(record: Record) -> object:
-        if "dataset.path" not in record["changed"]:
-            return record["run"]
-        view = record.get("model.inputs"), record.get("model.image_size")
-        return record["dataset"], changed(record, "dataset"), str(view)
+    def source(record: Record) -> str:
+        own = within(changed_settings(record["variant"]), "dataset")
+        view = record["dataset"], own, record.get("model.inputs"), record.get("model.image_size")
+        return str(view) if "dataset.path" in own else record["run"]
 
-    records: list[Record] = [
-        each | {"changed": changed_settings(each["variant"])} for each in oldest_first
-    ]
-    latest = {source(record): record["checksum"] for record in records}
-    current = {each["run"] for each in records if each["checksum"] == latest[source(each)]}
-    for record in records:
-        if record["run"] not in current:
+    latest = {source(each): each["checksum"] for _, each in sorted(dated, key=lambda x: x[0])}
+    kept = []
+    for _, record in dated:
+        if record["checksum"] == latest[source(record)]:
+            kept.append(record)
+        else:
             text = f"left out {cell_of(record)}, whose data has changed since. Run it again."
             print(f"warning: {printable(text)}", file=sys.stderr)
-    return current
+    return kept
 
 
 def _failure_record(cell: Cell, failure: Failure, finished: list[Record]) -> Record:
     """A failure stores no config, so finished runs lend it the task, the label and the settings."""
-    settings = changed_settings(cell.variant)
-    same_data = (each for each in finished if each["dataset"] == cell.dataset)
-    same_loss = [each for each in finished if each["loss"] == cell.loss]
-    same_method = (
-        each
-        for each in same_loss
-        if (each["model"], each["protocol"], each["variant"])
-        == (cell.model, cell.protocol, cell.variant)
-    )
+
+    def alike(*names: str) -> Record:
+        return next((x for x in finished if all(x[n] == getattr(cell, n) for n in names)), FACTS)
+
     return {
-        **{key: value for key, value in next(same_method, {}).items() if "." in key},
-        **settings,
-        "run": failure["key"] or cell.slug,
+        **{k: v for k, v in alike("loss", "model", "protocol", "variant").items() if "." in k},
+        **changed_settings(cell.variant),
         **asdict(cell),
-        "task": next(same_data, FACTS)["task"] or next(iter(same_loss), FACTS)["task"],
-        "label": next(iter(same_loss), FACTS)["label"],
+        "run": failure["key"] or cell.slug,
+        "task": alike("dataset")["task"] or alike("loss")["task"],
+        "label": alike("loss")["label"],
         "failure": failure["cause"] or "no cause was recorded",
         "diverged": failure["cause"].startswith("Diverged")
         or "DivergedError" in failure["details"],

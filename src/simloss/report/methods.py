@@ -1,6 +1,5 @@
 """How runs were made, in words: a table's caption and the methods paragraph."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from simloss.metrics import measure
@@ -8,8 +7,6 @@ from simloss.report import caveats, names
 from simloss.report.formats import TEMPLATES
 from simloss.report.results import Record
 from simloss.text import counted
-
-_NOT_DESCRIBED = ("model.inputs", "loss.views")
 
 
 def caption(runs: Sequence[Record]) -> str:
@@ -22,7 +19,7 @@ def protocol_sentence(runs: Sequence[Record]) -> str:
 
 
 def paragraph(runs: Sequence[Record], tests: str = "") -> str:
-    """All that a reader needs to repeat the runs. `tests` says how they were compared."""
+    """All that a reader needs to repeat the runs. `tests` adds to how they were compared."""
     weaknesses = (text.lstrip("†‡!¶ ") for text in caveats.caveats(runs))
     return _render("paragraph", runs, " ".join([tests, *weaknesses]))
 
@@ -38,19 +35,8 @@ def _tidy(text: str) -> str:
     return " ".join(text.split()).replace(" ,", ",").replace(" .", ".").replace(" ;", ";")
 
 
-def _usually(runs: Sequence[Record], phrase: Callable[[Record], str]) -> str:
-    """The phrase of most runs, and then those of the others. A run may have none."""
-    groups = defaultdict(list)
-    for run in runs:
-        groups[_tidy(phrase(run))].append(run)
-    texts = sorted(filter(None, groups), key=lambda text: -len(groups[text]))
-    if not texts:
-        return ""
-    usual, *others = texts
-    if "" in groups:
-        return "; ".join(f"{text} {caveats.scope(groups[text], runs)}" for text in texts)
-    exceptions = "; ".join(f"{caveats.scope(groups[text], runs)}, {text}" for text in others)
-    return f"{usual} (but {exceptions})" if others else usual
+def _each(runs: Sequence[Record], phrase: Callable[[Record], str], joint: str = ", or ") -> str:
+    return joint.join(caveats.described(runs, lambda run: [_tidy(phrase(run))], most=30))
 
 
 def _span(values: Iterable[float], spec: str = ",") -> str:
@@ -70,37 +56,16 @@ def _spelt(value: object) -> str:
 
 def _fixed(run: Record, section: str) -> str:
     """The settings of one section that were not searched, as in "q = 0.7"."""
-    own = {
-        key.removeprefix(f"{section}."): value
-        for key, value in run.items()
-        if key.startswith(f"{section}.") and key not in _NOT_DESCRIBED and value is not False
-    }
-    return ", ".join(f"{k} = {_spelt(v)}" for k, v in own.items() if k not in run["searched"])
-
-
-def _by_method(runs: Sequence[Record], phrases: Callable[[Record], Iterable[str]]) -> str:
-    groups = defaultdict(list)
-    for run in runs:
-        for text in filter(None, phrases(run)):
-            groups[text].append(run)
-    return "; ".join(f"{text} {caveats.scope(some, runs)}".strip() for text, some in groups.items())
+    own = {k.removeprefix(f"{section}."): v for k, v in run.items() if k.startswith(f"{section}.")}
+    skipped = ("inputs", "views", *run["searched"])  # the template words these
+    shown = {k: v for k, v in own.items() if v is not False and k not in skipped}
+    return ", ".join(f"{key} = {_spelt(value)}" for key, value in shown.items())
 
 
 _ENVIRONMENT = TEMPLATES.overlay(trim_blocks=False, lstrip_blocks=False)
 _ENVIRONMENT.filters = _ENVIRONMENT.filters | {
-    "usually": _usually,
-    "span": _span,
-    "spelt": _spelt,
-    "fixed": _fixed,
-    "counted": counted,
-    "series": names.series,
-    "data_name": names.data_name,
-    "method_name": names.method_name,
+    **{f.__name__.lstrip("_"): f for f in (_each, _span, _spelt, _fixed, counted, names.series)},
+    **{f.__name__: f for f in (names.data_name, names.method_name)},
+    **{f.__name__: f for f in (caveats.chosen, caveats.chooses_on)},
     "metric": lambda run: names.metric_in_text(measure(run["metric"], run)),
-    "chosen": caveats.chosen,
-    "chooses_on": caveats.chooses_on,
-    "searches": lambda runs: _by_method(
-        runs, lambda run: (f"{name} in {_spelt(v)}" for name, v in run["searched"].items())
-    ),
-    "loss_settings": lambda runs: _by_method(runs, lambda run: [_fixed(run, "loss")]),
 }

@@ -34,13 +34,8 @@ def built_in(group: str, name: str) -> dict[str, Any]:
 STANDARD_LOSSES = tuple(built_in("", "standard_losses").values())
 
 
-@functools.cache
-def protocols() -> dict[str, ProtocolNotes]:
-    return {name: ProtocolNotes(**keys) for name, keys in built_in("", "protocol_notes").items()}
-
-
 def protocol_notes(name: str) -> ProtocolNotes:
-    return protocols().get(name, ProtocolNotes())
+    return ProtocolNotes(**built_in("", "protocol_notes").get(name, {}))
 
 
 def full_dataset_title(name: str) -> str:

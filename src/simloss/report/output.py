@@ -1,83 +1,85 @@
 """Writing tables and pictures into a report's folder."""
 
+import hashlib
+import io
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from simloss.files import atomic_write
+from simloss.files import atomic_write, safe_name
 from simloss.report.figures.look import USUAL, Look
 from simloss.report.figures.style import DPI, Picture, render
 from simloss.report.formats import markdown_text, numbers_to_csv, to_csv, to_markdown
 from simloss.report.latex import latex_paragraph, to_latex
-from simloss.report.table import Table
+from simloss.report.sections import Item
+from simloss.store.run import Cell
 
-_RECORD = ".written"
 
-
+@dataclass
 class Output:
-    def __init__(
-        self, folder: Path, look: Look = USUAL, *, study: str = "", metrics_together: bool = False
-    ) -> None:
-        self.folder, self.look = folder, look
-        self._to_latex = partial(to_latex, width=look.width, together=metrics_together, study=study)
-        self.written: list[Path] = []
-        self.sizes: dict[str, tuple[int, int]] = {}  # of the pictures, in pixels
+    folder: Path
+    look: Look = USUAL
+    study: str = ""  # keeps its LaTeX labels apart from another study's
+    metrics_together: bool = False
+    written: list[str] = field(default_factory=list)
 
-    def write(self, item: Table | Picture) -> None:
-        if isinstance(item, Picture):
-            self.picture(item)
-        else:
-            self.table(item)
+    def write(self, *items: Item) -> None:
+        for item in items:
+            if isinstance(item, Picture):
+                pdf, image = render(item, self.look)
+                image.save(png := io.BytesIO(), "png", dpi=(DPI, DPI))
+                self.file(f"figures/{item.name}.pdf", pdf)
+                self.file(f"figures/{item.name}.png", png.getvalue())
+                self.file(f"figures/{item.name}.csv", numbers_to_csv(item.numbers()))
+            else:
+                latex = to_latex(item, self.look.width, self.metrics_together, self.study)
+                self.file(f"tables/{item.name}.md", to_markdown(item))
+                self.file(f"tables/{item.name}.tex", latex)
+                self.file(f"tables/{item.name}.csv", to_csv(item))
 
     def methods(self, paragraphs: Sequence[str]) -> None:
         for extension, spell in (("md", markdown_text), ("tex", latex_paragraph)):
-            self.text(f"methods.{extension}", "\n\n".join(map(spell, paragraphs)) + "\n")
+            self.file(f"methods.{extension}", "\n\n".join(map(spell, paragraphs)) + "\n")
 
-    def text(self, name: str, text: str) -> None:
-        with atomic_write(self._path(name)) as scratch:
-            scratch.write_bytes(text.encode())
-
-    def table(self, table: Table) -> None:
-        for extension, write in (("md", to_markdown), ("tex", self._to_latex), ("csv", to_csv)):
-            self.text(f"tables/{table.name}.{extension}", write(table))
-
-    def picture(self, picture: Picture) -> None:
-        pdf, image = render(picture, self.look)
-        with atomic_write(self._path(f"figures/{picture.name}.pdf")) as scratch:
-            scratch.write_bytes(pdf)
-        with atomic_write(self._path(f"figures/{picture.name}.png")) as scratch:
-            image.save(scratch, "png", dpi=(DPI, DPI))
-        self.text(f"figures/{picture.name}.csv", numbers_to_csv(picture.numbers()))
-        self.sizes[picture.name] = image.size
+    def file(self, name: str, content: str | bytes) -> None:
+        self.written.append(name)
+        with atomic_write(self.folder / name) as scratch:
+            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
     def remove_leftovers(self) -> None:
         """Delete what the last report here wrote and this one did not, and nothing else."""
-        record = self.folder / _RECORD
-        names = sorted(path.relative_to(self.folder).as_posix() for path in self.written)
+        record = self.folder / ".written"
         earlier = record.read_text(encoding="utf-8").splitlines() if record.is_file() else []
-        for name in set(earlier) - set(names):
+        for name in set(earlier) - set(self.written):
             if re.fullmatch(r"((tables|figures)/[\w-]+|methods)\.\w+|[\w-]+\.html", name):
                 (self.folder / name).unlink(missing_ok=True)
-        self.text(_RECORD, "".join(f"{name}\n" for name in names))
-
-    def remove_earlier(self, name: str) -> None:
-        """Delete the gains and CD diagrams of other runs, which would stand beside this table."""
-        for views in (f"tables/{name}_gains.*", f"figures/{name}_cd_*"):
-            for path in set(self.folder.glob(views)) - set(self.written):
-                path.unlink(missing_ok=True)
+        self.file(record.name, "".join(f"{name}\n" for name in sorted(self.written)))
 
     def listing(self) -> str:
-        """What was written, with one line for a table's or a figure's several formats."""
-        formats: dict[Path, list[str]] = {}
-        for path in self.written:
-            formats.setdefault(path.with_suffix(""), []).append(path.suffix[1:])
-        lines = [
-            f"{stem}.{kinds[0]}" if len(kinds) == 1 else f"{stem}.{{{','.join(kinds)}}}"
-            for stem, kinds in formats.items()
-        ]
-        return "\n  ".join(["Written:", *lines])
+        stems = dict.fromkeys(name.rpartition(".")[0] for name in self.written)
+        return "\n  ".join([f"Written to {self.folder}:", *(f"{stem}.*" for stem in stems)])
 
-    def _path(self, name: str) -> Path:
-        self.written.append(self.folder / name)
-        return self.written[-1]
+
+def sweep_output(
+    results: Path, cells: Collection[Cell], items: Sequence[Item], tag: str | None
+) -> Output:
+    """Write a sweep's items, into a folder of their own if they would replace another sweep's."""
+    sweep = hashlib.sha256("\n".join(sorted({c.slug for c in cells})).encode()).hexdigest()[:8]
+    study, sweeps = safe_name(tag) if tag else "", results / "report" / "sweeps"
+    output = Output(sweeps / study if study else sweeps.parent, study=study)
+    owners = [output.folder / ".sweeps" / item.name for item in items]
+    if any(owner.exists() and owner.read_text() != sweep for owner in owners):
+        losses = "-".join(sorted({cell.loss for cell in cells})[:3])
+        study = f"{safe_name(tag or losses)}-{sweep}"
+        output = Output(sweeps / study, study=study)
+    elif any(cell.budget != "smoke" for cell in cells):  # a smoke run's tables may be replaced
+        for owner in owners:
+            with atomic_write(owner) as scratch:
+                scratch.write_text(sweep)
+    for item in items:  # the gains and CD diagrams of other runs must not stand beside a table
+        for views in (f"tables/{item.name}_gains.*", f"figures/{item.name}_cd_*"):
+            for path in output.folder.glob(views):
+                path.unlink(missing_ok=True)
+    output.write(*items)
+    return output

@@ -1,13 +1,13 @@
 """A paper as the report sees it, and how it fares against the results."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 
 from simloss.report import agreement
 from simloss.report.claims import Claim, Judgement, Tables
 from simloss.report.layout import Layout
 from simloss.report.pivot import Pivot
-from simloss.report.readings import Reading, Readings, Search
+from simloss.report.readings import Readings, Search
 from simloss.report.results import Results
 from simloss.report.sections import Item, Section
 
@@ -51,35 +51,13 @@ class Assessment:
         return [*self.tables.values(), *self.under_closest.values(), *(t.table for t in trials)]
 
 
-@dataclass
-class _Filled(Mapping[str, Pivot]):
-    """Tables that are filled when a claim asks for them, since most readings need only a few."""
-
-    layouts: Mapping[str, Layout]
-    results: Results
-    reading: Reading | None = None
-    _pivots: dict[str, Pivot] = field(default_factory=dict)
-
-    def __getitem__(self, key: str) -> Pivot:
-        if key not in self._pivots:
-            layout = self.reading.applied(self.layouts[key]) if self.reading else self.layouts[key]
-            self._pivots[key] = layout.fill(self.results)
-        return self._pivots[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.layouts)
-
-    def __len__(self) -> int:
-        return len(self.layouts)
-
-
 def assess(paper: Paper, results: Results) -> Assessment:
     """Each claim is judged on the paper's tables: as printed, fairly, and by each reading."""
     own, readings = paper.own_tables, paper.readings
     search = Search.of(own[readings.table], readings, results) if readings else None
     closest = search.closest if search else None
     tried = [trial.reading for trial in search.trials] if search and closest else []
-    by_reading = {reading: _Filled(own, results, reading) for reading in tried}
+    by_reading = {r: {key: r.applied(own[key]).fill(results) for key in own} for r in tried}
     others: Tables = by_reading[closest] if closest and closest.departures else {}
     tables = {
         key: each.beside_published(
@@ -87,7 +65,7 @@ def assess(paper: Paper, results: Results) -> Assessment:
         )
         for key, each in paper.tables.items()
     }
-    fair = _Filled(paper.fair_tables, results)
+    fair = {key: each.fill(results) for key, each in paper.fair_tables.items()}
     is_fair = all(each.protocol == paper.protocol for each in paper.fair_tables.values())
     judgements = []
     for claim in paper.claims:
@@ -101,20 +79,13 @@ def assess(paper: Paper, results: Results) -> Assessment:
 
 def reproduction(found: Assessment) -> str:
     """Of the comparable cells in each main table's first metric."""
-    lines = [
-        line
-        for table in agreement.with_own_numbers(
-            found.tables[key] for key in found.paper.main_tables
-        )
-        for line in agreement.lines_of(table)
-        if line.comparable and line.metric == table.metrics[0]
-    ]
+    tables = agreement.with_own_numbers(found.tables[key] for key in found.paper.main_tables)
+    lines = [line for table in tables for line in agreement.comparable(table).values()]
+    paper = f"the {found.paper.name} paper"
     if not lines:
-        return f"No score of the {found.paper.name} paper has a comparable run yet."
+        return f"No score of {paper} has a comparable run yet."
     more = sum(line.status == agreement.UNDER_READING for line in lines)
-    text = (
-        f"We reproduce {agreement.share(lines)} comparable scores of the {found.paper.name} paper"
-    )
+    text = f"We reproduce {agreement.share(lines)} comparable scores of {paper}"
     return f"{text}, and {more} more under the set-up that we infer." if more else f"{text}."
 
 

@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,8 @@ import pandas as pd
 
 from simloss.report import caveats, methods
 from simloss.report.names import listed
-from simloss.report.results import Record, Results
+from simloss.report.results import Record, Results, grouped
+from simloss.report.table import Row, Table
 from simloss.report.verdicts import gain
 from simloss.stats.estimates import Estimate
 from simloss.text import counted
@@ -69,9 +70,6 @@ class Pivot:
     agreement: pd.DataFrame = field(default_factory=pd.DataFrame)  # see agreement.py
     reading: str = ""  # the one under which `agreement` tries the cells again
 
-    def where(self, kept: Iterable[bool]) -> "Pivot":
-        return replace(self, cells=self.cells[list(kept)])
-
     @cached_property
     def at(self) -> dict[tuple[str, str], Line]:
         lines: Any = self.cells.itertuples(index=False)
@@ -79,10 +77,7 @@ class Pivot:
 
     @cached_property
     def by_row(self) -> dict[str, list[Line]]:
-        found = defaultdict(list)
-        for cell in self.at.values():
-            found[cell.row].append(cell)
-        return dict(found)
+        return grouped(self.at.values(), lambda cell: cell.row)
 
     @property
     def rows(self) -> list[Line]:
@@ -106,6 +101,10 @@ class Pivot:
     def runs(self) -> list[Record]:
         """Those cells' lines of `runs`, under this table's names."""
         return [self.results[c.run] | {"title": c.row, "label": c.column} for c in self.filled]
+
+    @cached_property
+    def stored_metrics(self) -> set[str]:
+        return {name for cell in self.filled for name in self.results.fits(cell.run)}
 
     @property
     def full_title(self) -> str:
@@ -140,15 +139,14 @@ class Pivot:
                 means[cell.column][cell.row] = self.mean(cell, metric)
         return pd.DataFrame(means, dtype=float).dropna(axis="columns", how="all").dropna()
 
-    def best(self, metric: str) -> set[tuple[str, str]]:
-        """The best of each row and group. Ties at the printed precision are all best."""
-        record, blocks = self.results.measure(metric), defaultdict(dict)  # type: ignore[var-annotated]
-        for cell in self.filled if record.ranked else ():
-            if math.isfinite(mean := self.mean(cell, metric)):
-                blocks[cell.row, cell.group][cell.row, cell.column] = round(mean, record.digits)
+    def is_best(self, cell: Line, metric: str) -> bool:
+        """In its row and group. Ties at the printed precision are all best."""
+        record = self.results.measure(metric)
+        rivals = (c for c in self.by_row[cell.row] if c.group == cell.group and not c.control)
+        means = {c.column: round(self.mean(c, metric), record.digits) for c in rivals}
+        known = [mean for mean in means.values() if math.isfinite(mean)]
         pick = max if record.higher_is_better else min
-        tops = [(means, pick(means.values())) for means in blocks.values() if len(means) > 1]
-        return {place for means, top in tops for place, mean in means.items() if mean == top}
+        return record.ranked and len(known) > 1 and means.get(cell.column) == pick(known)
 
     def failure(self, cell: Line) -> str:
         if not (cell.run and self.results[cell.run]["failure"]):
@@ -183,11 +181,14 @@ class Pivot:
         """What `style.colours` takes."""
         return {c.method: c.model if c.loss == "standard" else c.loss for c in self.columns}
 
-    def closing_notes(self) -> list[str]:
-        """The table's own notes, and what its caption leaves out."""
-        notes = list(self.notes)
+    def table(
+        self, suffix: str, subtitle: str, rows: Sequence[Row], notes: list[str], **rest: Any
+    ) -> Table:
+        """With this pivot's name, title and caption, and with what the caption leaves out."""
+        notes = [*notes, *self.notes]
         if changes := [cell.changed for cell in self.at.values() if cell.changed]:
             notes.append(f"{caveats.CHANGED} Settings off their defaults: {listed(changes)}.")
         if gaps := [cell.row for cell in self.at.values() if not cell.run]:
             notes.append(f"– Not run: {counted(len(gaps), 'cell')}, on {listed(gaps)}.")
-        return notes
+        title = f"{self.full_title}{subtitle} {self.setting}"
+        return Table.of(self.name + suffix, title, rows, notes=notes, caption=self.caption, **rest)

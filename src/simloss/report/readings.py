@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from simloss.report.agreement import lines_of
+from simloss.report.agreement import comparable
 from simloss.report.layout import Layout
 from simloss.report.pivot import Line, Pivot
 from simloss.report.results import Record, Results
+from simloss.report.verdicts import over_datasets
+from simloss.stats.estimates import Estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,15 @@ class Trial:
         gaps = [line.gap for line in self.cells.values() if column in (None, line.column)]
         return float(np.mean(gaps)) if gaps else np.nan
 
+    def gain(self, column: str) -> Estimate | None:
+        """The mean over the searched rows, or the single one's own."""
+        table, metric = self.table, self.table.results.measure(self.table.metrics[0])
+        cells = (cell for cell in table.filled if cell.column == column and cell.counts)
+        gains = [gain for cell in cells if (gain := table.gain(cell, metric.name))]
+        if len(gains) > 1:
+            return over_datasets((gain.mean for gain in gains), metric)
+        return next(iter(gains), None)
+
 
 @dataclass(frozen=True)
 class Search:
@@ -104,8 +115,7 @@ class Search:
         for reading in readings.all():
             read = reading.applied(part)
             table = read.beside_published(read.fill(results, readings.splits))
-            cells = {(x.row, x.column): x for x in lines_of(table) if x.comparable}
-            trials.append(Trial(reading, table, cells))
+            trials.append(Trial(reading, table, comparable(table)))
             if not trials[0].cells:  # no other can be held against the default
                 break
         complete = [t for t in trials if t.cells and t.cells.keys() == trials[0].cells.keys()]

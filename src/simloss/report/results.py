@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,8 @@ from simloss.store.run import Cell, Run, parse_variant
 
 Record = dict[str, Any]  # a line of `runs`
 Arrays = dict[str, np.ndarray]
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 CELL = [each.name for each in fields(Cell)]
 LEFT_OUT = "left_out."  # before a metric's name, in `arrays`
@@ -67,9 +69,9 @@ FACTS: Record = {
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """`runs` is indexed by the run's key. A setting that a run does not have is None."""
+    """`records` has the lines of `runs` by key, without the settings that a run does not have."""
 
-    runs: pd.DataFrame
+    records: dict[str, Record]
     scores: pd.DataFrame
     # By run, what a reference folder keeps: mean curves, t-SNE, a study's arrays, `left_out`.
     arrays: dict[str, Arrays] = field(default_factory=dict)
@@ -80,32 +82,21 @@ class Results:
     @classmethod
     def of(cls, records: Iterable[Record], scores: pd.DataFrame, **rest: Any) -> "Results":
         """A record needs `run` and the cell's fields."""
-        lines = [
-            {**FACTS, **record, "changed": changed_settings(record["variant"])}
-            for record in records
-        ]
-        names = [*dict.fromkeys(["run", *CELL, *FACTS, "changed", *(k for x in lines for k in x)])]
-        rows = [[*map(line.get, names)] for line in lines]
-        runs = pd.DataFrame(rows, columns=names, dtype=object).set_index("run", drop=False)
-        return cls(runs.rename_axis(None), scores[SCORE_COLUMNS], **rest)
+        lines = ({**FACTS, **x, "changed": changed_settings(x["variant"])} for x in records)
+        known = {x["run"]: {k: v for k, v in x.items() if v is not None} for x in lines}
+        return cls(known, scores[SCORE_COLUMNS], **rest)
 
     def __getitem__(self, run: str) -> Record:
         return self.records[run]
 
     @cached_property
-    def records(self) -> dict[str, Record]:
-        """The lines of `runs` by key, without the settings that a run does not have."""
-        names = list(self.runs)
-        return {
-            key: {name: value for name, value in zip(names, row, strict=True) if value is not None}
-            for key, row in zip(self.runs.index, self.runs.to_numpy().tolist(), strict=True)
-        }
+    def runs(self) -> pd.DataFrame:
+        return pd.DataFrame(list(self.records.values()), list(self.records), dtype=object)
 
     def only(self, runs: Iterable[str]) -> "Results":
         """These runs, in this order."""
-        keys = list(runs)
-        scores = self.scores[self.scores["run"].isin(keys)]
-        return replace(self, runs=self.runs.loc[keys], scores=scores)
+        records = {run: self[run] for run in runs}
+        return replace(self, records=records, scores=self.scores[self.scores["run"].isin(records)])
 
     def fits(self, run: str) -> Arrays:
         """Each metric's scores as (splits, repeats); empty for a run that has none."""
@@ -147,7 +138,7 @@ class Results:
 
     @cached_property
     def _own_metrics(self) -> Record:
-        return {name: spec for own in self.runs["metrics"] for name, spec in own.items()}
+        return {k: spec for run in self.records.values() for k, spec in run["metrics"].items()}
 
     @cached_property
     def _fits(self) -> dict[str, Arrays]:
@@ -177,14 +168,21 @@ def value_of(text: str) -> Any:
         return text
 
 
-def is_condition(key: str) -> bool:
-    return key.partition(".")[0] == "condition"
+def within(settings: Record, *sections: str) -> Record:
+    """The settings whose dotted keys start with one of these, such as `dataset`."""
+    return {key: value for key, value in settings.items() if key.partition(".")[0] in sections}
 
 
 def changed(record: Record, section: str) -> str:
     """The part of a run's variant that is about its `dataset` or its `condition`."""
-    own = (item for item in record["changed"].items() if item[0].partition(".")[0] == section)
-    return spell_settings(dict(own))
+    return spell_settings(within(record["changed"], section))
+
+
+def grouped(values: Iterable[Value], key: Callable[[Value], Key]) -> dict[Key, list[Value]]:
+    groups: dict[Key, list[Value]] = {}
+    for value in values:
+        groups.setdefault(key(value), []).append(value)
+    return groups
 
 
 def spell_settings(settings: Mapping[str, object], separator: str = ", ") -> str:

@@ -15,7 +15,6 @@ class Section:
     items: list[Item] = field(default_factory=list)  # none if nothing was run
     command: str = ""  # that makes its runs
     methods: str = ""  # a paragraph
-    progress: str = ""  # how much of it was run, if not all
 
 
 @dataclass(frozen=True)

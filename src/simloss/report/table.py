@@ -49,8 +49,8 @@ class Table:
         columns = []
         for heading, *entries in zip(headings, *lines, strict=True):
             group, label = heading if isinstance(heading, tuple) else ("", heading)
-            values = (value for entry in entries for value in entry.fields.values())
-            columns.append(Column(label, group, left=all(isinstance(v, str) for v in values)))
+            is_words = not any(entry.fields or entry == MISSING for entry in entries)
+            columns.append(Column(label, group, left=is_words))
         return cls(name, title, columns, lines[: len(rows)], lines[len(rows) :], **rest)
 
     def with_columns(self, indices: Sequence[int]) -> "Table":

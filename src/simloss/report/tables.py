@@ -1,64 +1,82 @@
 """The tables that a pivot can be shown as."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from simloss.metrics import MEASURES, Metric, digits_or
+from simloss.metrics import MEASURES, Metric
 from simloss.report import numbers, ranking
 from simloss.report.names import listed, metric_in_text, protocol_notes, series
 from simloss.report.pivot import Line, Pivot
-from simloss.report.table import BLANK, MISSING, Column, Entry, Table, number
+from simloss.report.table import BLANK, MISSING, Entry, Row, Table, number
 from simloss.report.verdicts import TONES, gain, over_datasets
 from simloss.stats.estimates import ALPHA, Estimate
-from simloss.stats.ranks import ranks_by_row
 from simloss.text import counted
-
-Place = tuple[str, Line]  # a metric and a column
 
 _SPREAD = "Mean ± sample standard deviation over the splits, or over the seeds of a single one."
 _OUTCOME_MARKS = {"better": "↑", "worse": "↓", "equivalent": "=", "inconclusive": "?"}
 _CONDITIONS_SIDE_BY_SIDE = 4
 
 
-def scores_table(pivot: Pivot) -> Iterator[Table]:
-    """The best in bold, and the champion's significant wins marked."""
-    places = [(metric, column) for metric in pivot.metrics for column in pivot.columns]
-    best = {metric: pivot.best(metric) for metric in pivot.metrics}
-    champions = {c.group: c for c in reversed(pivot.contenders) if c.loss == pivot.champion}
-
-    def entry(cell: Line, metric: str) -> Entry:
-        found = score(pivot, cell, metric, best[metric])
-        champion = champions.get(cell.group)
-        beaten = champion and wins(pivot, pivot.at[cell.row, champion.column], cell, metric)
-        return replace(found, marks=f"•{found.marks}") if beaten else found
-
-    notes = [_SPREAD]
-    for champion in list(champions.values())[:1]:
-        test = "corrected paired" if protocol_notes(pivot.protocol).corrected_test else "paired"
-        notes.append(f"• {champion.method} is better in a one-sided {test} t-test at {ALPHA:g}.")
-    footer, rank_notes = _ranks(pivot, places)
-    yield wide_table(
-        pivot, "", "", places, entry, [*notes, *rank_notes, *edge_notes(pivot)], footer
-    )
+def wide_rows(
+    pivot: Pivot, metrics: list[str], entry: Callable[[Line, str], Entry | None]
+) -> list[Row]:
+    """A row for each data set, and a column for each metric and method that `entry` fills."""
+    numbered = all(row.number for row in pivot.rows)
+    return [
+        ({"Row": cells[0].number} if numbered else {})
+        | {"Data set": Entry(row, marks=pivot.row_marks[row])}
+        | {_heading(pivot, c, m): found for m in metrics for c in cells if (found := entry(c, m))}
+        for row, cells in pivot.by_row.items()
+    ]
 
 
-def score(
-    pivot: Pivot, cell: Line, metric: str, best: set[tuple[str, str]], *, percent: bool = False
-) -> Entry:
+def _heading(pivot: Pivot, cell: Line, metric: str) -> tuple[str, str]:
+    return ", ".join(filter(None, (pivot.results.measure(metric).label, cell.group))), cell.method
+
+
+def _score(pivot: Pivot, cell: Line, metric: str, *, percent: bool = False) -> Entry:
     if failure := pivot.failure(cell):
         return BLANK if cell.prefix else Entry(failure, tone="bad", fields={"failure": failure})
     sample = pivot.results.sample(cell.run, cell.prefix + metric, cell.splits)
     if sample is None or np.isnan(sample).any():
         return BLANK if cell.run and cell.control else MISSING
     found = numbers.score_entry(sample, pivot.results.measure(metric), percent=percent)
-    detail = "" if cell.prefix else found.detail
-    return replace(
-        found, detail=detail, marks=pivot.own_marks(cell), bold=(cell.row, cell.column) in best
-    )
+    detail, bold = "" if cell.prefix else found.detail, pivot.is_best(cell, metric)
+    return replace(found, detail=detail, marks=pivot.own_marks(cell), bold=bold)
+
+
+def scores_table(pivot: Pivot) -> Iterator[Table]:
+    """The best in bold, the champion's significant wins marked, and means and ranks below."""
+    champions = {c.group: c for c in reversed(pivot.contenders) if c.loss == pivot.champion}
+
+    def entry(cell: Line, metric: str) -> Entry:
+        found, champion = _score(pivot, cell, metric), champions.get(cell.group)
+        beaten = champion and wins(pivot, pivot.at[cell.row, champion.column], cell, metric)
+        return replace(found, marks=f"•{found.marks}") if beaten else found
+
+    notes = [_SPREAD, *edge_notes(pivot)]
+    for champion in list(champions.values())[:1]:
+        test = "corrected paired" if protocol_notes(pivot.protocol).corrected_test else "paired"
+        notes.append(f"• {champion.method} is better in a one-sided {test} t-test at {ALPHA:g}.")
+    means: Row = {"Data set": "Mean"}
+    ranks: Row = {"Data set": "Average rank"}
+    for metric in map(pivot.results.measure, pivot.metrics):
+        scores = pivot.complete_scores(metric.name)
+        if tested := ranking.rank_scores(scores, metric):
+            notes.append(f"{metric.label}: {ranking.spell_ranking(tested)}")
+            if gaps := [c.row for c in pivot.filled if c.independent and c.row not in scores.index]:
+                notes.append(f"Left out of the means and ranks for their gaps: {listed(gaps)}.")
+            for column in pivot.columns:
+                heading = _heading(pivot, column, metric.name)
+                ranks[heading] = number(tested.ranks.get(column.column), ".2f")
+                if not metric.relative:  # which is on each data set's own scale
+                    cells = (pivot.at[row, column.column] for row in scores.index)
+                    means[heading] = np.mean([pivot.mean(cell, metric.name) for cell in cells])
+    footer = [line for line in (means, ranks) if len(line) > 1]
+    yield pivot.table("", "", wide_rows(pivot, pivot.metrics, entry), notes, footer=footer)
 
 
 def wins(pivot: Pivot, winner: Line, loser: Line, metric: str) -> bool:
@@ -73,8 +91,6 @@ def gains_table(pivot: Pivot) -> Iterator[Table]:
     metric = pivot.results.measure(pivot.metrics[0])
     rivals = [column for column in pivot.contenders if column.baseline]
     gains = {(c.row, c.column): g for c in pivot.filled if (g := pivot.gain(c, metric.name))}
-    if not gains:
-        return
 
     def spelt(found: Estimate, marks: str = "") -> Entry:
         outcome, (low, high) = found.outcome(metric.margin), found.interval
@@ -85,140 +101,91 @@ def gains_table(pivot: Pivot) -> Iterator[Table]:
             fields={"gain": found.mean, "low": low, "high": high, "outcome": outcome},
         )
 
-    def entry(cell: Line, _: str) -> Entry:
+    def entry(cell: Line, _: str) -> Entry | None:
+        if cell.control or not cell.baseline:
+            return None
         if failure := pivot.failure(cell):
             return Entry(failure, tone="bad", fields={"outcome": failure})
         found = gains.get((cell.row, cell.column))
         return spelt(found, pivot.own_marks(cell)) if found else MISSING
 
-    def overall(column: Line) -> Entry:
-        cells = [pivot.at[row.row, column.column] for row in pivot.rows]
-        if failed := [cell for cell in cells if pivot.failure(cell)]:
-            return entry(failed[0], "")
+    def overall(column: Line) -> Entry | None:
+        cells = [cell for cell in pivot.filled if cell.column == column.column]
+        if failed := next(filter(pivot.failure, cells), None):
+            return entry(failed, metric.name)
         found = [g.mean for c in cells if c.independent and (g := gains.get((c.row, c.column)))]
         return spelt(over_datasets(found, metric)) if found else MISSING
 
-    footer = []
-    if len({cell.row for cell in pivot.filled if cell.independent}) > 1:
-        footer = [[*_footer_label(pivot, "Mean over data sets"), *map(overall, rivals)]]
-    counts = Counter[str](found.outcome(metric.margin) for found in gains.values())
+    means: Row = {_heading(pivot, column, metric.name): overall(column) for column in rivals}
+    several = len({cell.row for cell in pivot.filled if cell.independent}) > 1
     notes = [
-        "Positive is better. Brackets hold 95% intervals, not adjusted for their number: over "
-        "the splits or the test rows in each row, and from a t-test over data sets in the last.",
-        f"↑ better, ↓ worse, = equivalent (the whole interval lies within "
-        f"{numbers.spell_margin(metric)}), ? inconclusive. "
-        f"Here: {', '.join(f'{counts[name]} {name}' for name in _OUTCOME_MARKS)}.",
+        "Positive is better. Brackets hold 95% intervals, not adjusted for their number. ↑ better, "
+        f"↓ worse, = equivalent (within {numbers.spell_margin(metric)}), ? inconclusive."
     ]
     baselines = list(dict.fromkeys(column.baseline for column in rivals))
     if len(baselines) > 1:
         notes.append(f"Compared: {'; '.join(f'{c.column} with {c.baseline}' for c in rivals)}.")
-    over = baselines[0] if len(baselines) == 1 else "each column's baseline"
-    title = f": gain in {metric_in_text(metric)} over {over}{numbers.gain_unit(metric)}"
-    places = [(metric.name, column) for column in rivals]
-    yield wide_table(pivot, "_gains", title, places, entry, notes, footer)
+    title = f": gain in {metric_in_text(metric)} over {series(baselines, 'or')}"
+    if gains:
+        rows = wide_rows(pivot, [metric.name], entry)
+        footer = [means | {"Data set": "Mean over data sets"}] if several else []
+        yield pivot.table("_gains", title + numbers.gain_unit(metric), rows, notes, footer=footer)
 
 
 def metrics_table(pivot: Pivot) -> Iterator[Table]:
     """Every stored metric, with a row for each data set and method."""
-    stored = {name for cell in pivot.filled for name in pivot.results.fits(cell.run)}
     own = [name for run in pivot.runs for name in run["metrics"]]
     usual = [name for name, each in MEASURES.items() if isinstance(each, Metric)]
-    metrics = [pivot.results.measure(n) for n in dict.fromkeys([*usual, *own]) if n in stored]
-    if len(metrics) <= len(pivot.metrics):
-        return
-    best = {metric.name: pivot.best(metric.name) for metric in metrics}
-
-    def entry(cell: Line, name: str, digits: int) -> Entry:
-        if math.isnan(mean := pivot.mean(cell, name)):
-            return Entry(pivot.failure(cell), tone="bad") if pivot.failure(cell) else MISSING
-        bold = (cell.row, cell.column) in best[name]
-        return Entry(f"{mean:.{digits}f}", bold=bold, fields={"": mean})
-
-    rows = [
-        [
-            Entry(cell.row, marks=pivot.row_marks[cell.row]),
-            Entry(cell.column, marks=pivot.own_marks(cell)),
-            *(entry(cell, metric.name, metric.digits) for metric in metrics),
-        ]
+    names = [name for name in dict.fromkeys([*usual, *own]) if name in pivot.stored_metrics]
+    rows: list[Row] = [
+        {
+            "Data set": Entry(cell.row, marks=pivot.row_marks[cell.row]),
+            "Method": Entry(cell.column, marks=pivot.own_marks(cell)),
+        }
         for cell in pivot.filled
     ]
-    ranks = [average_ranks(pivot, metric.name) for metric in metrics]
-    footer = [
-        [Entry("Average rank"), Entry(c.column), *(number(r.get(c.column), ".2f") for r in ranks)]
-        for c in (pivot.contenders if any(ranks) else ())
-    ]
-    columns = [Column("Data set", left=True), Column("Method", left=True)]
-    for metric in metrics:
+    for metric in map(pivot.results.measure, names):
         group = "Probabilities" if getattr(metric, "needs_probabilities", 0) else "Predictions"
         group = "After temperature scaling" if metric.name.endswith("_scaled") else group
-        columns.append(Column(f"{metric.label} {'↑' if metric.higher_is_better else '↓'}", group))
-    notes = [
-        "Means over the splits. ↑ higher is better, ↓ lower is better. A scaled metric uses a "
-        "temperature that was fitted on the validation rows.",
-        *pivot.closing_notes(),
-    ]
-    title = f"{pivot.full_title}: every metric {pivot.setting}"
-    yield Table(f"{pivot.name}_metrics", title, columns, rows, footer, notes, caption=pivot.caption)
+        heading = group, f"{metric.label} {'↑' if metric.higher_is_better else '↓'}"
+        for row, cell in zip(rows, pivot.filled, strict=True):
+            mean, bold = pivot.mean(cell, metric.name), pivot.is_best(cell, metric.name)
+            found = replace(number(mean, f".{metric.digits}f"), bold=bold)
+            row[heading] = (pivot.failure(cell) or MISSING) if math.isnan(mean) else found
+    note = "Means over the splits. ↑ higher is better, ↓ lower is better. A scaled metric uses a "
+    note += "temperature that was fitted on the validation rows."
+    if len(names) > len(pivot.metrics):
+        yield pivot.table("_metrics", ": every metric", rows, [note])
 
 
 def by_condition_table(pivot: Pivot) -> Iterator[Table]:
     """The table of a paper on noisy labels: a row for each loss, a column for each condition."""
-    stored = {name for cell in pivot.filled for name in pivot.results.fits(cell.run)}
     first = pivot.metrics[0]
     epochs = {run.get("protocol.epoch", "") for run in pivot.runs if "trainer.epochs" in run}
     shown = {first: {"best": ", chosen epoch", "last": ", last epoch"}.get(series(epochs), "")}
-    at_last = [name for name in (f"{first}_last", "accuracy_last", "mse_last") if name in stored]
+    at_last = [x for x in (f"{first}_last", "accuracy_last") if x in pivot.stored_metrics]
     if at_last and epochs != {"last"}:
         shown[at_last[0]] = ", last epoch"
-    groups = {}
+    conditions = dict.fromkeys(row.condition for row in pivot.rows)
+    datasets = dict.fromkeys(row.data for row in pivot.rows)
+    rows: dict[tuple[str, str], Row] = {
+        (data, each.column): ({"Data set": data} if len(datasets) > 1 else {})
+        | {"Loss": each.column}
+        for data in datasets
+        for each in pivot.contenders
+    }
     for name, when in shown.items():
         metric = pivot.results.measure(name.removesuffix("_last"))
-        unit = " (%)" if numbers.in_percent(metric) else ""
-        groups[name] = metric.label + unit + (", last epoch" if name.endswith("_last") else when)
-    best = {name: pivot.best(name) for name in shown}
-    conditions = list(dict.fromkeys(row.condition for row in pivot.rows))
-    datasets = list(dict.fromkeys(row.data for row in pivot.rows))
-    cells = {(c.data, c.column, c.condition): c for c in pivot.at.values()}
-
-    def entry(place: tuple[str, str, str], name: str) -> Entry:
-        if (cell := cells.get(place)) is None:
-            return MISSING
-        found = score(pivot, cell, name, best[name], percent=True)
-        return replace(found, marks=pivot.row_marks[cell.row] + found.marks)
-
-    several = len(datasets) > 1
-    rows = [
-        [
-            *([Entry(data)] if several else []),
-            Entry(column.column),
-            *(entry((data, column.column, each), name) for name in shown for each in conditions),
-        ]
-        for data in datasets
-        for column in pivot.contenders
-    ]
-    columns = [
-        *([Column("Data set", left=True)] if several else []),
-        Column("Loss", left=True),
-        *(Column(condition, groups[name]) for name in shown for condition in conditions),
-    ]
-    title = pivot.full_title if several or pivot.paper else f"{pivot.title} on {datasets[0]}"
-    yield Table(
-        f"{pivot.name}_by_condition",
-        f"{title} {pivot.setting}",
-        columns,
-        rows,
-        notes=[_SPREAD, *pivot.closing_notes()],
-        side_by_side=len(conditions) <= _CONDITIONS_SIDE_BY_SIDE,
-        caption=pivot.caption,
-    )
-
-
-def average_ranks(pivot: Pivot, name: str) -> dict[str, float]:
-    scores, metric = pivot.complete_scores(name), pivot.results.measure(name)
-    if min(scores.shape) < 2 or not metric.ranked:
-        return {}
-    ranks = ranks_by_row(scores, higher_is_better=metric.higher_is_better).mean()
-    return {str(column): float(rank) for column, rank in ranks.items()}
+        group = metric.label + (" (%)" if numbers.in_percent(metric) else "") + when
+        for row in rows.values():
+            row |= {(group, condition): MISSING for condition in conditions}
+        for cell in (cell for cell in pivot.at.values() if not cell.control):
+            found = _score(pivot, cell, name, percent=True)
+            found = replace(found, marks=pivot.row_marks[cell.row] + found.marks)
+            rows[cell.data, cell.column][group, cell.condition] = found
+    title = "" if len(datasets) > 1 or pivot.paper else f" on {series(datasets)}"
+    narrow = len(conditions) <= _CONDITIONS_SIDE_BY_SIDE
+    yield pivot.table("_by_condition", title, [*rows.values()], [_SPREAD], side_by_side=narrow)
 
 
 def edge_notes(pivot: Pivot) -> list[str]:
@@ -233,62 +200,3 @@ def hardware_note(pivot: Pivot) -> str:
     if any(run["device"] != "cpu" for run in pivot.runs):
         note += " A time on a GPU includes waiting for the jobs that shared it."
     return note
-
-
-def wide_table(
-    pivot: Pivot,
-    suffix: str,
-    subtitle: str,
-    places: list[Place],
-    entry: Callable[[Line, str], Entry],
-    notes: list[str],
-    footer: list[list[Entry]] | None = None,
-) -> Table:
-    """A row for each data set, and a column for each of `places`."""
-    numbered = all(row.number for row in pivot.rows)
-    columns = [*([Column("Row")] if numbered else []), Column("Data set", left=True)]
-    for metric, column in places:
-        group = ", ".join(filter(None, (pivot.results.measure(metric).label, column.group)))
-        columns.append(Column(column.method, group))
-    rows = [
-        [
-            *([Entry(row.number)] if numbered else []),
-            Entry(row.row, marks=pivot.row_marks[row.row]),
-            *(entry(pivot.at[row.row, column.column], metric) for metric, column in places),
-        ]
-        for row in pivot.rows
-    ]
-    title = f"{pivot.full_title}{subtitle} {pivot.setting}"
-    notes = [*notes, *pivot.closing_notes()]
-    return Table(
-        pivot.name + suffix, title, columns, rows, footer or [], notes, caption=pivot.caption
-    )
-
-
-def _footer_label(pivot: Pivot, text: str) -> list[Entry]:
-    return [*([BLANK] if all(row.number for row in pivot.rows) else []), Entry(text)]
-
-
-def _ranks(pivot: Pivot, places: list[Place]) -> tuple[list[list[Entry]], list[str]]:
-    """The lines under a table of scores, and their notes."""
-    metrics = {name: pivot.results.measure(name) for name in pivot.metrics}
-    scores = {name: pivot.complete_scores(name) for name in metrics}
-    tested = {n: found for n in metrics if (found := ranking.rank_scores(scores[n], metrics[n]))}
-    if not tested:
-        return [], []
-    means, ranks = _footer_label(pivot, "Mean"), _footer_label(pivot, "Average rank")
-    for name, column in places:
-        values = [pivot.mean(pivot.at[row, column.column], name) for row in scores[name].index]
-        means.append(number(float(np.mean(values)) if values else None, f".{digits_or(4)}f"))
-        ranks.append(
-            number(tested[name].ranks.get(column.column) if name in tested else None, ".2f")
-        )
-    notes = [f"{metrics[n].label}: {ranking.spell_ranking(found)}" for n, found in tested.items()]
-    if left_out := [
-        cell.row
-        for cell in pivot.filled
-        if cell.independent and any(cell.row not in scores[name].index for name in tested)
-    ]:
-        notes.append(f"Left out of the means and ranks for their gaps: {listed(left_out)}.")
-    # Errors and distances are on each data set's own scale, so their mean says nothing.
-    return [ranks] if any(each.relative for each in metrics.values()) else [means, ranks], notes

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from simloss.metrics import Measure
-from simloss.report.caveats import caveats
 from simloss.report.names import metric_in_text, series
 from simloss.report.numbers import gain_entry, gain_unit, spell_effect, spell_margin
 from simloss.report.results import Record, Results, changed
-from simloss.report.table import MISSING, Column, Entry, Table
+from simloss.report.table import MISSING, Entry, Table
 from simloss.stats import verdicts as statistics
 from simloss.stats.estimates import ALPHA, Estimate, estimate
 from simloss.stats.samples import Sample, gain_of
@@ -55,46 +54,34 @@ class Verdict:
     effect: str = ""  # the gain in words; empty if no run bears on it
     detail: str = ""  # what it rests on, or what would decide it
     failures: str = ""  # as in "diverged on Yeast"
-    caveats: tuple[str, ...] = ()
-
-    @property
-    def relation(self) -> str:
-        """As in "is better than CE"."""
-        if self.outcome not in _RELATIONS:
-            return self.failures
-        rival = f"its best rival, {self.against}," if self.is_best_rival else self.against
-        if math.isnan(self.interval[0]):
-            return f"cannot yet be judged against {rival}"
-        return f"{_RELATIONS[self.outcome]} {rival}"
-
-    @property
-    def evidence(self) -> str:
-        """Where the relation holds, and the numbers behind it."""
-        numbers = f"{self.effect} over {self.over}"
-        if self.outcome not in _RELATIONS:
-            numbers = f"on the other data sets, {numbers}"
-        elif self.failures:
-            numbers += f"; it {self.failures}"
-        return f"{self.where} ({numbers})".strip() if self.effect else self.where
+    caveats: tuple[str, ...] = ()  # of a claim's runs
 
     @property
     def clause(self) -> str:
-        return f"{self.relation} {self.evidence}".strip().replace(", (", " (")
+        """As in "is better than CE on Yeast (accuracy gain ... over 10 splits)"."""
+        if self.outcome not in _RELATIONS:
+            return f"{self.failures} {self.where}".strip()
+        rival = f"its best rival {self.against}" if self.is_best_rival else self.against
+        relation = f"{_RELATIONS[self.outcome]} {rival} {self.where}".strip()
+        failures = f", and {self.failures}" if self.failures else ""
+        return f"{relation} ({self.effect} over {self.over}){failures}"
 
     @property
     def sentence(self) -> str:
         return f"{self.method} {self.clause}."
 
 
-def shared_splits(ours: Record, theirs: Record) -> int:
+def shared_splits(results: Results, run: str, other: str) -> int:
     """How many splits two runs share. A random hold-out does not depend on their number."""
-    if any(ours.get(key) != theirs.get(key) for key in _SPLITTING):
+    if not (run and other):
         return 0
-    if changed(ours, "condition") != changed(theirs, "condition"):
-        return 0
-    if ours["splits"] == theirs["splits"] or splits_are_drawn(ours):
-        return min(ours["splits"], theirs["splits"])
-    return 0
+    ours, theirs = results[run], results[other]
+    is_paired = (
+        all(ours.get(key) == theirs.get(key) for key in _SPLITTING)
+        and changed(ours, "condition") == changed(theirs, "condition")
+        and (ours["splits"] == theirs["splits"] or splits_are_drawn(ours))
+    )
+    return min(ours["splits"], theirs["splits"]) if is_paired else 0
 
 
 def splits_are_drawn(record: Record) -> bool:
@@ -111,16 +98,10 @@ def sample_of(results: Results, run: str, metric: str, splits: int | None = None
 
 
 def gain(
-    results: Results,
-    run: str,
-    against: str,
-    metric: str,
-    *,
-    splits: int | None = None,
-    corrected: bool = True,
+    results: Results, run: str, against: str, metric: str, splits: int = 0, corrected: bool = True
 ) -> Estimate | None:
     """How much better a run is than another, on the first splits that they share, if any."""
-    if not (run and against and (shared := shared_splits(results[run], results[against]))):
+    if not (shared := shared_splits(results, run, against)):
         return None
     shared = min(shared, splits or shared)
     ours, theirs = (sample_of(results, each, metric, shared) for each in (run, against))
@@ -140,7 +121,7 @@ def compare(
     baseline: str,
     metric: str,
     *,
-    methods: Sequence[str] | None = None,
+    methods: Sequence[str],
     alpha: float = ALPHA,
     where: str = "",
 ) -> list[Verdict]:
@@ -151,117 +132,67 @@ def compare(
     The verdicts hold together at `alpha`. A method that failed on a data set is never called
     better or equivalent.
     """
-    keys: dict[str, dict[str, str]] = runs.to_dict("index")
-    judged = [name for name in runs if name != baseline] if methods is None else list(methods)
-    paired = {
-        dataset: sound
-        for dataset, row in keys.items()
-        if (
-            sound := {
-                m: run for m, run in row.items() if _pairs(results, run, row[baseline], metric)
-            }
-        )
-    }
-    found = _test(results, paired, judged, baseline, metric, alpha) if paired else []
-    verdicts = []
-    for method in judged:
+    found, verdicts = _test(results, runs, methods, baseline, metric, alpha), []
+    for method in methods:
         own = [_verdict(each, baseline, where) for each in found if each.method == method]
-        records = [
-            results[row[name]] | {"title": dataset, "label": name}
-            for dataset, row in keys.items()
-            for name in (baseline, method)
-            if row[name] and row[method]
-        ]
-        if failed := [each for each in records if each["failure"] and each["label"] == method]:
-            own = [
-                _with_failures(
-                    own[0] if own else Verdict("", method, baseline, where=where), failed
-                )
-            ]
-        verdicts += [replace(each, caveats=tuple(caveats(records))) for each in own]
+        tried = {str(dataset): results[run] for dataset, run in runs[method].items() if run}
+        if failed := {dataset: run for dataset, run in tried.items() if run["failure"]}:
+            verb = "diverged" if all(run["diverged"] for run in failed.values()) else "failed"
+            first, on = own[0] if own else Verdict(verb, method, baseline), f"on {series(failed)}"
+            outcome, rest = "worse" if first.outcome == "worse" else verb, where.removeprefix(on)
+            own = [replace(first, outcome=outcome, where=rest.strip(), failures=f"{verb} {on}")]
+        verdicts += own
     return verdicts
-
-
-def verdicts_table(name: str, title: str, verdicts: Sequence[Verdict], caption: str = "") -> Table:
-    rows = [
-        [
-            Entry(each.method),
-            Entry(each.against, "(best rival)" if each.is_best_rival else ""),
-            Entry(each.where),
-            Entry(f"{each.metric.label}{gain_unit(each.metric)}" if each.metric else ""),
-            gain_entry(each.gain, each.interval, each.metric) if each.metric else MISSING,
-            Entry(each.over),
-            Entry(each.outcome, tone=TONES.get(each.outcome, "")),
-            Entry(f"It {each.failures}." if each.failures else each.detail),
-        ]
-        for each in verdicts
-    ]
-    columns = [
-        *(Column(label, left=True) for label in ("Method", "Against", "Where", "Metric")),
-        Column("Gain"),
-        *(Column(label, left=True) for label in ("Over", "Verdict", "Remark")),
-    ]
-    notes = [interval_note(verdicts)]
-    if any(each.outcome == "behind" for each in verdicts):
-        notes.append("Behind: the rival leads a method that is not told apart from the baseline.")
-    return Table(name, title, columns, rows, notes=notes, caption=caption)
-
-
-def interval_note(verdicts: Iterable[Verdict]) -> str:
-    margins = series(spell_margin(each.metric) for each in verdicts if each.metric)
-    return (
-        f"The intervals hold together at {1 - ALPHA:.0%} (Bonferroni). "
-        f"Equivalent means that the whole interval lies within {margins or 'the margin'}."
-    )
 
 
 def _test(
     results: Results,
-    runs: dict[str, dict[str, str]],
-    methods: list[str],
+    runs: pd.DataFrame,
+    methods: Sequence[str],
     baseline: str,
     metric: str,
     alpha: float,
 ) -> list[statistics.Verdict]:
-    def scores(row: dict[str, str]) -> pd.DataFrame:
-        splits = results[row[baseline]]["splits"]
-        return pd.DataFrame({m: results.sample(run, metric, splits) for m, run in row.items()})
-
-    table = pd.concat({dataset: scores(row) for dataset, row in runs.items()})
-    first = next(iter(runs.values()))
-    standard = results[first[baseline]]
-    left_out = {m: results.left_out(run, metric) for m, run in first.items() if len(runs) == 1}
-    covered = {method: values for method, values in left_out.items() if values is not None}
+    """On the runs that have a score for each of their baseline's splits."""
+    samples: dict[object, dict[str, Sample]] = {}
+    for dataset, row in runs.to_dict("index").items():
+        if row[baseline] and (standard := sample_of(results, row[baseline], metric)):
+            splits = results[row[baseline]]["splits"]
+            samples[dataset] = {
+                str(method): ours
+                for method, run in row.items()
+                if shared_splits(results, run, row[baseline]) == splits
+                and (ours := sample_of(results, run, metric, splits))
+                and ours.values.shape == standard.values.shape
+            }
+    if not samples:
+        return []
+    scores = {x: pd.DataFrame({m: s.values for m, s in own.items()}) for x, own in samples.items()}
+    table, first = pd.concat(scores), next(iter(samples.values()))
+    left_out = {method: s.left_out for method, s in first.items() if s.left_out is not None}
     return statistics.verdicts(
         table,
         [method for method in methods if method in table],
         baseline,
         results.measure(metric),
-        test_to_train=standard["test_to_train"] if standard["splits"] > 1 else 0.0,
-        left_out=covered if covered and len(covered) == len(first) else None,
-        seeded=any("trainer.epochs" in results[run] for run in first.values()),
-        unit="split" if standard["splits"] > 1 else "seed",
+        test_to_train=first[baseline].test_to_train,
+        left_out=left_out if len(left_out) == len(first) else None,
+        seeded=any(sample.seeded for sample in first.values()),
+        unit="split" if first[baseline].test_to_train else "seed",
         alpha=alpha,
     )
-
-
-def _pairs(results: Results, run: str, standard: str, metric: str) -> bool:
-    """Whether a run has a score for each of the baseline's splits."""
-    ours, theirs = (results.fits(each).get(metric) for each in (run, standard))
-    if (
-        ours is None
-        or theirs is None
-        or not (np.isfinite(ours).all() and np.isfinite(theirs).all())
-    ):
-        return False
-    same_seeds = len(theirs) > 1 or ours.shape == theirs.shape
-    return same_seeds and shared_splits(results[run], results[standard]) == len(theirs)
 
 
 def _verdict(found: statistics.Verdict, baseline: str, where: str) -> Verdict:
     metric = found.metric
     # That a rival beats the baseline, and so any copy of it, is no fault of the copy's.
     behind = found.like_baseline and found.outcome == "worse"
+    advice = "" if found.unit == "data set" else ": add data sets"
+    forecast = f"More {found.unit}s would hardly decide it{advice}."
+    if found.more:
+        forecast = f"About {counted(found.more, f'more {found.unit}')} would decide it."
+    elif math.isnan(found.interval[0]):
+        forecast = "More splits (protocol.splits) or seeds (protocol.repeats) give an interval."
     return Verdict(
         "behind" if behind else found.outcome,
         found.method,
@@ -273,28 +204,31 @@ def _verdict(found: statistics.Verdict, baseline: str, where: str) -> Verdict:
         counted(found.gain.count, found.unit) + (" and the test rows" if found.gain.blocks else ""),
         where,
         f"{metric_in_text(metric)} gain {spell_effect(found.gain.mean, found.interval, metric)}",
-        _what_would_decide(found) if found.outcome == INCONCLUSIVE else "",
+        forecast if found.outcome == INCONCLUSIVE else "",
     )
 
 
-def _with_failures(verdict: Verdict, failed: list[Record]) -> Verdict:
-    verb = "diverged" if all(record["diverged"] for record in failed) else "failed"
-    datasets = series(record["title"] for record in failed)
-    return replace(
-        verdict,
-        outcome="worse" if verdict.outcome == "worse" else verb,
-        where=verdict.where.removeprefix(f"on {datasets}").strip(),
-        failures=f"{verb} on {datasets}",
+def verdicts_table(name: str, title: str, verdicts: Sequence[Verdict], caption: str = "") -> Table:
+    rows = [
+        {
+            "Method": each.method,
+            "Against": Entry(each.against, "(best rival)" if each.is_best_rival else ""),
+            "Where": each.where,
+            "Metric": each.metric and f"{each.metric.label}{gain_unit(each.metric)}",
+            "Gain": gain_entry(each.gain, each.interval, each.metric) if each.metric else MISSING,
+            "Over": each.over,
+            "Verdict": Entry(each.outcome, tone=TONES.get(each.outcome, "")),
+            "Remark": f"It {each.failures}." if each.failures else each.detail,
+        }
+        for each in verdicts
+    ]
+    behind = "Behind: the rival leads a method that is not told apart from the baseline."
+    return Table.of(name, title, rows, notes=[interval_note(verdicts), behind], caption=caption)
+
+
+def interval_note(verdicts: Iterable[Verdict]) -> str:
+    margins = series(spell_margin(each.metric) for each in verdicts if each.metric)
+    return (
+        f"The intervals hold together at {1 - ALPHA:.0%} (Bonferroni). "
+        f"Equivalent means that the whole interval lies within {margins or 'the margin'}."
     )
-
-
-def _what_would_decide(found: statistics.Verdict) -> str:
-    if found.more:
-        return f"About {counted(found.more, f'more {found.unit}')} would decide it."
-    if math.isnan(found.interval[0]):
-        return "More splits (protocol.splits) or seeds (protocol.repeats) give an interval."
-    if found.gain.blocks:
-        return "More seeds would hardly decide it: add test rows or data sets."
-    if found.unit == "data set":
-        return f"Not even {statistics.MOST_MORE:,} more data sets would decide it."
-    return f"More {found.unit}s would hardly decide it: add data sets."

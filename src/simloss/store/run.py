@@ -101,11 +101,8 @@ def write_run(run: Run, path: Path) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def read_run(path: Path, *, arrays: bool | tuple[str, ...] = True) -> Run:
-    """Read a run, checking every member's checksum even where its arrays are not wanted.
-
-    `arrays` may give the beginnings of the wanted names. A study then has all, being nothing else.
-    """
+def read_run(path: Path, *, arrays: bool = True) -> Run:
+    """Read a run, checking every member's checksum even where its arrays are not wanted."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
@@ -114,11 +111,10 @@ def read_run(path: Path, *, arrays: bool | tuple[str, ...] = True) -> Run:
                     f"{path} has format {version}, and this simloss reads up to "
                     f"{FORMAT_VERSION}. Upgrade simloss."
                 )
-            wanted = arrays if isinstance(arrays, tuple) and manifest["scores"] else ""
             loaded = {}
             for name in archive.namelist():
                 content = io.BytesIO(archive.read(name))
-                if arrays and name.endswith(".npy") and name.startswith(wanted):
+                if arrays and name.endswith(".npy"):
                     loaded[name.removesuffix(".npy")] = np.lib.format.read_array(content)
         return Run(**{**manifest, "cell": Cell(**manifest["cell"])}, arrays=loaded)
     except (SimlossError, FileNotFoundError, PermissionError):

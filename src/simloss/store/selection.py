@@ -4,7 +4,7 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -65,13 +65,6 @@ class Selection:
             having = {cell for cell, own in facts.items() if _plain(own.get(key, "null")) in values}
             chosen = chosen & having if wanted else chosen - having
         return chosen & set(facts)
-
-
-def select_runs(store: Store, selection: Selection, *, arrays: bool = True) -> Iterator[Run]:
-    if not selection:
-        return store.runs(arrays=arrays)
-    cells = sorted(selection.cells(store), key=store.path)
-    return filter(None, (store.get(cell, arrays=arrays) for cell in cells))
 
 
 def _tagged(store: Store, names: tuple[str, ...]) -> set[Cell]:

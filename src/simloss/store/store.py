@@ -30,13 +30,13 @@ class Store:
     def path(self, cell: Cell) -> Path:
         return self.root / "runs" / f"{cell.slug}.npz"
 
-    def get(self, cell: Cell, *, arrays: bool | tuple[str, ...] = True) -> Run | None:
+    def get(self, cell: Cell, *, arrays: bool = True) -> Run | None:
         try:
             return read_run(self.path(cell), arrays=arrays)
         except FileNotFoundError:
             return None
 
-    def runs(self, *, arrays: bool | tuple[str, ...] = True) -> Iterator[Run]:
+    def runs(self, *, arrays: bool = True) -> Iterator[Run]:
         """Every current run. A damaged file is named on stderr and passed over."""
         for path in sorted((self.root / "runs").glob("*.npz")):
             try:

@@ -13,9 +13,8 @@ _CONVERGED = Column("Converged", "Ours")
 
 
 def listing_table(pivot: Pivot) -> Iterator[Table]:
-    best = pivot.best(pivot.metrics[0])
     published = {(line.row, line.column): line for line in agreement.lines_of(pivot)}
-    lines = [_line(pivot, cell, at in best, published.get(at)) for at, cell in pivot.at.items()]
+    lines = [_line(pivot, cell, published.get(at)) for at, cell in pivot.at.items()]
     shown = [column for column in lines[0] if any(line[column] != BLANK for line in lines)]
     notes = [
         "σ is the population standard deviation over the folds, as in the paper (over the seeds, "
@@ -29,18 +28,11 @@ def listing_table(pivot: Pivot) -> Iterator[Table]:
         notes.append("Converged is the share of the chosen fits that met their stopping rule.")
     notes += [tables.hardware_note(pivot), *agreement.notes(pivot), *tables.edge_notes(pivot)]
     suffix, detail = ("_details", ", in detail") if "scores" in pivot.views else ("", "")
-    yield Table(
-        pivot.name + suffix,
-        f"{pivot.full_title}{detail} {pivot.setting}",
-        shown,
-        [[line[column] for column in shown] for line in lines],
-        notes=[*notes, *pivot.closing_notes()],
-        side_by_side=True,
-        caption=pivot.caption,
-    )
+    rows = [{(column.group, column.label): line[column] for column in shown} for line in lines]
+    yield pivot.table(suffix, detail, rows, notes, side_by_side=True)
 
 
-def _line(pivot: Pivot, cell: Line, is_best: bool, printed: Line | None) -> dict[Column, Entry]:
+def _line(pivot: Pivot, cell: Line, printed: Line | None) -> dict[Column, Entry]:
     metric, spec = pivot.results.measure(pivot.metrics[0]), f".{digits_or(6)}f"
     score = "Accuracy" if metric.name == "accuracy" else f"Mean {metric.label}"
     ours = dict.fromkeys([score, "σ", "f(S)", "γ_S", "Converged", "Time"], BLANK)
@@ -50,7 +42,9 @@ def _line(pivot: Pivot, cell: Line, is_best: bool, printed: Line | None) -> dict
         run, mean = pivot.results[cell.run], number(float(sample.mean()), spec)
         gammas = Counter(float(f"{gamma:.3g}") for gamma in run["gamma_s"]).most_common(1)
         ours = {
-            score: replace(mean, marks="".join(pivot.marks(cell)), bold=is_best),
+            score: replace(
+                mean, marks="".join(pivot.marks(cell)), bold=pivot.is_best(cell, metric.name)
+            ),
             "σ": number(float(sample.std()) if len(sample) > 1 else None, spec),
             "f(S)": number(pivot.mean(cell, "f_s"), ".2f"),
             "γ_S": number(gammas[0][0] if gammas else None, "g"),

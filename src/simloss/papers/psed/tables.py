@@ -33,7 +33,7 @@ def datasets_table(pivot: Pivot) -> Iterator[Table]:
     notes = [
         "Imbalance is the largest class over the smallest. ≠ differs from the published figure. "
         "† is stand-in data.",
-        *pivot.closing_notes(),
+        *pivot.notes,
     ]
     yield Table(pivot.name, pivot.full_title, columns, rows, notes=notes, side_by_side=True)
 
@@ -54,7 +54,7 @@ def quoted_table(pivot: Pivot) -> Iterator[Table]:
     notes = [
         "Quoted numbers are those that the PSED paper takes from other papers. We have neither run "
         "nor checked them, and their data, features and splits may differ.",
-        *pivot.closing_notes(),
+        *pivot.notes,
     ]
     title_text, columns = f"{pivot.full_title} {pivot.setting}", [*columns, Column("Accuracy")]
     yield Table(pivot.name, title_text, columns, rows, notes=notes, caption=pivot.caption)

@@ -4,7 +4,7 @@ const collator = new Intl.Collator("en", { numeric: true });
 function sortKey(cell) {
   const text = cell.dataset.value ?? cell.firstChild?.textContent.trim() ?? "";
   if (text === "" || text === "–") return null;
-  return Number.isNaN(Number(text)) ? text : Number(text);
+  return Number.isNaN(parseFloat(text)) ? text : parseFloat(text);
 }
 
 function compare(a, b, sign) {
