@@ -38,9 +38,13 @@ def dataset():
     )
 
 
-def feed_for(dataset, *, merge=True, train=range(10), standardise=True, device="cpu"):
+BUILT_IN = SimpleNamespace(target="simloss.models.gin.GIN", arguments={"layers": 3})
+OWN = SimpleNamespace(target="mine.Encoder")
+
+
+def feed_for(dataset, model=OWN, *, merge=True, train=range(10), standardise=True, device="cpu"):
     protocol = SimpleNamespace(standardise=standardise)
-    spec = SimpleNamespace(dataset={"merge_nodes": merge}, protocol=protocol)
+    spec = SimpleNamespace(dataset={"merge_nodes": merge}, protocol=protocol, model=model)
     return GraphFeed(spec, dataset, np.array(train), torch.device(device))
 
 
@@ -64,9 +68,10 @@ def gradients(model, embeddings):
     return torch.autograd.grad(embeddings.flatten() @ weights, list(model.parameters()))
 
 
+@pytest.mark.parametrize("encoder", [BUILT_IN, OWN])
 @pytest.mark.parametrize("merge", [True, False])
-def test_embeddings_and_gradients_equal_stock_torch_geometric(dataset, merge):
-    feed = feed_for(dataset, merge=merge)
+def test_embeddings_and_gradients_equal_stock_torch_geometric(dataset, merge, encoder):
+    feed = feed_for(dataset, encoder, merge=merge)
     torch.manual_seed(0)
     model = GIN(input_shape=feed.input_shape, width=16)
     for rows, (batch, _) in zip(BATCHES, feed.batches(BATCHES), strict=True):
@@ -84,6 +89,16 @@ def test_nodes_that_look_alike_share_a_row(dataset, merge, rows):
     feed = feed_for(replace(dataset, inputs=plain), merge=merge)
     batches = feed.batches([np.array([graph]) for graph in (1, 2, 3, 4)])
     assert [len(batch.features) for batch, _ in batches] == rows
+
+
+def test_the_built_in_layers_have_a_row_for_each_weisfeiler_lehman_hash(dataset):
+    plain = replace(dataset.inputs, kinds=np.zeros_like(dataset.inputs.kinds))
+    batch, _ = next(feed_for(replace(dataset, inputs=plain), BUILT_IN).batches(BATCHES[2:]))
+    whole = nx.disjoint_union_all(SHAPES[row] for row in BATCHES[2])
+    nx.set_node_attributes(whole, "x", "kind")
+    hashes = nx.weisfeiler_lehman_subgraph_hashes(whole, node_attr="kind", iterations=3)
+    expected = [len(set(layer)) for layer in zip(*hashes.values(), strict=True)]
+    assert [len(each.matrix.starts) for each in batch.neighbourhood_sums] == expected
 
 
 def test_similarity_features_follow_the_rows(dataset):
@@ -117,7 +132,7 @@ def test_a_batch_moves_to_another_device_whole(dataset):
 def test_bfloat16_autocast_stays_close(dataset):
     torch.manual_seed(0)
     model = GIN(input_shape=(4,), width=16)
-    batch, _ = next(feed_for(dataset).batches(BATCHES))
+    batch, _ = next(feed_for(dataset, BUILT_IN).batches(BATCHES))
     with torch.autocast("cpu", torch.bfloat16):
         rough = model(batch)
     torch.testing.assert_close(rough, model(batch), rtol=0.05, atol=0.1)
@@ -133,9 +148,9 @@ def test_cuda_agrees_with_the_cpu_and_never_waits_for_the_host(dataset):
         outputs = [(model(batch), vectors) for batch, vectors in feed.batches(BATCHES)]
         return [(pooled, vectors, gradients(model, pooled)) for pooled, vectors in outputs]
 
-    expected = epoch(feed_for(dataset))
+    expected = epoch(feed_for(dataset, BUILT_IN))
     model.cuda()
-    feed = feed_for(dataset, device="cuda")
+    feed = feed_for(dataset, BUILT_IN, device="cuda")
     epoch(feed)  # loading the kernels may wait
     torch.cuda.set_sync_debug_mode("error")
     try:

@@ -60,16 +60,36 @@ class GraphBatch(NamedTuple):
     def to(self, device: torch.device | str) -> "GraphBatch":
         return _moved(self, device)
 
+    def sum_at(self, layer: int) -> SparseMap:
+        return self.neighbourhood_sum
+
+
+class LayeredBatch(NamedTuple):
+    """Each layer has its own rows: one for all the nodes of the batch that look alike so far."""
+
+    features: Tensor
+    neighbourhood_sums: tuple[SparseMap, ...]  # from the rows of each layer to those of the next
+    graph_sum: SparseMap
+
+    def to(self, device: torch.device | str) -> "LayeredBatch":
+        return _moved(self, device)
+
+    def sum_at(self, layer: int) -> SparseMap:
+        return self.neighbourhood_sums[layer]
+
 
 def _moved(part: Any, device: torch.device | str) -> Any:
     if isinstance(part, Tensor):
         return part.to(device)
-    return part._make(_moved(inner, device) for inner in part)
+    return getattr(part, "_make", tuple)(_moved(inner, device) for inner in part)
 
 
 class _SparseGINConv(GINConv):
-    def propagate(self, neighbourhood_sum: SparseMap, x: tuple[Tensor, None], size: None) -> Tensor:
-        return neighbourhood_sum(x[0])
+    def forward(self, nodes: Tensor, neighbourhood_sum: SparseMap) -> Tensor:
+        # The first product commutes with the sum, and there are fewer rows before it.
+        first, _, second = self.nn
+        summed = neighbourhood_sum(nn.functional.linear(nodes, first.weight))
+        return second((summed + first.bias).relu_())
 
 
 class GIN(nn.Module):
@@ -82,16 +102,13 @@ class GIN(nn.Module):
                 raise ConfigError(f"model.{name} must be a whole number from 1 up, not {value!r}.")
         self.convolutions = nn.ModuleList(
             _SparseGINConv(
-                nn.Sequential(
-                    nn.Linear(inputs, width), nn.ReLU(inplace=True), nn.Linear(width, width)
-                )
+                nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width))
             )
             for inputs in [input_shape[0], *[width] * (layers - 1)]
         )
 
-    def forward(self, batch: GraphBatch) -> Tensor:
+    def forward(self, batch: GraphBatch | LayeredBatch) -> Tensor:
         nodes = batch.features
-        for convolution in self.convolutions:
-            # The sum already holds each node's own term, and None stops GINConv adding it again.
-            nodes = convolution((nodes, None), batch.neighbourhood_sum).relu_()
+        for layer, convolution in enumerate(self.convolutions):
+            nodes = convolution(nodes, batch.sum_at(layer)).relu_()
         return batch.graph_sum(nodes)

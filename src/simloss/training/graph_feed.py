@@ -1,141 +1,152 @@
-"""Batches of graphs, cut by indexing from a collection that is collated once."""
+"""Batches of graphs, in which nodes that message passing cannot tell apart share a row."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
 from scipy import sparse
+from torch import Tensor
 
 from simloss.config.spec import RunSpec
 from simloss.data.dataset import Dataset
-from simloss.data.graphs.collection import Graphs, ranges, starts_of
+from simloss.data.graphs.collection import Graphs
 from simloss.data.preprocessing import Preprocessing
-from simloss.models.gin import GraphBatch, SparseMap, SparseRows
+from simloss.jit import jit
+from simloss.models.gin import GraphBatch, LayeredBatch, SparseMap, SparseRows
 from simloss.training.devices import to_device
 from simloss.training.feed import Feed
 
-
-@dataclass(frozen=True)
-class _Quotient:
-    """The graphs with each group of equivalent nodes as one node, and A + I between the groups."""
-
-    sizes: np.ndarray  # (graphs,) nodes
-    entries: np.ndarray  # (graphs,) entries of the matrix
-    kinds: np.ndarray  # (nodes,)
-    members: np.ndarray  # (nodes,) how many original nodes each stands for
-    row_lengths: np.ndarray  # (nodes,)
-    columns: np.ndarray  # (entries,)
-    values: np.ndarray  # (entries,)
-    transposed_values: np.ndarray  # (entries,) the pattern is symmetric, so only these differ
-
-    @classmethod
-    def of(cls, graphs: Graphs, groups: np.ndarray) -> "_Quotient":
-        _, first, members = np.unique(groups, return_index=True, return_counts=True)
-        ends = np.hstack([groups[graphs.edges], [groups, groups]])
-        links = sparse.csr_array((np.ones(ends.shape[1]), tuple(ends)))  # repeats add up
-        row_lengths = np.diff(links.indptr).astype(np.int64)
-        sizes = np.bincount(graphs.graph_of_node[first])
-        return cls(
-            sizes=sizes,
-            entries=np.add.reduceat(row_lengths, starts_of(sizes)),
-            kinds=graphs.kinds[first].astype(np.int64),
-            members=members.astype(np.float32),
-            row_lengths=row_lengths,
-            columns=links.indices.astype(np.int64),
-            values=(links.data / np.repeat(members, row_lengths)).astype(np.float32),
-            transposed_values=(links.data / members[links.indices]).astype(np.float32),
-        )
+Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # the fields of SparseRows
 
 
 class GraphFeed(Feed):
-    """Hands out GraphBatch objects, and the graphs' Graph2Vec vectors where the loss builds S."""
+    """Hands out batches of graphs, and the graphs' Graph2Vec vectors where the loss builds S."""
 
     def __init__(
         self, spec: RunSpec, dataset: Dataset, train: np.ndarray, device: torch.device
     ) -> None:
         graphs: Graphs = dataset.inputs
-        self._device = device
-        merge = spec.dataset.get("merge_nodes", True)
-        groups = graphs.equivalent_nodes if merge else np.arange(len(graphs.kinds))
-        self._graphs = _Quotient.of(graphs, groups)
-
-        features = graphs.kind_features.astype(np.float32)
+        self._device, self._vectors = device, dataset.similarity_features
+        self._features = graphs.kind_features.astype(np.float32)
+        self.input_shape = (self._features.shape[1],)
         self._scaling: Preprocessing | None = None
         if graphs.continuous:
             measured = graphs.kind_features[:, : graphs.continuous]
             seen = measured[graphs.kinds[np.isin(graphs.graph_of_node, train)]]
             self._scaling = Preprocessing.fit(seen, standardise=spec.protocol.standardise)
-            features[:, : graphs.continuous] = self._scaling(measured)
-        self._kind_features = to_device(features, device)
-        self.input_shape = (features.shape[1],)
+            self._features[:, : graphs.continuous] = self._scaling(measured)
 
-        vectors = dataset.similarity_features
-        self._vectors = None if vectors is None else to_device(vectors.astype(np.float32), device)
+        merge = spec.dataset.get("merge_nodes", True)
+        self._layered = merge and spec.model.target == "simloss.models.gin.GIN"
+        if self._layered:  # its depth is known, and early layers tell few nodes apart
+            colours = [graphs.kinds]
+            for _ in range(spec.model.arguments["layers"]):
+                colours.append(graphs.refined(colours[-1]))
+        else:
+            colours = [graphs.equivalent_nodes if merge else np.arange(len(graphs.kinds))] * 2
+        self._kinds = graphs.kinds[_first_nodes(colours[-1])]
+        self._sums = [_neighbourhood_sum(graphs, *pair) for pair in pairwise(colours)]
+        self._sums.append(_counts(graphs.graph_of_node, colours[-1]))
+        self._places = np.full(max(len(graphs.kinds), len(self._features)), -1)
+
+    def stream(self, batches: list[np.ndarray]) -> Iterator[tuple[object, Tensor | None]]:
+        for rows in batches:
+            batch = self._by_layer(rows) if self._layered else self._side_by_side(rows)
+            vectors = None if self._vectors is None else self._vectors[rows].astype(np.float32)
+            yield batch, None if vectors is None else to_device(vectors, self._device)
 
     def prepare(
-        self, samples: tuple[GraphBatch, torch.Tensor | None], changes: torch.Tensor | None = None
-    ) -> tuple[GraphBatch, torch.Tensor | None]:
+        self, samples: tuple[object, Tensor | None], changes: Tensor | None = None
+    ) -> tuple[object, Tensor | None]:
         return samples
-
-    def stream(self, batches: list[np.ndarray]) -> Iterator[tuple[GraphBatch, torch.Tensor | None]]:
-        """Work out every batch's indices at once; a step then only takes views of them."""
-        if not batches:
-            return
-        graphs = self._graphs
-        rows = np.concatenate(batches)
-        sizes, entries = graphs.sizes[rows], graphs.entries[rows]
-        first_nodes = starts_of(graphs.sizes)[rows]
-        nodes = ranges(first_nodes, sizes)
-        links = ranges(starts_of(graphs.entries)[rows], entries)
-
-        batch_graphs = np.array([len(batch) for batch in batches])
-        batch_nodes = np.add.reduceat(sizes, starts_of(batch_graphs))
-        batch_links = np.add.reduceat(entries, starts_of(batch_graphs))
-        graph_starts = _starts_within(sizes, batch_graphs)
-        graph_numbers = ranges(np.zeros_like(batch_graphs), batch_graphs)
-        renumbering = np.repeat(graph_starts - first_nodes, entries)
-
-        by_graph = self._cut(batch_graphs, rows, graph_starts)
-        by_node = self._cut(
-            batch_nodes,
-            graphs.kinds[nodes],
-            graphs.members[nodes],
-            np.repeat(graph_numbers, sizes),
-            _starts_within(graphs.row_lengths[nodes], batch_nodes),
-        )
-        by_link = self._cut(
-            batch_links,
-            graphs.columns[links] + renumbering,
-            graphs.values[links],
-            graphs.transposed_values[links],
-        )
-        counting = torch.arange(int(batch_nodes.max()), device=self._device)
-        for (chosen, firsts), (kinds, members, owners, starts), (columns, values, back) in zip(
-            by_graph, by_node, by_link, strict=True
-        ):
-            each = counting[: len(kinds)]
-            batch = GraphBatch(
-                self._kind_features.index_select(0, kinds),
-                SparseMap(SparseRows(starts, columns, values), SparseRows(starts, columns, back)),
-                SparseMap(SparseRows(firsts, each, members), SparseRows(each, owners, members)),
-            )
-            yield batch, None if self._vectors is None else self._vectors.index_select(0, chosen)
 
     def state(self) -> dict[str, np.ndarray]:
         if self._scaling is None:
             return {}
         return {"centre": self._scaling.centre, "scale": self._scaling.scale}
 
-    def _cut(self, lengths: np.ndarray, *arrays: np.ndarray) -> Iterator[tuple[torch.Tensor, ...]]:
-        """Each batch's piece of every array, on the device."""
-        return zip(
-            *(to_device(array, self._device).split(lengths.tolist()) for array in arrays),
-            strict=True,
+    def _by_layer(self, rows: np.ndarray) -> LayeredBatch:
+        """From the graphs down to the features, each sum names the rows that it needs."""
+        maps: list[SparseMap] = []
+        for matrix in reversed(self._sums):
+            starts, columns, values = _take(matrix.indptr, matrix.indices, matrix.data, rows)
+            rows = _renumber(columns, self._places)
+            maps.insert(0, self._map((starts, columns, values), len(rows)))
+        features = to_device(self._features[rows], self._device)
+        return LayeredBatch(features, tuple(maps[:-1]), maps[-1])
+
+    def _side_by_side(self, rows: np.ndarray) -> GraphBatch:
+        links, pooling = self._sums
+        firsts, nodes, members = _take(pooling.indptr, pooling.indices, pooling.data, rows)
+        starts, columns, values = _take(links.indptr, links.indices, links.data, nodes)
+        places = np.arange(len(nodes))  # a graph's nodes move together, as do their neighbours
+        columns += np.repeat(places - nodes, np.diff(starts, append=len(columns)))
+        return GraphBatch(
+            to_device(self._features[self._kinds[nodes]], self._device),
+            self._map((starts, columns, values), len(nodes)),
+            self._map((firsts, places, members), len(nodes)),
         )
 
+    def _map(self, matrix: Rows, width: int) -> SparseMap:
+        both = matrix, _transposed(*matrix, width)
+        return SparseMap(*(SparseRows(*(to_device(a, self._device) for a in m)) for m in both))
 
-def _starts_within(lengths: np.ndarray, per_batch: np.ndarray) -> np.ndarray:
-    """Where each piece begins, counted from the beginning of its own batch."""
-    starts = starts_of(lengths)
-    return starts - np.repeat(starts[starts_of(per_batch)], per_batch)
+
+def _first_nodes(colours: np.ndarray) -> np.ndarray:
+    return np.unique(colours, return_index=True)[1]
+
+
+def _counts(rows: np.ndarray, columns: np.ndarray) -> sparse.csr_array:
+    """How often each pair of a row and a column occurs."""
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)))
+
+
+def _neighbourhood_sum(graphs: Graphs, before: np.ndarray, after: np.ndarray) -> sparse.csr_array:
+    """For a node of each colour `after`, its own colour `before` and those of its neighbours."""
+    nodes = np.arange(len(before))
+    targets, sources = np.hstack([graphs.edges, [nodes, nodes]])
+    return _counts(targets, before[sources])[_first_nodes(after)]
+
+
+# scipy's indexing and transposing would take as long as the rest of a step.
+
+
+@jit()
+def _take(bounds: np.ndarray, columns: np.ndarray, values: np.ndarray, rows: np.ndarray) -> Rows:
+    starts, total = np.empty(len(rows), np.int64), 0
+    for place, row in enumerate(rows):
+        starts[place] = total
+        total += bounds[row + 1] - bounds[row]
+    taken, weights = np.empty(total, np.int64), np.empty(total, values.dtype)
+    for place, row in enumerate(rows):
+        for entry in range(bounds[row], bounds[row + 1]):
+            at = starts[place] + entry - bounds[row]
+            taken[at], weights[at] = columns[entry], values[entry]
+    return starts, taken, weights
+
+
+@jit()
+def _renumber(columns: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Number the columns that occur from 0, and give their old numbers. `places` stays all -1."""
+    used, count = np.empty_like(columns), 0
+    for entry, column in enumerate(columns):
+        if places[column] < 0:
+            places[column], used[count] = count, column
+            count += 1
+        columns[entry] = places[column]
+    places[used[:count]] = -1
+    return used[:count]
+
+
+@jit()
+def _transposed(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> Rows:
+    """By a counting sort, which fills each new row from its end."""
+    free = np.cumsum(np.bincount(columns, minlength=width))
+    rows, moved, row = np.empty_like(columns), np.empty_like(values), len(starts) - 1
+    for entry in range(len(columns) - 1, -1, -1):
+        while starts[row] > entry:
+            row -= 1
+        free[columns[entry]] -= 1
+        rows[free[columns[entry]]], moved[free[columns[entry]]] = row, values[entry]
+    return free, rows, moved

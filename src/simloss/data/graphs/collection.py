@@ -41,19 +41,21 @@ class Graphs:
         Message passing gives such nodes equal states at every depth. Numbers rise with each
         group's first node, so the groups of one graph lie together.
         """
+        colours = self.graph_of_node * len(self.kind_features) + self.kinds
+        while len(np.unique(colours)) <= (finer := self.refined(colours)).max():
+            colours = finer
+        return finer
+
+    def refined(self, colours: np.ndarray) -> np.ndarray:
+        """One round of 1-WL: new colours, which rise from 0 with their first nodes."""
+        # A sum of random 64-bit codes, which may wrap round, identifies a multiset of colours.
+        _, colours = np.unique(colours, return_inverse=True)
         random = np.random.default_rng(0)
-        bounds = np.append(0, np.cumsum(self.degrees))
-        coloured = self.graph_of_node * len(self.kind_features) + self.kinds
-        count = 0
-        while True:
-            _, first, colours = np.unique(coloured, return_index=True, return_inverse=True)
-            if len(first) == count:
-                return np.argsort(np.argsort(first))[colours]
-            count = len(first)
-            # A sum of random 64-bit codes, which may wrap round, identifies a multiset of colours.
-            own, as_neighbour = random.integers(2**64, size=(2, count), dtype=np.uint64)
-            running = np.append(np.uint64(0), np.cumsum(as_neighbour[colours[self.edges[1]]]))
-            coloured = own[colours] + np.diff(running[bounds])
+        own, as_neighbour = random.integers(2**64, size=(2, colours.max() + 1), dtype=np.uint64)
+        running = np.append(np.uint64(0), np.cumsum(as_neighbour[colours[self.edges[1]]]))
+        codes = own[colours] + np.diff(running[np.append(0, np.cumsum(self.degrees))])
+        _, first, finer = np.unique(codes, return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(first))[finer]
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:
