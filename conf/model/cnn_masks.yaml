@@ -16,3 +16,4 @@ training:
   augment: {flip: 0.5, rotation: 15.0, shift: 0.1, zoom: 0.1}
 small:
   image_size: 32
+  channels: [16, 32, 64, 64]

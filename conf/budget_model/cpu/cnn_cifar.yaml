@@ -2,6 +2,8 @@
 budget:
   max_splits: 1
   max_epochs: 12
+protocol:
+  max_train_rows: 10000
 knobs:
   paper_gamma_s: [1.0, 0.01]
 model:
