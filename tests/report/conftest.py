@@ -71,6 +71,12 @@ def undrawn(monkeypatch):
 
 
 @pytest.fixture
+def no_papers(monkeypatch):
+    """Spares `simloss report` filling the built-in papers' tables."""
+    monkeypatch.setattr("simloss.cli.report.load_papers", lambda _: [])
+
+
+@pytest.fixture
 def results_of(locations):
     """The frames of some runs, which need not be stored."""
     return lambda runs: from_store(Store(locations.results), runs)

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 @pytest.fixture
-def report(put, locations):
+def report(put, locations, no_papers):
     """The report's folder, for three losses on three data sets; `ce` and `other` are tagged."""
     cells = [put(d, loss, mean, protocol="fair") for d in "abc" for loss, mean in MEANS.items()]
     Store(locations.results).add_tag("ablation", [cell for cell in cells if cell.loss != "mine"])
@@ -90,15 +90,13 @@ def test_a_papers_table_keeps_its_published_numbers_when_rearranged(put, locatio
     for loss in ("ce", "ce_psed"):
         put("pima", loss)
     tables, name = locations.results / "report/tables", "psed_table1_published"
-    main(["report", "--only", name])
-    before = pd.read_csv(tables / f"{name}.csv", index_col="Data set").loc["Pima Diabetes"]
     main(["report", "--only", name, "--order", "ce_psed", "pima", "--label", "ce_psed=P", "pima=Q"])
     after = pd.read_csv(tables / f"{name}.csv", index_col="Data set")
     assert (after.index[0], after.columns[1]) == ("Q", "Accuracy P mean")
-    assert after.loc["Q", "Accuracy P published"] == before["Accuracy CE-PSED published"]
+    assert after.loc["Q", "Accuracy P published"] == 0.7723  # the paper's
 
 
-def test_the_shipped_leaderboard_needs_no_runs(locations):
+def test_the_shipped_leaderboard_needs_no_runs(locations, no_papers):
     flags = "--only leaderboard_cd_noise40 --width 3.25 --label ce=Baseline"
     assert main(["report", *flags.split()]) == 0
     numbers = pd.read_csv(locations.results / "report/figures/leaderboard_cd_noise40.csv")

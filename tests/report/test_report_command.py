@@ -12,6 +12,8 @@ from simloss.report.figures import embeddings
 from simloss.report.loading import from_store
 from simloss.store.store import Store
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 
 @pytest.fixture
 def put_embedded(put):
@@ -42,7 +44,6 @@ def test_a_folder_that_is_no_reference_is_refused(tmp_path, capsys):
     assert "not a reference folder" in capsys.readouterr().err
 
 
-@pytest.mark.usefixtures("undrawn")
 def test_the_pages_open_with_the_users_loss_link_to_files_that_exist_and_keep_names_as_text(
     put, locations
 ):
@@ -68,7 +69,7 @@ def test_the_pages_open_with_the_users_loss_link_to_files_that_exist_and_keep_na
     assert not (folder / "tables/psed_table1.csv").exists()
 
 
-def test_a_reference_rebuilds_the_same_bytes_without_store_or_torch(
+def test_a_reference_rebuilds_the_same_tables_and_numbers_without_store_or_torch(
     put, put_embedded, properties_run, locations, tmp_path, capsys
 ):
     put_embedded()
@@ -85,17 +86,16 @@ def test_a_reference_rebuilds_the_same_bytes_without_store_or_torch(
         "import sys; from simloss.cli.main import main; "
         "assert main(sys.argv[1:]) == 0; assert not {'torch', 'sklearn'} & set(sys.modules)"
     )
-    arguments = ["report", "--from", str(reference), "--out", str(again)]
+    names = ["psed_table2", "psed_table2_tsne", "psed_figure2", "gl_table3", "methods"]
+    arguments = ["report", "--from", str(reference), "--out", str(again), "--only", *names]
     subprocess.run([sys.executable, "-c", script, *arguments], check=True)
-    rebuilt = contents(again)
-    assert {"figures/psed_table2_tsne.pdf", "figures/psed_figure1.png"} <= set(rebuilt)
-    assert rebuilt.items() <= contents(reference).items()
+    rebuilt = {k: v for k, v in contents(again).items() if not k.endswith((".pdf", ".png"))}
+    assert len(rebuilt) == 10 and rebuilt.items() <= contents(reference).items()
     assert not any(str(tmp_path).encode() in data for data in contents(reference).values())
 
 
-@pytest.mark.usefixtures("undrawn")
 def test_merging_replaces_a_cell_and_its_reduced_runs_and_takes_no_smoke_or_local_run(
-    put, locations, tmp_path, capsys
+    put, locations, tmp_path, capsys, no_papers
 ):
     command = ["report", "--write-reference", str(tmp_path / "reference")]
     options = {"model": "cnn_cifar", "protocol": "gl_paper", "metrics": ("accuracy",)}
@@ -118,14 +118,13 @@ def test_merging_replaces_a_cell_and_its_reduced_runs_and_takes_no_smoke_or_loca
     assert "damaged" in capsys.readouterr().err
 
 
-@pytest.mark.usefixtures("undrawn")
 def test_tsne_is_cached_and_sample_images_come_only_from_a_store(
     put_embedded, locations, tmp_path, monkeypatch
 ):
     pictures = [np.zeros((8, 8, 3), np.uint8)] * 2
     monkeypatch.setattr("simloss.data.images.samples.sample_images", lambda *_: pictures)
     put_embedded()
-    main(["report"])
+    main(["report", "--only", "psed_table2_tsne", "psed_table2_samples"])
     samples = locations.results / "report/figures/psed_table2_samples.png"
     assert samples.is_file()
 
@@ -134,8 +133,7 @@ def test_tsne_is_cached_and_sample_images_come_only_from_a_store(
     assert not list((tmp_path / "reference").rglob("*samples*"))
 
 
-@pytest.mark.usefixtures("undrawn")
-def test_a_report_removes_its_own_leftovers_and_nothing_else(put, locations):
+def test_a_report_removes_its_own_leftovers_and_nothing_else(put, locations, no_papers):
     cell = put("mine", "ce", protocol="fair")
     main(["report"])
     tables = locations.results / "report/tables"

@@ -28,9 +28,8 @@ def store(locations):
 
 
 @pytest.fixture
-def written(store, monkeypatch):
+def written(store, no_papers):
     """The report's files, as the text that a reader sees."""
-    monkeypatch.setattr("simloss.cli.report.load_papers", lambda _: [])
 
     def written(*flags):
         assert main(["report", *flags]) == 0
