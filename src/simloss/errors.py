@@ -2,7 +2,7 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from types import ModuleType
 
 
@@ -35,6 +35,12 @@ def suggest(word: str, known: Iterable[str]) -> str:
     options = sorted(known)
     close = difflib.get_close_matches(word, options, n=1)
     return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(options)}."
+
+
+def check_known(names: Iterable[str], known: Collection[str], kind: str) -> None:
+    for name in names:
+        if name not in known:
+            raise ConfigError(f"'{name}' is no {kind}. {suggest(name, filter(None, known))}")
 
 
 def require(module: str, *, extra: str) -> ModuleType:

@@ -80,8 +80,10 @@ def shipped(sweep, locations):
     return results
 
 
-def test_every_loss_searches_the_same_rates_and_nothing_else(make_spec):
-    specs = [make_spec(f"experiment={CIFAR.name} model=resnet9 loss={x}") for x in CIFAR.losses]
+def test_every_loss_searches_the_same_rates_and_nothing_else(monkeypatch):
+    monkeypatch.setattr(planning, "locate", lambda *_: Source("abc", "classification"))
+    points = planning.Planner(Composer()).plan([f"experiment={CIFAR.name}", "condition=clean"])
+    specs = [point.job.spec for point in points]
     rates = {tuple(candidate["lr"] for candidate in spec.candidates) for spec in specs}
     assert rates == {(0.003, 0.01, 0.03, 0.1, 0.3)}
     decays = {spec.loss.name: spec.grid["weight_decay"] for spec in specs}
@@ -91,7 +93,7 @@ def test_every_loss_searches_the_same_rates_and_nothing_else(make_spec):
 def test_a_shipped_board_tells_losses_apart_and_places_a_newcomer(shipped, sweep, locations):
     for standing in standings(shipped):
         assert standing.groups == {"GCE": (1, 1), "CE": (2, 3), "Focal": (2, 3)}
-    printed = summarise(sweep("loss=nce_mae condition=human40"), [])
+    printed = summarise(sweep("loss=nce_mae condition=human40"))
     assert "NCE+MAE has place 1 of 4" in printed and "Not paired" not in printed
 
     stored = from_store(Store(locations.results))
@@ -107,16 +109,15 @@ def test_a_shipped_board_tells_losses_apart_and_places_a_newcomer(shipped, sweep
 def test_a_ce_out_of_line_or_a_reduced_budget_is_not_ranked_with_it(
     shipped, sweep, overrides, shift
 ):
-    printed = summarise(sweep(f"loss=nce_mae condition=human40 {overrides}", shift), [])
+    printed = summarise(sweep(f"loss=nce_mae condition=human40 {overrides}", shift))
     assert "of 2 by" in printed and "Not paired" in printed
 
 
 def test_without_shipped_scores_the_rivals_are_those_trained_at_the_same_budget(sweep):
     sweep("loss=gce condition=noise40 budget=cpu")
     sweep("loss=focal condition=noise40")
-    printed = summarise(sweep("loss=nce_mae condition=noise40 budget=cpu"), [])
+    printed = summarise(sweep("loss=nce_mae condition=noise40 budget=cpu"))
     assert "of 3 by" in printed and "GCE" in printed and "Focal" not in printed
-    assert f"simloss run experiment={CIFAR.name}" in printed
 
 
 def test_a_loss_that_diverges_under_one_condition_comes_last_there(shipped, sweep):
@@ -124,5 +125,5 @@ def test_a_loss_that_diverges_under_one_condition_comes_last_there(shipped, swee
     lost = next(j for j in jobs if (j.cell.loss, j.spec.condition.name) == ("nce_mae", "human40"))
     lost.store.path(lost.cell).unlink()
     lost.store.record_failure(lost.cell, lost.key, "Diverged: the loss is NaN")
-    printed = " ".join(summarise(jobs, []).split())
+    printed = " ".join(summarise(jobs).split())
     assert "NCE+MAE has place 4 of 4" in printed and "NCE+MAE diverged on CIFAR-10" in printed

@@ -1,7 +1,6 @@
 """The board of tables: its shipped scores, and a newcomer's way to its place."""
 
 import io
-import shlex
 import sys
 from pathlib import Path
 
@@ -95,8 +94,8 @@ def as_own(noisy, changes=(), shift=0.0, mine=()):
 
 
 def placed(own, noisy, label="Mine"):
-    pairing = pair(TABLES, own, noisy)
-    return page.placed_page(TABLES, labelled(TABLES, pairing.results, {}), [label]), pairing
+    paired, _ = pair(TABLES, own, noisy)
+    return page.placed_page(TABLES, labelled(TABLES, paired, {}), [label])
 
 
 def test_a_data_set_that_differs_is_judged_against_ce_alone(noisy):
@@ -106,9 +105,10 @@ def test_a_data_set_that_differs_is_judged_against_ce_alone(noisy):
         {"model.width": 32},
         {"setup": ("budget=cpu",)},
     ):
-        lacking = pair(TABLES, as_own(noisy, changes), noisy).lacking
-        assert [run["dataset"] for run in lacking] == ["pima"]
-    first, second = placed(as_own(noisy, changes), noisy)[0].findings[:2]
+        paired, notes = pair(TABLES, as_own(noisy, changes), noisy)
+        counts = paired.runs["dataset"].value_counts()
+        assert counts[counts != LOSSES + 1].to_dict() == {"pima": 2} and "pima" in notes[0]
+    first, second = placed(as_own(noisy, changes), noisy).findings[:2]
     assert f"of {LOSSES + 1} " in first and "19 data sets" in first
     assert "of 2 " in second and "Pima" in second
 
@@ -119,7 +119,7 @@ def test_a_data_set_that_differs_is_judged_against_ce_alone(noisy):
 def test_the_rerun_of_ce_tells_rounding_from_other_training(noisy, moved, shift, agrees):
     generator = np.random.default_rng(0)
     noise = generator.normal(shift, 0.03, 200) * (generator.random(200) < moved)
-    assert bool(pair(TABLES, as_own(noisy, shift=noise), noisy).lacking) != agrees
+    assert bool(pair(TABLES, as_own(noisy, shift=noise), noisy)[1]) != agrees
 
 
 def test_a_loss_with_a_rivals_name_stands_beside_it(noisy):
@@ -127,7 +127,7 @@ def test_a_loss_with_a_rivals_name_stands_beside_it(noisy):
     assert not TABLES.has_rival(rival | {"code": "mine.SupCon"})
     assert not TABLES.has_rival(rival | {"loss.temperature": 0.5})
     own = as_own(noisy, mine={"loss": "supcon", "label": "SupCon", "candidates": 9})
-    found, _ = placed(own, noisy, "SupCon (yours)")
+    found = placed(own, noisy, "SupCon (yours)")
     assert {"SupCon", "SupCon (yours)"} < {row[0].text for row in found.items[0].rows}
     assert "is equivalent to CE" in found.findings[1]
     assert "9 for SupCon (yours)" in found.items[0].caption  # more than the rivals had
@@ -172,11 +172,9 @@ def test_a_copy_of_ce_is_placed_beside_the_shipped_ce(simloss, locations):
 
 
 @pytest.mark.slow
-def test_other_settings_are_not_paired_until_the_printed_command_has_trained_the_rivals(simloss):
-    sweep = ["run", "experiment=leaderboard", "loss=copy", "condition=few", "dataset=pima"]
-    sweep += ["trainer.epochs=1", "protocol.splits=2", *HERE, "--config-dir", "conf"]
-    printed = simloss(*sweep)
-    assert "of 2 by" in printed
-    command = shlex.split(next(x for x in printed.splitlines() if "simloss run" in x))
-    simloss(*command[1:], "loss=gce", "summary=false")
-    assert "of 3 by" in simloss(*sweep)
+def test_other_settings_are_placed_among_the_rivals_that_were_trained_with_them(simloss):
+    sweep = ["run", "experiment=leaderboard", "condition=few", "dataset=pima", *HERE]
+    sweep += ["trainer.epochs=1", "protocol.splits=2", "--config-dir", "conf"]
+    simloss(*sweep, "loss=gce", "summary=false")
+    printed = simloss(*sweep, "loss=copy")
+    assert "of 3 by" in printed and "Not paired" in printed

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -10,7 +12,10 @@ GAINS = [0.02, 0.01, -0.01, 0.03, 0.00]
 def test_without_overlap_it_is_scipys_t_test():
     found = estimate(GAINS)
     assert found.interval == pytest.approx(tuple(stats.ttest_1samp(GAINS, 0).confidence_interval()))
-    for p_value, side in ((found.p_positive, "greater"), (found.p_negative, "less")):
+    for p_value, side in (
+        (found.p_positive, "greater"),
+        (replace(found, mean=-found.mean).p_positive, "less"),
+    ):
         assert p_value == pytest.approx(stats.ttest_1samp(GAINS, 0, alternative=side).pvalue)
 
 

@@ -6,7 +6,7 @@ from sklearn import metrics as reference
 
 from simloss.metrics import measure
 from simloss.metrics.scoring import BLOCKS, draw_blocks, left_out_scores
-from simloss.stats.samples import Sample, gain_of, mean_of
+from simloss.stats.samples import Sample, gain_of
 from simloss.stats.verdicts import verdicts
 
 ACCURACY = measure("accuracy")
@@ -68,7 +68,8 @@ def test_intervals_cover_the_true_gain_whether_rows_or_seeds_vary_most(seed_spre
 
 def test_a_number_that_the_predictions_do_not_give_has_no_interval():
     left_out = left_out_scores(arrays_of(np.arange(40) % 2, np.ones((3, 40), int)), "d_ed")
-    assert np.isnan(mean_of(Sample(np.arange(3.0), left_out), measure("d_ed")).interval).all()
+    ours, theirs = (Sample(values, left_out) for values in (np.arange(3.0), np.ones(3)))
+    assert np.isnan(gain_of(ours, theirs, measure("d_ed")).interval).all()
 
 
 def test_blocks_keep_groups_whole_and_times_in_order():
@@ -79,7 +80,6 @@ def test_blocks_keep_groups_whole_and_times_in_order():
 
 def test_no_interval_exceeds_what_its_metric_can_be():
     ours, theirs = Sample(np.array([0.9, 0.3])), Sample(np.array([0.4, 0.5]))
-    assert mean_of(ours, ACCURACY).interval == (0, 1)
     assert gain_of(ours, theirs, ACCURACY).interval == (-1, 1)
     assert gain_of(ours, theirs, measure("mse")).interval[1] == 1
     scores = pd.DataFrame({"a": [0.1, 0.9, 0.5], "b": [0.9, 0.1, 0.6]})

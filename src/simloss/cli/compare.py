@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +9,13 @@ import pandas as pd
 
 from simloss.cli.reading_flags import add_reading_flags, reading_options
 from simloss.data.reading import read_table
-from simloss.errors import ConfigError, DataError, suggest
+from simloss.errors import ConfigError, check_known
 from simloss.files import safe_name
 from simloss.locations import Locations
 from simloss.metrics import MEASURES, measure
 from simloss.stats import shaping
-from simloss.stats.exports import conditions_of, is_export
+from simloss.stats.exports import conditions_of, from_export, is_export
 from simloss.stats.names import higher_is_better, is_summary, without_deviation
-from simloss.stats.ranks import check_complete
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -37,45 +35,40 @@ def _parser() -> argparse.ArgumentParser:
     direction("--lower-is-better", action="store_true", help="the default for an error or a time")
     direction("--higher-is-better", action="store_true", help="the default for plain scores")
     add = parser.add_argument_group("what to read, where the file leaves it open").add_argument
-    add("--metric", help="a value of the `metric` column; default: accuracy, else mse")
+    add("--metric", default="", help="a value of the `metric` column; default: accuracy, else mse")
     add("--where", action="append", default=[], metavar="COLUMN=A,B", help="keep only these rows")
     add("--drop", action="append", default=[], metavar="NAME", help="a column, method or data set")
     add("--any-scale", action="store_true", help="allow methods whose scores differ tenfold")
     for role in ("dataset", "method", "score"):
-        add(f"--{role}-column", metavar="NAME")
+        add(f"--{role}-column", default="", metavar="NAME")
     add_reading_flags(parser)
     return parser
 
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
-    if not 0 < options.alpha < 1:
-        raise ConfigError(f"--alpha={options.alpha} must lie between 0 and 1, such as 0.05.")
-    if options.margin is not None and not options.margin > 0:
-        raise ConfigError(f"--margin={options.margin} must be above 0, such as 0.01.")
+    if not 0 < options.alpha < 1 or not (options.margin is None or options.margin > 0):
+        raise ConfigError("--alpha must lie between 0 and 1, and --margin above 0.")
     frame = _read(options)
     from simloss.report.comparison import Comparison
     from simloss.report.formats import to_terminal
     from simloss.report.output import Output
 
-    scores, exported = _shape(frame, options), is_export(frame)
+    notes, exported = list(frame.attrs["notes"]), is_export(frame)
+    scores, metric = _shape(frame, options, notes)
     if not (exported or options.any_scale):
-        shaping.check_scales(scores.table)
-    record = measure(scores.metric)
+        shaping.check_scales(scores)
+    record = measure(metric)
     # Another file's accuracy may be in percent, where the metric's own margin would not fit.
-    has_margin = exported and scores.metric in MEASURES and not record.relative
-    try:
-        check_complete(scores.table)
-    except DataError as error:
-        raise DataError(" ".join([str(error), *scores.notes])) from None
-    comparison = Comparison(
-        scores.table,
+    has_margin = exported and metric in MEASURES and not record.relative
+    comparison = Comparison.of(
+        scores,
         safe_name(options.file.stem),
         ", ".join(filter(None, (options.file.name, record.label))),
-        higher_is_better=_direction(frame, scores, options),
+        higher_is_better=_direction(frame, scores, metric, options),
         alpha=options.alpha,
         margin=options.margin or (record.margin if has_margin else None),
-        notes=[*scores.notes, *frame.attrs["notes"]],
+        notes=notes,
     )
     output = Output(options.out or Locations.from_environment().results / "compare")
     if options.out or not options.json:
@@ -91,56 +84,53 @@ def main(arguments: list[str]) -> int:
 
 def _read(options: argparse.Namespace) -> pd.DataFrame:
     named = [name for name in (options.dataset_column, options.method_column) if name]
-    frame = read_table(
-        options.file,
-        expect=named or ["dataset"],
-        text=[*named, "dataset", "method", "run", "variant"],
-        clean=without_deviation,
-        **reading_options(options),
-    )
+    text, expect = [*named, "dataset", "method", "run", "variant"], named or ["dataset"]
+    reading = reading_options(options)
+    frame = read_table(options.file, expect=expect, text=text, clean=without_deviation, **reading)
     if is_export(frame):
         frame = frame.assign(condition=conditions_of(frame))
-    for condition in options.where:
-        column, equals, wanted = condition.partition("=")
-        if not equals:
-            raise ConfigError(f"--where {condition} must have the form COLUMN=VALUE.")
-        values = shaping.labels(frame[shaping.check_column(frame, column)])
-        for value in set(wanted.split(",")) - set(values):
-            raise DataError(f"No row has {column}={value}. {suggest(value, set(values))}")
+    for column, _, wanted in (condition.partition("=") for condition in options.where):
+        check_known([column], frame.columns, "column")
+        values = shaping.labels(frame[column])
+        check_known(wanted.split(","), set(values), f"value of {column}")
         frame = frame[values.isin(wanted.split(","))]
     return frame
 
 
-def _shape(frame: pd.DataFrame, options: argparse.Namespace) -> shaping.Scores:
+def _shape(
+    frame: pd.DataFrame, options: argparse.Namespace, notes: list[str]
+) -> tuple[pd.DataFrame, str]:
+    """Data sets x methods, and the metric's name if the file has it."""
     dropped = [part for n in options.drop for part in ([n] if n in frame else n.split(","))]
-    scores = shaping.shape_scores(
-        frame.drop(columns=dropped, errors="ignore"),
-        dataset=options.dataset_column,
-        method=options.method_column,
-        score=options.score_column,
-        metric=options.metric,
+    long, metric = shaping.one_metric(
+        frame.drop(columns=dropped, errors="ignore"), options.metric, notes
     )
-    known = [*frame, *scores.table, *scores.table.index]
-    for name in set(dropped) - set(known):
-        raise DataError(f"There is nothing called '{name}' to drop. {suggest(name, known)}")
-    table = scores.table.drop(index=dropped, columns=dropped, errors="ignore")
-    complete = np.isfinite(table).all(axis=1)
-    if options.drop_incomplete and not complete.all():
-        scores.notes.append(f"Left out for their gaps: {', '.join(table.index[~complete])}.")
+    dataset, method, score = options.dataset_column, options.method_column, options.score_column
+    if is_export(frame) and not method:
+        long = from_export(long, notes)
+    score = score or (metric if metric in long else "")
+    check_known(filter(None, (dataset, method, score)), long.columns, "column")
+    table, named = shaping.shape_scores(long, dataset, method, score, notes)
+    check_known(dropped, [*frame, *table, *table.index], "column, method or data set")
+    table = table.drop(index=dropped, columns=dropped, errors="ignore")
+    if options.drop_incomplete and not (complete := np.isfinite(table).all(axis=1)).all():
+        notes.append(f"Left out for their gaps: {', '.join(table.index[~complete])}.")
         table = table[complete]
-    return replace(scores, table=table)
+    return table, metric or named
 
 
-def _direction(frame: pd.DataFrame, scores: shaping.Scores, options: argparse.Namespace) -> bool:
+def _direction(
+    frame: pd.DataFrame, scores: pd.DataFrame, metric: str, options: argparse.Namespace
+) -> bool:
     if options.higher_is_better or options.lower_is_better:
         return bool(options.higher_is_better)
-    if is_export(frame) and scores.metric not in MEASURES:  # a user's own, whatever its name
-        raise ConfigError(f"For {scores.metric}, add --higher-is-better or --lower-is-better.")
+    if is_export(frame) and metric not in MEASURES:  # a user's own, whatever its name
+        raise ConfigError(f"For {metric}, add --higher-is-better or --lower-is-better.")
     cells = frame.select_dtypes(exclude="number").stack().dropna().astype(str).unique()
     around = [frame.attrs.get(part, "") for part in ("title", "footer", "sheet")]
     # A column of methods may be called "loss", and a last row "Avg. rank".
-    kept = [*scores.table, *scores.table.index]
+    kept = [*scores, *scores.index]
     names = [name for name in frame if name.casefold() != "loss"]
     texts = [text for text in (*names, *cells) if text in kept or not is_summary(text)]
     units = frame.attrs["units"].values()
-    return higher_is_better(scores.metric, [*around, options.file.stem, *units, *texts])
+    return higher_is_better(metric, [*around, options.file.stem, *units, *texts])

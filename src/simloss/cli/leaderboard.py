@@ -15,20 +15,11 @@ def _parser() -> argparse.ArgumentParser:
         description="Print the shipped leaderboards. To place a loss of your own, use "
         "`simloss run experiment=leaderboard loss=NAME`, or experiment=leaderboard_cifar.",
     )
-    parser.add_argument("--board", choices=["tables", "cifar"], help="only this one")
-    parser.add_argument(
-        "--results", type=Path, metavar="DIR", help="read a store's runs of the known losses"
-    )
-    output = parser.add_mutually_exclusive_group()
-    output.add_argument(
-        "--scores", action="store_true", help="print each split's scores as CSV, of the first board"
-    )
-    output.add_argument(
-        "--ship",
-        type=Path,
-        metavar="DIR",
-        help="write the store's boards in the shipped form, as to src/simloss/leaderboard/shipped",
-    )
+    add, add_output = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add("--board", choices=["tables", "cifar"], help="only this one")
+    add("--results", type=Path, metavar="DIR", help="read a store's runs of the known losses")
+    add_output("--scores", action="store_true", help="print the first board's scores as CSV")
+    add_output("--ship", type=Path, metavar="DIR", help="write the store's boards as they ship")
     return parser
 
 
@@ -62,5 +53,6 @@ def main(arguments: list[str]) -> int:
             shipping.write_shipped(results, folder := options.ship / board.folder)
             print(f"Wrote the scores of {len(results.runs):,} runs to {folder}.")
         else:
-            print(overview(field_page(board, labelled(board, results, {}), whose)), end="\n\n")
+            page = field_page(board, labelled(board, results, {}), whose)
+            print(overview(page.sections[0].items, [page.lead, *page.findings]), end="\n\n")
     return 0

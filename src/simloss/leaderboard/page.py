@@ -97,8 +97,8 @@ def placed_page(board: Board, results: Results, labels: Iterable[str]) -> Page:
 def _own_page(board: Board, own: Results, labels: Mapping[str, str]) -> Page:
     """The user's losses come first. A rerun of all that ships takes its place."""
     shipped = read_shipped(board)
-    pairing = pair(board, own, shipped)
-    results = labelled(board, pairing.results, labels)
+    paired, notes = pair(board, own, shipped)
+    results = labelled(board, paired, labels)
     newcomers = (run["label"] for run in results.records.values() if not run["is_rival"])
     placed = placed_page(board, results, newcomers)
     rivals = [key for key, run in own.records.items() if run["is_rival"]]
@@ -109,7 +109,7 @@ def _own_page(board: Board, own: Results, labels: Mapping[str, str]) -> Page:
     return replace(
         field,
         sections=[*placed.sections, *field.sections],
-        lead=" ".join([field.lead, *pairing.notes]).strip(),
+        lead=" ".join([field.lead, *notes]).strip(),
         findings=placed.findings or field.findings,
         caveats=caveats(list(own.records.values())),
         picture=_picture(placed.items) or field.picture,

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,16 +16,17 @@ from simloss.stats.estimates import ALPHA, DECIMALS, estimate
 # either way. Other random streams change nearly all. docs/leaderboard.md has the measurements.
 _LEAST_SHARE_UNCHANGED = 0.3
 _DRIFT_ALPHA = 0.001
+_ADVICE = (
+    "The rivals must be trained too: run your command without loss= and its settings, or with some "
+    "such as loss=gce,sce, and then repeat it as it is."
+)
 
 
-class Pairing(NamedTuple):
-    results: Results  # the user's runs, and the shipped runs that pair with them
-    notes: list[str]
-    lacking: list[Record]  # one of the user's runs for each place that lacks rivals
+def pair(board: Board, own: Results, shipped: Results | None) -> tuple[Results, list[str]]:
+    """The user's runs with the shipped runs that pair with them, and notes on that.
 
-
-def pair(board: Board, own: Results, shipped: Results | None) -> Pairing:
-    """The user's own run of CE checks the shipped one, over all of a condition's data sets."""
+    The user's own run of CE checks the shipped one, over all of a condition's data sets.
+    """
     shipped = shipped or own.only([])
     originals = {place_of(run): run for run in shipped.records.values() if is_baseline(run)}
     places, changes, lacking = defaultdict(list), defaultdict(list), defaultdict(list)
@@ -48,8 +48,8 @@ def pair(board: Board, own: Results, shipped: Results | None) -> Pairing:
         f"{listed(run['condition'] for run in runs)}: {why}."
         for why, runs in lacking.items()
     ]
-    if agreeing := [name for name, drift in drifts.items() if not drift]:
-        notes.append(f"Your run of CE agrees with the shipped one under {listed(agreeing)}.")
+    if lacking:
+        notes.append(_ADVICE)
     # A rival that the user has trained takes the place of its shipped run.
     trained = {(place_of(run), run["loss"]) for run in own.records.values() if run["is_rival"]}
     rivals = shipped.only(
@@ -58,8 +58,7 @@ def pair(board: Board, own: Results, shipped: Results | None) -> Pairing:
         if reasons.get(place_of(run)) == "" and (place_of(run), run["loss"]) not in trained
     )
     records, scores = rivals.records | own.records, pd.concat([rivals.scores, own.scores])
-    results = Results.of(records.values(), scores, arrays=shipped.arrays | own.arrays)
-    return Pairing(results, notes, [run for runs in lacking.values() for run in runs])
+    return Results.of(records.values(), scores, arrays=shipped.arrays | own.arrays), notes
 
 
 def labelled(board: Board, results: Results, labels: Mapping[str, str]) -> Results:

@@ -1,8 +1,8 @@
 """A board's files, with a line for each run and for each fit, and the runs that go into them."""
 
+import itertools
 import json
 import sys
-from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from simloss.files import atomic_write
 from simloss.leaderboard.board import BASELINE, Board, entered
 from simloss.report.loading import warn_of_stale
 from simloss.report.results import LEFT_OUT, Record, Results, value_of
-from simloss.text import listing
 
 SHIPPED = Path(__file__).with_name("shipped")
 METRICS = [
@@ -82,26 +81,20 @@ def rerun(board: Board, stored: Results) -> Results | None:
     Average ranks need every loss on a data set. A board of one data set can grow loss by loss.
     """
     results = entered(board, stored.only(belonging(board, stored)))
-    found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for run in sorted(results.records.values(), key=lambda run: not run["stale"]):
-        if run["is_rival"] and (run["diverged"] or not run["failure"]):
-            found[run["condition"], run["dataset"]][run["loss"]] = run["run"]
+    found = {
+        (run["condition"], run["dataset"], run["loss"]): run["run"]
+        for run in sorted(results.records.values(), key=lambda run: not run["stale"])
+        if run["is_rival"] and (run["diverged"] or not run["failure"])
+    }
+    places, kept = list(itertools.product(board.conditions, board.datasets)), []
     least = len(board.losses) if len(board.datasets) > 1 else 2
-    kept, missing = [], []
-    for place in ((name, dataset) for name in board.conditions for dataset in board.datasets):
-        missing += [" ".join([*place, loss]) for loss in board.losses if loss not in found[place]]
-        if BASELINE in found[place] and len(found[place]) >= least:
-            kept += [found[place][loss] for loss in board.losses if loss in found[place]]
-    if not kept:
-        return None
-    if missing:
-        print(
-            f"warning: experiment={board.name} lacks {len(missing):,} runs "
-            f"({listing(missing, 3)}), so the board has {len(kept):,}.",
-            file=sys.stderr,
-        )
+    for place in places:
+        runs = [found[*place, loss] for loss in board.losses if (*place, loss) in found]
+        kept += runs if (*place, BASELINE) in found and len(runs) >= least else []
+    if 0 < len(kept) < (planned := len(places) * len(board.losses)):
+        print(f"warning: {board.name} has {len(kept):,} of its {planned:,} runs.", file=sys.stderr)
     warn_of_stale((results[run]["stale"] for run in kept), "this leaderboard")
-    return results.only(kept)
+    return results.only(kept) if kept else None
 
 
 def _spelt(value: object) -> str:

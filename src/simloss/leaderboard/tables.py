@@ -19,6 +19,7 @@ from simloss.report.table import MISSING, Entry, Row, Table, number
 from simloss.report.verdicts import TONES, Verdict
 
 _MARKS = {"better": "▲", "worse": "▼", "equivalent": "=", "inconclusive": ""}
+_GAIN, _VERDICT = ("Predictions", "Gain over CE"), ("Predictions", "Verdict")
 _STRONGEST = 5.0  # points of gain at which the map's colour stops deepening
 
 
@@ -136,32 +137,25 @@ def condition_items(
     stem: str, standing: Standing, gains: Gains, marked: Collection[str] = ()
 ) -> Iterator[Item]:
     """One condition's CD diagram, and its table of accuracy and calibration."""
-    name, results, baseline = safe_name(standing.name), standing.results, standing.baseline
-    title = f"{standing.metric.label} under {standing.title}"
-    if standing.ranking:
-        losses = {
-            r["label"]: r["loss"] for r in standing.records if r["label"] in (baseline, *marked)
-        }
-        yield cd_picture(
-            f"{stem}_cd_{name}", f"CD diagram: {title}", standing.ranking, title, losses
-        )
+    name, title = safe_name(standing.name), f"{standing.metric.label} under {standing.title}"
+    if ranking := standing.ranking:
+        coloured = (run for run in standing.records if run["label"] in (standing.baseline, *marked))
+        losses = {run["label"]: run["loss"] for run in coloured}
+        yield cd_picture(f"{stem}_cd_{name}", f"CD diagram: {title}", ranking, title, losses)
 
-    rows: dict[str, Row] = {label: {"Loss": label} for label in standing.places}
-    for label, row in rows.items() if gains else ():
-        found = gains[standing].get(label)
-        gain = found and found.metric and gain_entry(found.gain, found.interval, found.metric)
-        row["Predictions", "Gain over CE"] = gain
-        row["Predictions", "Verdict"] = found and Entry(
-            found.outcome, tone=TONES.get(found.outcome, "")
-        )
-    for metric in map(results.measure, SHOWN):
-        ranks = standing.ranks(metric)
-        for label, mean in (
-            standing.scores[metric.name].mean(skipna=False).dropna().to_dict().items()
-        ):
-            fields = {"mean": mean, "average rank": ranks[label]}
-            entry = Entry(f"{mean:.{metric.digits}f}", f"({ranks[label]:.1f})", fields=fields)
-            sample = results.sample(standing.runs[label].iloc[0], metric.name)
+    judged = dict.fromkeys([_GAIN, _VERDICT] if gains else [])
+    rows: dict[str, Row] = {label: {"Loss": label, **judged} for label in standing.places}
+    for label, verdict in gains.get(standing, {}).items():
+        if verdict.metric:
+            rows[label][_GAIN] = gain_entry(verdict.gain, verdict.interval, verdict.metric)
+        rows[label][_VERDICT] = Entry(verdict.outcome, tone=TONES.get(verdict.outcome, ""))
+    for metric in map(standing.results.measure, SHOWN):
+        means, ranks = standing.scores[metric.name].mean(skipna=False), standing.ranks(metric)
+        for label in means.dropna().index:
+            mean, rank = means[label], ranks[label]
+            fields = {"mean": mean, "average rank": rank}
+            entry = Entry(f"{mean:.{metric.digits}f}", f"({rank:.1f})", fields=fields)
+            sample = standing.results.sample(standing.runs[label].iloc[0], metric.name)
             if len(standing.runs) == 1 and sample is not None:
                 entry = score_entry(sample, metric, percent=True)
             rows[label][SHOWN[metric.name], metric.label] = entry

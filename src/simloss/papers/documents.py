@@ -1,6 +1,7 @@
-"""Where papers' folders are, and reading their YAML and CSV files."""
+"""Where papers' folders are, reading their files, and saying where a mistake stands in them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -23,45 +24,36 @@ def paper_folders(config_folders: Iterable[Path] = ()) -> dict[str, Path]:
     return folders
 
 
-class _Loader(yaml.CSafeLoader):
-    def construct_document(self, node: yaml.Node) -> Any:
-        _refuse_repeated_keys(node, set())
-        return super().construct_document(node)
+@contextmanager
+def located(where: object) -> Iterator[None]:
+    """A mistake within the block is reported as being in this file, line or key."""
+    try:
+        yield
+    except (ConfigError, OSError, yaml.YAMLError) as error:
+        raise ConfigError(f"{where}: {error}") from None
 
 
-def _refuse_repeated_keys(node: yaml.Node, seen: set[yaml.Node]) -> None:
-    """PyYAML lets the second replace the first, which would drop a table unnoticed."""
-    if node in seen or isinstance(node, yaml.ScalarNode):
-        return
-    seen.add(node)
-    keys = []
-    for item in node.value:
-        key, value = item if isinstance(item, tuple) else (None, item)
-        if key and key.value in keys:
-            raise yaml.MarkedYAMLError(None, None, f"'{key.value}' stands twice", key.start_mark)
-        keys.append(key and key.value)
-        _refuse_repeated_keys(value, seen)
+def check_distinct(names: list[Any]) -> None:
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ConfigError(f"'{twice[0]}' stands twice. Remove or rename one.")
+
+
+class _Loader(yaml.SafeLoader):
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        """PyYAML lets a repeated key replace the first, which would drop a table unnoticed."""
+        node = super().compose_mapping_node(anchor)
+        check_distinct([key.value for key, _ in node.value])
+        return node
 
 
 def read_yaml(path: Path) -> Any:
-    try:
-        return yaml.load(decode(_existing(path).read_bytes()), _Loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else path
-        raise ConfigError(f"{where}: {getattr(error, 'problem', error)}. Mend the YAML.") from error
+    with located(path):
+        return yaml.load(decode(path.read_bytes()), _Loader) or {}
 
 
-def read_csv(path: Path, columns: Collection[str]) -> dict[int, dict[str, str]]:
+def read_csv(path: Path, columns: Collection[str]) -> dict[Any, Any]:
     """The rows by their line numbers, with the header in lower case."""
-    table = read_text_table(_existing(path), columns).rename(columns=str.lower)
+    table = read_text_table(path, columns).rename(columns=str.lower)
     if missing := [name for name in columns if name not in table]:
         raise ConfigError(f"{path} has no column '{missing[0]}'. It needs {','.join(columns)}.")
-    rows: Any = table.to_dict("index")
-    return rows
-
-
-def _existing(path: Path) -> Path:
-    if not path.is_file():
-        raise ConfigError(f"{path.parent} has no {path.name}. docs/papers.md shows what it holds.")
-    return path
+    return table.to_dict("index")

@@ -55,12 +55,11 @@ class ConditionKeys(_Keys):
     label: str = ""
 
 
-def _conditions(conditions: object) -> list[object]:
-    return [{"name": each} if isinstance(each, str) else each for each in flattened(conditions)]
-
-
-def _columns(losses: object) -> list[object]:
-    return [{"loss": each} if isinstance(each, str) else each for each in flattened(losses)]
+def _entries(key: str) -> BeforeValidator:
+    """For a list in which a bare name stands for {key: name}."""
+    return BeforeValidator(
+        lambda given: [{key: x} if type(x) is str else x for x in flattened(given)]
+    )
 
 
 def _views(views: object) -> object:
@@ -69,13 +68,13 @@ def _views(views: object) -> object:
 
 class TableKeys(_Keys):
     datasets: Names = Field(min_length=1)
-    losses: Annotated[list[ColumnKeys], BeforeValidator(_columns)] = Field(min_length=1)
+    losses: Annotated[list[ColumnKeys], _entries("loss")] = Field(min_length=1)
     metrics: Names = Field(min_length=1)  # gains and figures use the first
     model: str = "mlp3"
     title: str = ""
     protocol: str = ""  # by default the paper's; any other runs only by --table
     rows: list[RowKeys] = Field([RowKeys()], min_length=1)  # crossed with the data sets
-    conditions: Annotated[list[ConditionKeys], BeforeValidator(_conditions)] = []
+    conditions: Annotated[list[ConditionKeys], _entries("name")] = []
     variant: Settings = {}  # for every cell
     name: FileName | None = None  # of its files
     fair: str = ""  # the table that stands for this one when a claim is judged fairly
@@ -108,11 +107,9 @@ class ClaimKeys(_Keys):
 
     @model_validator(mode="after")
     def _is_complete(self) -> "ClaimKeys":
-        given = {key: bool(getattr(self, key)) for key in ("table", "loss", "beats", "metric")}
-        if self.judge and any(given.values()):
+        given = [self.table, self.loss, self.beats, self.metric]
+        if any(given) if self.judge else not all(given):
             raise ValueError("must have either a `judge`, or a table, loss, beats and metric")
-        if not self.judge and (missing := [key for key in given if not given[key]]):
-            raise ValueError(f"must have {' and '.join(f'`{key}`' for key in missing)}")
         return self
 
 

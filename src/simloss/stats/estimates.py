@@ -1,7 +1,7 @@
 """Means with their uncertainty: t-tests, the correction for overlapping splits, equivalence."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -61,10 +61,6 @@ class Estimate:
             return 0.5**self.count if self.mean > 0 else 1.0
         count = self.count if self.error else self.blocks
         return float(special.stdtr(min(count, self.blocks or count) - 1, -self.mean / error))
-
-    @property
-    def p_negative(self) -> float:
-        return replace(self, mean=-self.mean).p_positive
 
     def outcome(self, margin: float, alpha: float = ALPHA) -> Outcome:
         """Read a gain's interval. Within the margin it is equivalent, even if it excludes zero."""

@@ -10,7 +10,7 @@ _SOURCE_SETTING = r"(?:^|;)(dataset\.(?:path|target|sheet|id)=[^;]*)"
 
 
 def is_export(frame: pd.DataFrame) -> bool:
-    return {"run", "dataset", "metric", "value", *_METHOD} <= set(frame)
+    return {"run", "dataset", "origin", "metric", "value", *_METHOD} <= set(frame)
 
 
 def conditions_of(export: pd.DataFrame) -> pd.Series:
@@ -22,36 +22,27 @@ def conditions_of(export: pd.DataFrame) -> pd.Series:
 def from_export(export: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A method is named by what varies among model, loss, variant, protocol and budget."""
     if len(conditions := conditions_of(export).unique()) > 1:
-        raise DataError(
-            f"The runs have several conditions ({', '.join(conditions)}), and methods are compared "
-            f"within one. Choose with --where condition={conditions[0]}."
-        )
-    export = _each_source_once(export, notes)
+        choices = " or ".join(f"--where condition={name}" for name in conditions)
+        raise DataError(f"Methods are compared within one condition. Add {choices}.")
+    # Two files, or two targets, are two data sets. One file read in two ways is one.
+    names, settings = export["dataset"], _settings(export, _DATA_SETTING)
+    shares_name = (settings.groupby(names).transform("nunique") > 1) & (settings != "")
+    titles = names.mask(shares_name, names + " (" + settings + ")")
+    sources = names.mask(settings.str.contains("path="), "") + _settings(export, _SOURCE_SETTING)
+    again = titles != titles.groupby(sources).transform("first")
+    export = export.assign(dataset=titles)[~again]
+
     parts = export[_METHOD].astype("string").fillna("")
     parts["variant"] = parts["variant"].str.replace(_DATA_SETTING, "", regex=True).str.lstrip(";")
     varying = [name for name in _METHOD if parts[name].nunique() > 1] or ["loss"]
     methods = [" ".join(filter(None, row)) or "default" for row in parts[varying].to_numpy()]
-    if "origin" in export and len(stand_ins := export.dataset[export.origin == "stand-in"]):
-        notes.append(f"Stand-in data: {', '.join(stand_ins.unique())}.")
-    if reduced := sorted(set(parts.budget) - {"full"}):
-        notes.append(f"Reduced budget: {', '.join(reduced)}.")
+    remarks = {
+        "Left out as data that is counted already": titles[again],
+        "Stand-in data": export["dataset"][export["origin"] == "stand-in"],
+        "Reduced budget": parts["budget"][parts["budget"] != "full"],
+    }
+    notes += [f"{text}: {', '.join(some.unique())}." for text, some in remarks.items() if len(some)]
     return export.filter(["dataset", "split", "repeat", "value"]).assign(method=methods)
-
-
-def _each_source_once(export: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Two files, or two targets, are two data sets. One file read in two ways is one."""
-    names, settings = export["dataset"], _settings(export, _DATA_SETTING)
-    shares_name = (settings.groupby(names).transform("nunique") > 1) & (settings != "")
-    titles = names.mask(shares_name, names + " (" + settings + ")")
-    sources = names.mask(settings.str.contains("dataset.path=", regex=False), "")
-    again = titles != titles.groupby(sources + _settings(export, _SOURCE_SETTING)).transform(
-        "first"
-    )
-    if again.any():
-        notes.append(
-            f"Left out as data that is counted already: {', '.join(titles[again].unique())}."
-        )
-    return export.assign(dataset=titles)[~again]
 
 
 def _settings(export: pd.DataFrame, pattern: str) -> pd.Series:

@@ -51,17 +51,12 @@ def wilcoxon_holm(scores: pd.DataFrame, *, higher_is_better: bool = True) -> lis
     gains = [merits[first] - merits[second] for first, second in names]
     scales = [np.maximum(abs(merits[first]), abs(merits[second])) for first, second in names]
     raw = [signed_rank_p(_signed_ranks(*each)) for each in zip(gains, scales, strict=True)]
+    tallies = [[int((np.sign(gain) == sign).sum()) for sign in (1, 0, -1)] for gain in gains]
     return [
-        Pair(
-            str(first),
-            str(second),
-            wins=int((gain > 0).sum()),
-            ties=int((gain == 0).sum()),
-            losses=int((gain < 0).sum()),
-            p_value=p_value,
-            p_holm=float(p_holm),
+        Pair(str(first), str(second), wins, ties, losses, p_value, p_holm)
+        for (first, second), (wins, ties, losses), p_value, p_holm in zip(
+            names, tallies, raw, holm(raw).tolist(), strict=True
         )
-        for (first, second), gain, p_value, p_holm in zip(names, gains, raw, holm(raw), strict=True)
     ]
 
 

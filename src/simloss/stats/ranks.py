@@ -11,6 +11,7 @@ from scipy import stats
 from simloss.errors import DataError
 from simloss.stats.estimates import ALPHA, DECIMALS
 from simloss.stats.permutation import LEAST_DRAWN, SMALLEST_P, friedman_p
+from simloss.text import listing
 
 _FEW_DATASETS = 12
 
@@ -38,17 +39,11 @@ def check_complete(scores: pd.DataFrame) -> None:
             "Ranking needs at least two data sets (rows) and two methods (columns), "
             f"and this table has {scores.shape[0]} and {scores.shape[1]}."
         )
-    rows, columns = np.nonzero(~np.isfinite(scores.to_numpy(dtype=float)))
-    if len(rows):
-        gaps = [
-            f"{scores.columns[column]} on {scores.index[row]}"
-            for row, column in zip(rows[:5], columns[:5], strict=True)
-        ]
-        more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
-        raise DataError(
-            f"Scores are missing or not finite: {', '.join(gaps)}{more}. "
-            "Fill them in, or leave those data sets out with --drop-incomplete."
-        )
+    places = np.argwhere(~np.isfinite(scores.to_numpy(dtype=float)))
+    if gaps := listing(
+        f"{scores.columns[column]} on {scores.index[row]}" for row, column in places
+    ):
+        raise DataError(f"Scores are missing: {gaps}. Fill them in, or add --drop-incomplete.")
 
 
 def rank_methods(

@@ -1,4 +1,4 @@
-"""The mean score of a run on one data set, and its gain over another run."""
+"""The gain of one run over another, on one data set."""
 
 import math
 from dataclasses import dataclass, replace
@@ -20,34 +20,17 @@ class Sample:
     seeded: bool = True  # false if another seed would give the same fit
 
 
-def mean_of(sample: Sample, measure: Measure) -> Estimate:
-    return _estimate(sample, measure.bounds)
-
-
 def gain_of(ours: Sample, theirs: Sample, measure: Measure) -> Estimate:
     """How much better `ours` is, paired by split and by block."""
     scale = float(np.mean(theirs.values))
-    left_out = None
-    if ours.left_out is not None and theirs.left_out is not None:
-        paired = len(ours.left_out) == len(theirs.left_out)
-        left_out = measure.gain(ours.left_out, theirs.left_out, scale) if paired else np.empty(0)
-    gains = measure.gain(ours.values, theirs.values, scale)
-    seeded = ours.seeded or theirs.seeded
-    return _estimate(Sample(gains, left_out, theirs.test_to_train, seeded), measure.gain_bounds)
-
-
-def _estimate(sample: Sample, bounds: tuple[float, float]) -> Estimate:
-    if sample.left_out is None:
-        return estimate(sample.values, test_to_train=sample.test_to_train, bounds=bounds)
-    over_fits = estimate(sample.values, bounds=bounds)
-    if over_fits.count == 1 and not sample.seeded:
+    gains, bounds = measure.gain(ours.values, theirs.values, scale), measure.gain_bounds
+    if ours.left_out is None or theirs.left_out is None:
+        return estimate(gains, test_to_train=theirs.test_to_train, bounds=bounds)
+    over_fits, blocks = estimate(gains, bounds=bounds), len(ours.left_out)
+    if over_fits.count == 1 and not (ours.seeded or theirs.seeded):
         over_fits = replace(over_fits, error=0.0)
-    return replace(
-        over_fits, rows_error=_jackknife_error(sample.left_out), blocks=len(sample.left_out)
-    )
-
-
-def _jackknife_error(left_out: np.ndarray) -> float:
-    if len(left_out) < 2:
-        return math.nan
-    return math.sqrt((len(left_out) - 1) * np.var(np.round(left_out - left_out[0], DECIMALS)))
+    if blocks < 2 or blocks != len(theirs.left_out):
+        return replace(over_fits, rows_error=math.nan)
+    left_out = measure.gain(ours.left_out, theirs.left_out, scale)
+    jackknife = math.sqrt((blocks - 1) * np.var(np.round(left_out - left_out[0], DECIMALS)))
+    return replace(over_fits, rows_error=jackknife, blocks=blocks)

@@ -25,7 +25,7 @@ def print_summaries(points: list[Point], failed: set[Cell], config_folders: list
         sound = [point for point in own if point.cell not in failed]
         if summariser := own[0].asked.config["summariser"]:
             jobs = [point.job for point in own if point.job]
-            print(pkgutil.resolve_name(summariser)(jobs, config_folders, tag or None))
+            print(pkgutil.resolve_name(summariser)(jobs, tag or None))
         elif sound:
             text = summarise(
                 locations_of(own[0].asked.config).results,

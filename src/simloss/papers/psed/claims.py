@@ -6,14 +6,7 @@ from simloss.report import claims
 from simloss.report.claims import UNTESTED, Pair, Tables
 from simloss.report.numbers import spell_effect
 from simloss.report.results import Results
-from simloss.report.verdicts import (
-    FAILS,
-    FEWEST_DATASETS,
-    HOLDS,
-    INCONCLUSIVE,
-    Verdict,
-    over_datasets,
-)
+from simloss.report.verdicts import FAILS, FEWEST_DATASETS, HOLDS, INCONCLUSIVE, Verdict
 from simloss.stats.estimates import estimate
 from simloss.text import counted
 
@@ -28,16 +21,14 @@ def share_at_chance(results: Results, run: str) -> float:
 
 
 def prevents_collapse(tables: Tables, results: Results) -> Verdict:
-    metric, shallow, deep = (
-        results.measure("f_measure"),
-        _pairs(tables, "1", "2"),
-        _pairs(tables, "7"),
+    metric, deep = results.measure("f_measure"), _pairs(tables, "7")
+    before, after = (
+        claims.gains_by_dataset(x, metric.name) for x in (_pairs(tables, "1", "2"), deep)
     )
-    before, after = (claims.gains_by_dataset(each, metric.name) for each in (shallow, deep))
     if not (names := [name for name in after if name in before]):
         return UNTESTED
-    saved = over_datasets((after[name][0].mean - before[name][0].mean for name in names), metric)
-    lead = over_datasets((after[name][0].mean for name in names), metric)
+    leads = np.array([(before[name][0].mean, after[name][0].mean) for name in names]).T
+    saved, lead = (estimate(x, bounds=metric.gain_bounds) for x in (leads[1] - leads[0], leads[1]))
     outcomes = {claims.judge_gain(gain, metric) for gain in (saved, lead)}
     outcome = FAILS if FAILS in outcomes else HOLDS if outcomes == {HOLDS} else INCONCLUSIVE
     runs = [(pair.cell.run, pair.rival.run) for pair in deep if pair.cell.dataset in names]
@@ -69,8 +60,7 @@ def costs_little(tables: Tables, results: Results) -> Verdict:
     return Verdict(
         outcome if len(ratios) >= FEWEST_DATASETS else INCONCLUSIVE,
         effect=f"{np.exp(logarithm.mean):.2f} {interval} times CE's time",
-        detail=f"From {min(ratios):.2f} to {max(ratios):.2f} "
-        f"on {counted(len(ratios), 'data set')}.",
+        detail=f"From {min(ratios):.2f} to {max(ratios):.2f} over the data sets.",
     )
 
 

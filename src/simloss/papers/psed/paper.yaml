@@ -6,7 +6,7 @@ year: 2025
 protocol: psed_paper
 main_tables: [1, 2, 6, 7, 12]
 studies: [psed_properties, psed_bound]
-exhibits: simloss.papers.psed.theory.exhibits
+exhibits: simloss.papers.psed.tables.exhibits
 views:
   datasets: simloss.papers.psed.tables.datasets_table
   quoted: simloss.papers.psed.tables.quoted_table
