@@ -145,8 +145,8 @@ def test_the_search_runs_each_distinct_cell_once_and_keeps_full_runs_whole(folde
             "Did you mean 'readings.points.kernel.passage'",
         ),
         ("splits: 3", "split: 3", "Did you mean 'readings.splits'"),
-        ("splits: 3", "rows: [adult]", "readings.rows: 'adult' is no data set of table 1"),
-        ("ce_frozen", "frozen", "readings.points.baseline.options: 'frozen' is no loss"),
+        ("splits: 3", "rows: [adult]", "'adult' is no dataset"),
+        ("ce_frozen", "frozen", "Did you mean 'ce_frozen'"),
     ],
 )
 def test_a_mistake_names_its_key(folder, old, new, message):

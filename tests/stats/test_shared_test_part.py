@@ -66,6 +66,13 @@ def test_intervals_cover_the_true_gain_whether_rows_or_seeds_vary_most(seed_spre
     assert misses <= 16
 
 
+def test_a_gain_of_three_points_is_found_on_10000_test_rows():
+    generator = np.random.default_rng(0)
+    skill = generator.normal([[[0.73]], [[0.70]]], 0.05, (2, 3, 10_000))
+    ours, theirs = map(sample_of, skill > generator.random(10_000))
+    assert gain_of(ours, theirs, ACCURACY).outcome(ACCURACY.margin) == "better"
+
+
 def test_a_number_that_the_predictions_do_not_give_has_no_interval():
     left_out = left_out_scores(arrays_of(np.arange(40) % 2, np.ones((3, 40), int)), "d_ed")
     ours, theirs = (Sample(values, left_out) for values in (np.arange(3.0), np.ones(3)))

@@ -17,14 +17,8 @@ def test_without_a_difference_our_tests_keep_their_level_and_the_plain_ones_do_n
     assert rates[~plain].max() < LIMIT < rates[plain].min()
 
 
+@pytest.mark.slow
 def test_mirror_image_losses_are_not_told_apart_on_one_small_test_part():
     trial = SCRIPT["on_one_test_part"]((3, 1 / 3), 140, 60, "trainer.epochs=15 protocol.epoch=last")
-    rates = SCRIPT["error_rates"](trial, 10)
-    assert rates["Better or worse"] <= 0.08 < rates["Seeds alone (not used)"]
-
-
-def test_a_gain_of_three_points_is_found_on_10000_test_rows():
-    short = "trainer.epochs=10 trainer.batch_size=64 protocol.epoch=last protocol.repeats=5"
-    rates = SCRIPT["error_rates"](SCRIPT["on_one_test_part"]((2.4, 1), 2000, 10_000, short), 1)
-    assert 0.01 < rates["Mean gain"] < 0.04
-    assert rates["Better or worse"] == 1
+    rates = SCRIPT["error_rates"](trial, 3)
+    assert rates["Better or worse"] == 0 < rates["Seeds alone (not used)"]

@@ -61,7 +61,7 @@ def main(arguments: list[str]) -> int:
     record = measure(metric)
     # Another file's accuracy may be in percent, where the metric's own margin would not fit.
     has_margin = exported and metric in MEASURES and not record.relative
-    comparison = Comparison.of(
+    comparison = Comparison(
         scores,
         safe_name(options.file.stem),
         ", ".join(filter(None, (options.file.name, record.label))),

@@ -1,6 +1,5 @@
 """The boards' pages of the report: a user's losses placed, and all the known ones."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -15,7 +14,7 @@ from simloss.report.caveats import caveats
 from simloss.report.figures.style import Picture
 from simloss.report.methods import paragraph
 from simloss.report.names import series
-from simloss.report.results import Results
+from simloss.report.results import Results, grouped
 from simloss.report.sections import Item, Page, Section
 from simloss.report.verdicts import verdicts_table
 from simloss.stats.estimates import ALPHA
@@ -69,15 +68,15 @@ def placed_page(board: Board, results: Results, labels: Iterable[str]) -> Page:
 
     Those with the same conditions and data sets share a section, which opens with their places.
     """
-    runs, groups = list(results.records.values()), defaultdict(list)
-    for label in dict.fromkeys(labels):
-        groups[frozenset(place_of(run) for run in runs if run["label"] == label)].append(label)
+    runs = list(results.records.values())
+    own_runs = grouped(runs, lambda run: run["label"])
+    groups = grouped(dict.fromkeys(labels), lambda label: frozenset(map(place_of, own_runs[label])))
     sections, findings, taken = [], [], {f"{board.name}_{each}" for each in board.conditions}
     for places, group in groups.items():
         shown = (run for run in runs if run["is_rival"] or run["label"] in group)
         if not (table := standings(results, (run for run in shown if place_of(run) in places))):
             continue
-        losses = dict.fromkeys(run["loss"] for run in runs if run["label"] in group)
+        losses = dict.fromkeys(own_runs[label][0]["loss"] for label in group)
         name = f"{board.name}_{safe_name('_'.join(list(losses)[:3]))}"
         taken.add(name := f"{name}_{len(taken)}" if name in taken else name)
         verdicts = [v for x in table for v in x.verdicts(group, ALPHA / len(table), rivals=True)]

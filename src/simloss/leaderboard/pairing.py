@@ -9,7 +9,7 @@ import pandas as pd
 from simloss.leaderboard.board import Board, differences, is_baseline, is_shared, place_of
 from simloss.metrics import measure
 from simloss.report.names import listed, loss_label, method_name
-from simloss.report.results import Record, Results, changed
+from simloss.report.results import Record, Results, changed, grouped
 from simloss.stats.estimates import ALPHA, DECIMALS, estimate
 
 # On an exact board, another processor's rounding changes the accuracy of a minority of the splits,
@@ -29,9 +29,7 @@ def pair(board: Board, own: Results, shipped: Results | None) -> tuple[Results, 
     """
     shipped = shipped or own.only([])
     originals = {place_of(run): run for run in shipped.records.values() if is_baseline(run)}
-    places, changes, lacking = defaultdict(list), defaultdict(list), defaultdict(list)
-    for run in own.records.values():
-        places[place_of(run)].append(run)
+    places, changes = grouped(own.records.values(), place_of), defaultdict(list)
     reasons = {place: _mismatch(runs, originals.get(place)) for place, runs in places.items()}
     for run in filter(is_baseline, own.records.values()):
         if not reasons[place := place_of(run)]:
@@ -40,6 +38,7 @@ def pair(board: Board, own: Results, shipped: Results | None) -> tuple[Results, 
     drifts = {name: _drift(board, np.round(each, DECIMALS)) for name, each in changes.items()}
     reasons = {place: why or drifts[place[0]] for place, why in reasons.items()}
 
+    lacking = defaultdict(list)
     for place, runs in places.items():
         if reasons[place] and sum(run["is_rival"] for run in runs) < len(board.losses):
             lacking[reasons[place]].append(runs[0])

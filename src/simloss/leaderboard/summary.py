@@ -9,6 +9,7 @@ from simloss.leaderboard.pairing import labelled, pair
 from simloss.leaderboard.shipping import read_shipped
 from simloss.report.formats import to_terminal, wrapped_lines
 from simloss.report.loading import from_cells
+from simloss.report.output import sweep_output
 from simloss.report.results import cell_of
 from simloss.report.sections import Item
 from simloss.report.table import Table

@@ -1,12 +1,12 @@
 """The grids of the experiments that fill a paper's tables and try its readings."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from simloss.papers.loading import PaperFolder
 from simloss.report.layout import SPLITS, Layout
 from simloss.report.readings import Reading, Readings
+from simloss.report.results import grouped
 from simloss.store.run import Cell, parse_variant, spell_variant
 
 Sweep = dict[str, Sequence[str]]  # each key's values, or its one value
@@ -55,12 +55,9 @@ def _capped(folder: PaperFolder, readings: Readings, parts: Iterable[Layout]) ->
 
 
 def _grids(folder: PaperFolder, cells: Iterable[Cell]) -> list[Sweep]:
-    datasets = defaultdict(list)
-    for cell in dict.fromkeys(cells):
-        method = cell.model, cell.loss, cell.protocol, cell.variant
-        datasets[method].append(folder.dataset_options[cell.dataset])
+    methods = grouped(dict.fromkeys(cells), lambda c: (c.model, c.loss, c.protocol, c.variant))
     return [
-        {"dataset": names, "model": model, "loss": loss, "protocol": protocol}
-        | parse_variant(variant)
-        for (model, loss, protocol, variant), names in datasets.items()
+        {"dataset": [folder.dataset_options[cell.dataset] for cell in own]}
+        | {"model": model, "loss": loss, "protocol": protocol, **parse_variant(variant)}
+        for (model, loss, protocol, variant), own in methods.items()
     ]

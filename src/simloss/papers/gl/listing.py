@@ -21,19 +21,17 @@ _NOTE = (
 
 def listing_table(pivot: Pivot) -> Iterator[Table]:
     published = {(line.row, line.column): line for line in agreement.lines_of(pivot)}
-    lines = [_line(pivot, cell, at in best, published.get(at)) for at, cell in pivot.at.items()]
+    lines = [_line(pivot, cell, published.get(at)) for at, cell in pivot.at.items()]
     used = {heading for line in lines for heading, entry in line.items() if entry != BLANK}
     if all(line[_CONVERGED].text in ("", "100%") for line in lines):
         used.discard(_CONVERGED)
     rows = [{heading: line[heading] for heading in line if heading in used} for line in lines]
     notes = [_NOTE, tables.hardware_note(pivot), *agreement.notes(pivot), *tables.edge_notes(pivot)]
-    notes += pivot.closing_notes()
     suffix, detail = ("_details", ", in detail") if "scores" in pivot.views else ("", "")
-    name, title = pivot.name + suffix, f"{pivot.full_title}{detail} {pivot.setting}"
-    yield Table.of(name, title, rows, notes=notes, side_by_side=True, caption=pivot.caption)
+    yield pivot.table(suffix, detail, rows, notes, side_by_side=True)
 
 
-def _line(pivot: Pivot, cell: Line, is_best: bool, printed: Line | None) -> Row:
+def _line(pivot: Pivot, cell: Line, printed: Line | None) -> Row:
     metric, spec = pivot.results.measure(pivot.metrics[0]), f".{digits_or(6)}f"
     score = "Accuracy" if metric.name == "accuracy" else f"Mean {metric.label}"
     formats = {score: spec, "σ": spec, "f(S)": ".2f", "γ_S": "g", "Converged": ".0%"}
@@ -51,7 +49,7 @@ def _line(pivot: Pivot, cell: Line, is_best: bool, printed: Line | None) -> Row:
         gamma = mode([float(f"{gamma:.3g}") for gamma in run["gamma_s"]] or [None])
         f_s, converged = pivot.mean(cell, "f_s"), pivot.mean(cell, "converged")
         line |= entries("Ours", sample.mean(), spread, f_s, gamma, converged, run["seconds"])
-        marks = "".join(pivot.marks(cell))
+        marks, is_best = "".join(pivot.marks(cell)), pivot.is_best(cell, metric.name)
         line["Ours", score] = replace(line["Ours", score], marks=marks, bold=is_best)
     if printed:
         texts = map(printed.printed.get, ("spread", "f_s", "gamma_s", "converged", "seconds"))

@@ -31,8 +31,7 @@ def datasets_table(pivot: Pivot) -> Iterator[Table]:
         row |= {("Ours", x.title()): _size(run[x], printed[x]) if run else MISSING for x in _SIZES}
         rows.append(row | {("Published", x.title()): printed[x] for x in ("name", *_SIZES)})
     note = "Imbalance is the largest class over the smallest. ≠ differs from the paper."
-    notes = [f"{note} † is stand-in data.", *pivot.closing_notes()]
-    yield Table.of(pivot.name, pivot.full_title, rows, notes=notes, side_by_side=True)
+    yield pivot.table("", "", rows, [note], side_by_side=True)
 
 
 def _size(ours: float, printed: str) -> Entry:
@@ -52,13 +51,11 @@ def quoted_table(pivot: Pivot) -> Iterator[Table]:
         rows += [
             {"Data set": line.row, "Method": m, "Source": s, "Accuracy": x} for m, s, x in scores
         ]
-    notes = [
+    note = (
         "Quoted numbers are those that the PSED paper takes from other papers. We have neither run "
-        "nor checked them, and their data, features and splits may differ.",
-        *pivot.closing_notes(),
-    ]
-    title = f"{pivot.full_title} {pivot.setting}"
-    yield Table.of(pivot.name, title, rows, notes=notes, caption=pivot.caption)
+        "nor checked them, and their data, features and splits may differ."
+    )
+    yield pivot.table("", "", rows, [note])
 
 
 def exhibits(results: Results) -> Iterator[Section]:
