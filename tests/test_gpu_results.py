@@ -1,5 +1,6 @@
 """`make gpu-results`, with a mock GPU and the cores doing the work."""
 
+import re
 import runpy
 import shlex
 from pathlib import Path
@@ -13,6 +14,12 @@ from simloss.store.store import Store
 
 ROOT = Path(__file__).parents[1]
 SCRIPT = runpy.run_path(str(ROOT / "scripts" / "gpu_results.py"))
+# One of those that differ only in their data set or condition. Whole experiments have own tests.
+SWEEPS = {
+    re.sub(r"(dataset|condition)=\S+", "", command): command
+    for command in yaml.safe_load(SCRIPT["PLAN"].read_text())["sweeps"]
+    if len(command.split()) > 2
+}
 QUICK = ["isolation=thread", "budget=smoke"]
 COUNTING = """-c "open('checked', 'a').write('x')" """
 
@@ -53,7 +60,7 @@ def test_nothing_trains_without_a_gpu_or_after_a_failed_check(work, monkeypatch)
     assert stored() == [] and not Path("checked").exists()
 
 
-@pytest.mark.parametrize("command", yaml.safe_load(SCRIPT["PLAN"].read_text())["sweeps"])
+@pytest.mark.parametrize("command", SWEEPS.values(), ids=range(len(SWEEPS)))
 def test_each_sweep_of_the_list_plans_its_full_budget(command, monkeypatch, capsys):
     monkeypatch.setattr("simloss.sweep.planning.locate", lambda *_: Source("", "classification"))
     monkeypatch.setattr("simloss.sweep.sweep._check_arguments", lambda jobs: None)

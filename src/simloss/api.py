@@ -1,12 +1,13 @@
 """A comparison of losses in one Python call."""
 
+import copy
 import inspect
 import json
 import re
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 from torch import nn
 
-from simloss.config.composing import Composed, Composer, define
+from simloss.config.composing import Composer, define
 from simloss.config.options import NOT_IN_KEY
 from simloss.config.overrides import explicit_keys, fit_settings
 from simloss.config.runs import STANDARD_LOSS, build_spec, check_fit, is_estimator
@@ -31,8 +32,8 @@ from simloss.training.runner import Findings, train
 
 Part = str | nn.Module | Callable[..., nn.Module] | Mapping[str, object]
 
-# A spec names its classes by text, and a notebook's or a function's own have no such name.
-_factories = SimpleNamespace()
+# A config names everything by text, so the caller's classes and objects are given names here.
+_objects = SimpleNamespace()
 
 
 def compare(
@@ -70,91 +71,69 @@ def compare(
     for key in [key for key in settings if key.startswith("dataset.")]:
         table[key.removeprefix("dataset.")] = settings.pop(key)
     dataset, reading = _dataset(features, targets, task, table)
-    network = _option("model", "own", model, {})
-    named = _named(losses)
-    options = [
-        _option("loss", name, loss, {"tasks": [dataset.task], **_kind(name, loss, kind)})
-        for name, loss in named.items()
-    ]
+    values = [f"{key}={json.dumps(np.asarray(v).tolist())}" for key, v in settings.items()]
+    shared = [f"protocol={protocol}", f"budget={budget}", f"condition={condition}", *values]
     try:
-        values = [f"{key}={json.dumps(np.asarray(v).tolist())}" for key, v in settings.items()]
-        shared = [f"protocol={protocol}", f"budget={budget}", f"condition={condition}", *values]
-        specs = _specs(network, options, shared, dataset.task, reading)
+        options = {
+            name: _option("loss", name, loss, tasks=[dataset.task], **_kind(name, loss, kind))
+            for name, loss in _named(losses).items()
+        }
+        specs = _specs(_option("model", "own", model), options, shared, dataset.task, reading)
         for key in [*without_effect(values, specs), *sorted(NOT_IN_KEY.intersection(settings))]:
             warnings.warn(f"{key} has no effect on this comparison.", stacklevel=2)
         scores = []
-        for name, spec in zip(named, specs, strict=True):
+        for name, spec in zip(options, specs, strict=True):
             findings = train(spec, dataset, Resources(device, memory_mb))
             for warning in findings.warnings:
                 warnings.warn(f"{name}: {warning}", stacklevel=2)
             scores.append(_frame(name, findings))
         return pd.concat(scores, ignore_index=True)
     finally:
-        for option in (network, *options):
-            vars(_factories).pop(option.factory, None)
+        vars(_objects).clear()
 
 
-@dataclass(frozen=True)
-class _Option:
+def _option(group: str, name: str, part: Part, **defaults: object) -> str:
     """A loss or a model as an option of its config group."""
-
-    choice: str
-    name: str
-    objects: Mapping[str, object]  # the constructor's arguments that no config can hold
-    factory: str = ""  # its name among `_factories`
-
-    def fill(self, composed: Composed, group: str) -> Composed:
-        node = composed.config[group]
-        objects = {"args": node["args"] | self.objects} if group == "loss" else self.objects
-        config = composed.config | {group: node | objects} if self.objects else composed.config
-        name = composed.choices[group] if self.choice == self.name else self.name
-        return replace(composed, config=config, choices=composed.choices | {group: name})
-
-
-def _option(group: str, name: str, part: Part, defaults: Mapping[str, object]) -> _Option:
     if isinstance(part, str):
-        return _Option(part, part, {})
+        return part
     content = {**defaults, **(part if isinstance(part, Mapping) else {"_target_": part})}
-    target, factory = content.get("_target_"), ""
-    objects: dict[str, object] = {}
+    target = content.get("_target_")
     if isinstance(target, nn.Module):
         if content.get("search") or content.get("args"):
             raise ConfigError(f"To search or set arguments of '{name}', pass its class.")
-        content["_target_"], objects["x"] = "copy.deepcopy", target
+        content |= _as_config(target)
     elif callable(target):
-        setattr(_factories, factory := f"part_{uuid.uuid4().hex}", target)
-        content["_target_"] = f"{__name__}:_factories.{factory}"
+        content["_target_"] = f"{__name__}:_objects.{_keep(target)}"
     elif not isinstance(target, str):
         raise ConfigError(
             f"The {group} '{name}' must be a built-in's name, an nn.Module, its class, or a "
             "mapping with `_target_`."
         )
     if isinstance(search := content.get("search"), Mapping):
-        content["search"] = {
-            key: values.tolist() if isinstance(values, np.ndarray) else values
-            for key, values in search.items()
-        }
-    if group == "loss" and isinstance(arguments := content.get("args"), Mapping):
-        content["args"] = {key: value for key, value in arguments.items() if _is_plain(value)}
-        objects |= {key: _copy(value) for key, value in arguments.items() if not _is_plain(value)}
-    for key in [key for key, value in content.items() if not _is_plain(value)]:
-        if key in ("weight", "search"):
-            raise ConfigError(
-                f"`{key}` of '{name}' takes plain numbers. A constructor's own goes under `args`."
-            )
-        objects[key] = _copy(content.pop(key))
-    return _Option(define(group, content), name, objects, factory)
+        content["search"] = {k: [*v] if isinstance(v, np.ndarray) else v for k, v in search.items()}
+    return define(group, _as_config(content))
 
 
-def _copy(value: object) -> dict[str, object]:
-    """Each network gets its own, and the caller's stays as it is."""
-    return {"_target_": "copy.deepcopy", "x": value}
+def _as_config(value: object) -> Any:
+    """What no config can hold becomes a target that copies it, so each network gets its own."""
+    if isinstance(value, dict):
+        return {key: _as_config(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_config(each) for each in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    if value is None or type(value) in (bool, int, float, str):
+        return value
+    return {"_target_": f"{__name__}:_copy", "kept_as": _keep(value)}
 
 
-def _is_plain(value: object) -> bool:
-    if isinstance(value, dict | list | tuple):
-        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
-    return value is None or type(value) in (bool, int, float, str)
+def _keep(value: object) -> str:
+    setattr(_objects, name := f"part_{uuid.uuid4().hex}", value)
+    return name
+
+
+def _copy(kept_as: str) -> object:
+    return copy.deepcopy(getattr(_objects, kept_as))
 
 
 def _kind(name: str, loss: Part, asked: str | None) -> dict[str, str]:
@@ -162,13 +141,8 @@ def _kind(name: str, loss: Part, asked: str | None) -> dict[str, str]:
     if isinstance(loss, Mapping) and "kind" in loss:
         return {}
     target = loss.get("_target_") if isinstance(loss, Mapping) else loss
-    if isinstance(target, Objective) or (
-        isinstance(target, type) and issubclass(target, Objective)
-    ):
-        raise ConfigError(
-            f"The loss '{name}' is an Objective, so pass it with its knob, as in "
-            "{'_target_': it, 'kind': 'objective', 'knob': 'weight'}; with none, leave that out."
-        )
+    if issubclass(target if isinstance(target, type) else type(target), Objective):
+        return {"kind": "objective"}
     if asked is None and isinstance(target, nn.Module) and _takes_logits(target):
         warnings.warn(
             f"{name} looks like a loss on logits, and is trained as `kind: logits`. "
@@ -235,25 +209,24 @@ def _dataset(
 
 
 def _specs(
-    model: _Option,
-    losses: list[_Option],
-    shared: list[str],
-    task: Task,
-    table: Mapping[str, object],
+    model: str, losses: dict[str, str], shared: list[str], task: Task, table: Mapping[str, object]
 ) -> list[RunSpec]:
-    composer, choice = Composer(), f"model={model.choice}"
-    estimates = is_estimator(composer.compose([choice], resolve=False))
+    """`losses` has each one's option, by its name."""
+    composer, shared = Composer(), ["dataset=table", f"model={model}", *shared]
+    estimates = is_estimator(composer.compose([f"model={model}"], resolve=False))
     standard = "standard" if estimates else STANDARD_LOSS[task]
-    names = [standard if loss.choice == "standard" else loss.choice for loss in losses]
-    cells = fit_settings(composer, [["dataset=table", choice, f"loss={n}", *shared] for n in names])
+    cells = [[*shared, f"loss={standard if o == 'standard' else o}"] for o in losses.values()]
+    names = {model: "own"} | {option: name for name, option in losses.items()}
     specs = []
-    for loss, overrides in zip(losses, cells, strict=True):
-        composed = loss.fill(model.fill(composer.compose(overrides), "model"), "loss")
-        composed = replace(composed, config=composed.config | {"dataset": table})
+    for composed in map(composer.compose, fit_settings(composer, cells)):
+        choices = {
+            g: names[o] if o.startswith("python/") else o for g, o in composed.choices.items()
+        }
+        composed = replace(composed, config=composed.config | {"dataset": table}, choices=choices)
         check_fit(composed, task)
         specs.append(build_spec(composed, task, explicit_keys(composer, shared)))
     if (inputs := specs[0].model.inputs) != "table":
-        raise ConfigError(f"model={model.name} takes {inputs}s: use `simloss run` for it.")
+        raise ConfigError(f"model={specs[0].model.name} takes {inputs}s: use `simloss run` for it.")
     return specs
 
 

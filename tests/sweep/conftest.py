@@ -1,17 +1,19 @@
 import io
-import signal
-import subprocess
+import os
+import shutil
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from simloss.cli.main import main
+from simloss.config.composing import Composer
 from simloss.store.store import Store
+from simloss.sweep.planning import Planner
 
 QUICK = ["protocol.splits=2", "trainer.epochs=2", "model.width=8", "summary=false", "device=cpu"]
-COMMAND = [sys.executable, "-m", "simloss"]
 LOSS = """
 import os, pathlib, signal, time
 from torch import nn
@@ -35,7 +37,6 @@ def project(tmp_path, monkeypatch, make_table, locations, capsys):
     )
     (tmp_path / "conf" / "loss").mkdir(parents=True)
     table_and_sizes = ["dataset=table", "dataset.path=mine.csv", "dataset.target=kind", *QUICK]
-    started = []
 
     def command(*overrides):
         last = {text.partition("=")[0]: text for text in [*table_and_sizes, *overrides]}
@@ -47,30 +48,50 @@ def project(tmp_path, monkeypatch, make_table, locations, capsys):
         printed = capsys.readouterr()
         return SimpleNamespace(code=code, out=printed.out, err=printed.err)
 
-    def start(*overrides):
-        pipe = subprocess.PIPE
-        # A shell's background job ignores Ctrl-C, and its children would inherit that.
-        usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-        started.append(
-            subprocess.Popen([*COMMAND, *command(*overrides)], stdout=pipe, stderr=pipe, text=True)
-        )
-        signal.signal(signal.SIGINT, usual)
-        return started[-1]
-
     def add_loss(name, statement="pass"):
         module = f"{name}_{tmp_path.name}"
         (tmp_path / f"{module}.py").write_text(LOSS.format(statement))
         (tmp_path / "conf" / "loss" / f"{name}.yaml").write_text(f"_target_: {module}.Loss\n")
         return tmp_path / f"{module}.py"
 
-    yield SimpleNamespace(
+    return SimpleNamespace(
         call=call,
         run=lambda *overrides: call(*command("isolation=thread", *overrides)),
-        start=start,
         add_loss=add_loss,
         store=Store(locations.results),
         export=lambda *flags: pd.read_csv(io.StringIO(call("export", *flags).out)),
     )
-    for process in started:
-        process.kill()
-        process.communicate()
+
+
+@pytest.fixture
+def risky(project, monkeypatch):
+    """The command for a data set that does as `dataset.does` says when it loads.
+
+    Its provider passes for an installed library, so no process has to import torch.
+    """
+    folder = Path("site-packages").absolute()
+    folder.mkdir()
+    shutil.copy(Path(__file__).with_name("risky_data.py"), folder)
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    Path("conf/dataset").mkdir()
+    Path("conf/dataset/risky.yaml").write_text(
+        "provider: risky_data\ninputs: [table]\ndoes: no_harm"
+    )
+    return ["run", "-cd", "conf", "dataset=risky", "model=l2r", "budget=smoke", "summary=false"]
+
+
+@pytest.fixture(scope="session")
+def composer():
+    return Composer()
+
+
+@pytest.fixture
+def jobs(composer, locations):
+    """The jobs of a sweep over built-in options."""
+
+    def plan(*arguments):
+        points = Planner(composer).plan([f"results_dir={locations.results}", *arguments])
+        return [point.job for point in points if point.job]
+
+    return plan

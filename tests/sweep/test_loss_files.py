@@ -19,7 +19,7 @@ def plan(tmp_path, monkeypatch):
     def job(text, *overrides, code="class Loss: ..."):
         Path("planned.py").write_text(code)
         Path("loss/mine.yaml").write_text(f"_target_: planned.Loss\n{text}")
-        composer = Composer(overrides=[f"hydra.searchpath=['file://{tmp_path}']"])
+        composer = Composer(tmp_path)
         return Planner(composer).plan(["dataset=yeast", "loss=mine", *overrides])[0].job
 
     return job
@@ -64,8 +64,8 @@ def test_args_reach_the_constructor_and_nested_code_is_in_the_key(plan):
         ("search: [k]", "must name each argument"),
         ("search: {k: []}", "at least one value"),
         ("search: {k: [[1, 2]]}", "loss.k must be a number"),
-        ("search: {lr: [1, 2]}", "trainer.lr"),
-        ("search: {weight: [1, 2]}", "`weight: "),
+        ("search: {lr: [1, 2]}", "'lr' twice"),
+        ("search: {weight: [1, 2]}", "'weight' twice"),
         ("search: {k: [1, 2]}\nk: 3", "'k' twice"),
         ("knob: k", "give its values"),
     ],

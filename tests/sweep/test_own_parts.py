@@ -118,11 +118,6 @@ def test_a_folder_of_images_trains_at_the_budgets_size(project):
     assert run.data["shape"] == [3, 32, 32]
 
 
-def test_a_loss_without_a_gradient_is_refused(project):
-    project.add_loss("cut", "return embeddings.square().mean().detach()")
-    assert "gives the embeddings no gradient" in project.run("loss=cut").err
-
-
 def test_compare_takes_a_module_for_regression_and_nested_settings(make_table):
     class Small(nn.Module):
         def forward(self, embeddings, targets):

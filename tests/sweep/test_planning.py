@@ -6,15 +6,11 @@ import hydra
 import pytest
 from omegaconf import OmegaConf
 
-from simloss.config.composing import Composer
 from simloss.config.overrides import fit_settings
 from simloss.config.unused import without_effect
+from simloss.data.dataset import Source
 from simloss.locations import CONF
 from simloss.sweep.planning import Planner
-
-
-def jobs(*arguments):
-    return [point.job for point in Planner(Composer()).plan(list(arguments)) if point.job]
 
 
 @pytest.mark.parametrize(
@@ -24,22 +20,21 @@ def jobs(*arguments):
         (["+typo=1"], "There is no setting 'typo'"),
         (["+protocol.split=1"], "Did you mean 'protocol.splits'?"),
         (["loss=ce_pesd"], "Did you mean 'ce_psed'?"),
-        (["experiment=psed_tabel1"], "Did you mean 'psed_table1'?"),
         (["trainer.epochs=many"], "trainer.epochs must be a whole number, not 'many'"),
         (["trainer.lr=-1"], "trainer.lr must be above 0"),
         (["loss=ce_psed", "loss.kernel=rfb", "dry_run=true"], "kernel must be one of cosine"),
         (["trainer.epochs=true"], "trainer.epochs must be a whole number, not True"),
         (["trainer.lr=[0.1,nan]"], "trainer.lr must be a finite number"),
         (["trainer.betas=[0.9]"], "trainer.betas must be two numbers below 1"),
-        (["seed=range(200)", "model.width=shuffle(range(1,1000000))"], "limit is 10,000"),
-        (["seed=interval(0,1)"], "has no list of values"),
-        (["hydra.mode=RUN"], "simloss is its own Hydra sweeper"),
-        (["hydra/sweeper=basic"], "simloss is its own Hydra sweeper"),
+        (["seed=range(200)", "model.width=range(1,10000000000)"], "over 10,000"),
+        (["seed=interval(0,1)"], "sweep"),
+        (["+hydra.sweeper._target_=optuna.Sweeper"], "no other sweeper"),
+        (["-cn", "mine"], "does not take --config-name"),
         (["trainer.warmup_epochs=2"], "must be below trainer.epochs"),
         (["condition=pair30", "condition.noise=0.6"], "inverts the task"),
-        (["tag=1.10"], "tag must be a name"),
+        (["tag=1.10"], "tag must be text"),
         (["offline=no"], "offline must be true or false"),
-        (["deadline=soon"], "deadline must be a date and a time"),
+        (["deadline=soon"], "deadline must be a time"),
         (["time_limit=5"], "Leave out isolation=thread"),
         (["model=svc,mlp3", "+model.widht=8", "dry_run=true"], "widht"),
         (["protocol.shuffle=false"], "protocol.scheme=folds"),
@@ -53,8 +48,8 @@ def jobs(*arguments):
         (["trainer=3"], "settings that a run needs"),
         (["model=null"], "model"),
         (["loss=mse"], "loss=mse is for regression"),
-        (["--dry-run"], "Write dry_run=true"),
-        (["dataset=mine.csv"], "dataset=table dataset.path=mine.csv"),
+        (["--dry-run"], "dry_run=true"),
+        (["dataset=mine.csv"], "dataset=table"),
         (["model=gin"], "model=gin takes graphs"),
         (["loss=glob(nothing*)"], "no job"),
         (["device=cuda:99"], "Use device=cpu"),
@@ -68,17 +63,33 @@ def test_a_mistake_gets_a_short_message(project, overrides, message):
     assert "Traceback" not in ended.err and len(ended.err.splitlines()) < 12
 
 
-def test_a_group_given_twice_is_refused_and_a_value_pointed_out(project):
+def test_a_group_given_twice_is_refused(project):
     ended = project.call("run", "dataset=yeast", "loss=ce", "loss=focal")
-    assert ended.code == 1 and "loss=ce,focal" in ended.err
-    ended = project.call("run", "dataset=yeast", "seed=1", "seed=2", "dry_run=true")
-    assert "seed=1 is replaced" in ended.err and ended.out.endswith("seed=2\n")
+    assert ended.code == 1 and "loss=ce is replaced" in ended.err
+
+
+def test_hydras_help_lists_the_options(project, capsys):
+    with pytest.raises(SystemExit):
+        project.call("run", "--help")
+    assert "ce_psed" in capsys.readouterr().out
+
+
+def test_an_experiments_sweeper_params_are_swept(project):
+    Path("conf/experiment").mkdir()
+    params = "# @package _global_\nhydra: {sweeper: {params: {seed: '1,2'}}}\n"
+    Path("conf/experiment/seeds.yaml").write_text(params)
+    assert project.run("experiment=seeds", "dry_run=true").out.count("would run") == 2
+
+
+@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
+def test_hydras_local_launchers_train(project, launcher):
+    pytest.importorskip(f"hydra_plugins.hydra_{launcher.partition('_')[0]}_launcher")
+    assert project.run(f"hydra/launcher={launcher}").code == 0 and len(project.export())
 
 
 @pytest.mark.parametrize("plus", ["", "+"])
-def test_one_augmentation_is_set_beside_the_models_own(plus):
+def test_one_augmentation_is_set_beside_the_models_own(composer, plus):
     def augment(*overrides):
-        composer = Composer()
         (fitted,) = fit_settings(composer, [["model=cnn_cifar", *overrides]])
         return composer.compose(fitted).config["trainer"]["augment"]
 
@@ -88,10 +99,9 @@ def test_one_augmentation_is_set_beside_the_models_own(plus):
     assert changed == usual | {"crop": 4, "flip": 0}
 
 
-def test_a_users_file_wins_over_a_built_in_with_a_note(project):
+def test_a_users_file_wins_over_a_built_in(project):
     project.add_loss("supcon")
-    ended = project.run("loss=supcon,ce")
-    assert ended.code == 0 and "in place of the built-in loss 'supcon'" in ended.err
+    assert project.run("loss=supcon,ce").code == 0
     targets = {run.cell.loss: run.config["loss"]["target"] for run in project.store.runs()}
     assert targets["supcon"].startswith("supcon_") and targets["ce"].startswith("simloss.")
     shown = project.call("run", "--config-dir", "conf", "loss=supcon", "--cfg", "job", "--resolve")
@@ -110,7 +120,7 @@ def test_missing_data_leaves_a_gap_unless_strict(project):
         "experiment=psed_table1",
         "budget=smoke",
         "dataset=yeast,ozone",
-        "loss=ce,ce_psed",
+        "loss=ce",
         "isolation=thread",
     ]
     assert project.call(*sweep, "strict=true").code == 1
@@ -133,12 +143,9 @@ def test_what_a_sweep_cannot_obey_is_pointed_out(project):
     planned = ["model=l2r", "dry_run=true"]
     ended = project.call("run", "dataset=wdbc", *planned, "results_dir=a,b", "tag=a,b")
     assert ended.err.count("makes no new run") == 1 and "results_dir=a,b" in ended.err
-    Path("conf/mine.yaml").write_text("defaults: [config, _self_]\nseed: 3\n")
-    ended = project.call("run", "--config-dir", "conf", "-cn", "mine", "dataset=wdbc", *planned)
-    assert ended.code == 1 and "cannot start from --config-name mine" in ended.err
 
 
-def test_precedence_and_variants():
+def test_precedence_and_variants(jobs):
     (tuning,) = jobs("experiment=psed_tune", "dataset=yeast", "model.width=7", "budget=smoke")
     assert (tuning.spec.protocol.splits, tuning.spec.grid["lr"]) == (2, [0.001, 0.003])
     assert tuning.cell.variant == "model.width=7;trainer.lr=[0.001,0.003]"
@@ -154,13 +161,12 @@ def test_precedence_and_variants():
     assert variants == ["", "loss.kernel=rbf"]
 
 
-@pytest.mark.parametrize("experiment", sorted(file.stem for file in CONF.glob("experiment/*.yaml")))
-def test_every_experiment_plans(experiment):
-    dataset = "haberman" if experiment.startswith("gl_svm") else "yeast"
-    points = Planner(Composer()).plan([f"experiment={experiment}", f"dataset={dataset}"])
-    assert points and all(
-        point.job or "Choose another model" in str(point.problem) for point in points
-    )
+def test_every_experiment_plans(composer, monkeypatch):
+    monkeypatch.setattr("simloss.sweep.planning.locate", lambda *_: Source("", "classification"))
+    planner = Planner(composer)
+    for name in (file.stem for file in CONF.glob("experiment/*.yaml")):
+        points = planner.plan([f"experiment={name}", "dataset=yeast", "condition=clean"])
+        assert points and all(p.job or "Choose another" in str(p.problem) for p in points), name
 
 
 def test_status_imports_nothing_heavy():
@@ -184,7 +190,7 @@ def test_status_imports_nothing_heavy():
         ("protocol.validation_fraction=0.1", "protocol.select_on=test", "loss=ce"),
     ],
 )
-def test_a_setting_without_effect_is_pointed_out(setting, unused_by, used_by):
+def test_a_setting_without_effect_is_pointed_out(jobs, setting, unused_by, used_by):
     def unused(cell):
         specs = [job.spec for job in jobs("dataset=yeast", setting, cell)]
         return without_effect([setting], specs)
@@ -197,7 +203,7 @@ def test_a_sweep_warns_of_what_was_typed_and_not_of_its_experiments_settings(pro
     assert "loss.weight has no effect" in ended.err and "loss.coupling" not in ended.err
 
 
-def test_a_removed_argument_makes_a_variant():
+def test_a_removed_argument_makes_a_variant(jobs):
     assert jobs("dataset=yeast", "~model.dropout")[0].cell.variant == "model.dropout=null"
 
 
@@ -209,15 +215,7 @@ def test_two_data_sets_of_one_name_are_refused(project):
     assert "would both be stored as yeast" in ended.err
 
 
-def test_an_experiment_with_another_sweeper_is_explained(project):
-    Path("conf/experiment").mkdir()
-    defaults = "# @package _global_\ndefaults: [override /hydra/sweeper: basic]\n"
-    Path("conf/experiment/plain.yaml").write_text(defaults)
-    assert "simloss is its own Hydra sweeper" in project.run("experiment=plain").err
-
-
-def test_cells_that_share_their_composition_equal_hydras_own():
-    composer = Composer()
+def test_cells_that_share_their_composition_equal_hydras_own(composer):
     cells = [
         "dataset=yeast loss=focal condition=longtail protocol=gl_paper",
         "dataset=pima loss=gl_g condition=few protocol=gl_paper",
@@ -234,23 +232,25 @@ def test_cells_that_share_their_composition_equal_hydras_own():
             assert "trainer" in ours and ours == {key: wanted[key] for key in ours}
 
 
-def test_a_condition_shows_in_the_variant_and_is_skipped_where_it_cannot_apply(project):
+def test_a_condition_shows_in_the_variant_and_is_skipped_where_it_cannot_apply(
+    project, composer, jobs
+):
     clean, noisy, long = jobs("dataset=yeast", "condition=clean,noise40,longtail")
     assert clean.key == jobs("dataset=yeast")[0].key and clean.cell.variant == ""
     assert (noisy.cell.variant, noisy.spec.condition.noise) == ("condition=noise40", 0.4)
     assert (long.cell.variant, long.spec.metric) == ("condition=longtail", "balanced_accuracy")
     prices = ["dataset=table", "dataset.path=mine.csv", "dataset.target=a"]
     for sweep in ("condition=clean,noise40", "condition.noise=0,0.2"):
-        kept, skipped = Planner(Composer()).plan([*prices, sweep])
+        kept, skipped = Planner(composer).plan([*prices, sweep])
         assert kept.job and "the task is regression" in str(skipped.problem)
 
 
-def test_a_budget_keeps_the_warm_ups_share():
+def test_a_budget_keeps_the_warm_ups_share(jobs):
     (job,) = jobs("dataset=yeast", "budget=cpu", "trainer.warmup_epochs=6")
     assert (job.spec.trainer.epochs, job.spec.trainer.warmup_epochs) == (20, 2)
 
 
-def test_naming_the_losses_leaves_out_table1s_joint_column():
+def test_naming_the_losses_leaves_out_table1s_joint_column(jobs):
     def cells(*losses):
         found = jobs("experiment=psed_table1", "dataset=abalone", *losses)
         return [(job.cell.loss, job.cell.variant) for job in found]

@@ -59,7 +59,7 @@ def test_a_damaged_result_is_named_and_rerun(project):
     path.write_bytes(damaged)
     assert path.name in project.call("status").out
     assert path.name in project.call("export").err
-    assert f"{path.name} is damaged" in project.run().err
+    assert "1 to train" in project.run().err
     pd.testing.assert_frame_equal(project.export(), before)
 
 
@@ -71,28 +71,26 @@ def test_a_full_disk_leaves_only_whole_results(project, monkeypatch):
     before = project.export()
     monkeypatch.setattr(np.lib.format, "write_array", full)
     ended = project.run("loss=ce,ce_sed", "force=true")
-    assert (ended.code, "disk is full" in ended.err) == (1, True)
+    assert (ended.code, "No space left" in ended.err) == (1, True)
     assert len(list((project.store.root / "runs").iterdir())) == 1
     pd.testing.assert_frame_equal(project.export(), before)
 
 
-@pytest.mark.parametrize(
-    ("statement", "cause"),
-    [
-        ("raise RuntimeError('it broke')", "RuntimeError: it broke"),
-        ("raise MemoryError", "Out of memory"),
-        ("embeddings = embeddings * float('nan')", "Diverged: "),
-        ("return embeddings", "one number"),
-    ],
-)
-def test_a_failure_is_recorded_and_the_others_go_on(project, statement, cause):
-    project.add_loss("bad", statement)
-    ended = project.run("loss=bad,ce")
-    assert ended.code == 1
-    assert "1 of 2 runs failed" in ended.err and cause in ended.err
-    assert "Traceback" not in ended.err
-    assert counts(project) == {"done": 1, "failed": 1}
-    assert cause in project.call("status").out
+def test_failures_are_recorded_and_the_others_go_on(project):
+    causes = {
+        "raise RuntimeError('it broke')": "RuntimeError: it broke",
+        "raise MemoryError": "Out of memory",
+        "embeddings = embeddings * float('nan')": "Diverged: ",
+        "return embeddings": "one number",
+        "return embeddings.square().mean().detach()": "gives the embeddings no gradient",
+    }
+    for number, statement in enumerate(causes):
+        project.add_loss(f"bad{number}", statement)
+    ended, status = project.run("loss=bad0,bad1,bad2,bad3,bad4,ce"), project.call("status").out
+    assert ended.code == 1 and "Traceback" not in ended.err
+    assert counts(project) == {"done": 1, "failed": 5}
+    for cause in causes.values():
+        assert cause in ended.err and cause in status
 
 
 def test_fail_fast_stops_at_the_first(project):

@@ -44,38 +44,30 @@ def test_edits_make_runs_stale_until_they_are_undone(project):
     assert "2 stale runs" in project.call("export").err
 
 
-def plan(*arguments):
-    return [point.job for point in Planner(Composer()).plan(list(arguments))]
+IMPORTS = [
+    "from helper import SCALE",
+    "def f():\n    import helper",
+    "from lib import helper",
+    "import sys\nsys.path.insert(0, 'lib')\nimport helper",
+    "import runpy\nrunpy.run_path('lib/helper.py')",
+    "import helper\nraise RuntimeError('no GPU on the login node')",
+]
 
 
-def plan_own(*arguments):
-    composer = Composer(overrides=[f"hydra.searchpath=['file://{Path.cwd()}/conf']"])
-    return [point.job for point in Planner(composer).plan(["dataset=yeast", *arguments])]
-
-
-@pytest.mark.parametrize(
-    ("importing", "helper"),
-    [
-        ("from helper import SCALE", "helper.py"),
-        ("def f():\n    import helper", "helper.py"),
-        ("from lib import helper", "lib/helper.py"),
-        ("import sys\nsys.path.insert(0, 'lib')\nimport helper", "lib/helper.py"),
-        ("import runpy\nrunpy.run_path('lib/helper.py')", "lib/helper.py"),
-        ("import helper\nraise RuntimeError('no GPU on the login node')", "helper.py"),
-    ],
-)
-def test_the_key_covers_what_a_users_module_loads(project, importing, helper):
-    Path("lib").mkdir()
-    for name in ("first", "second"):
+def test_the_key_covers_what_a_users_module_loads(project):
+    names = [f"own{number}" for number in range(len(IMPORTS))]
+    for name, importing in zip(names, IMPORTS, strict=True):
         code = project.add_loss(name)
         code.write_text(f"{importing}\n{code.read_text()}")
     project.add_loss("apart")
-    keys = []
-    for text in ("SCALE = 1", "SCALE = 1  # the same", "SCALE = 20"):
-        Path(helper).write_text(text)
-        keys.append([job.key for job in plan_own("loss=first,second,apart")])
-    assert keys[0] == keys[1]
-    assert [old == new for old, new in zip(*keys[1:], strict=True)] == [False, False, True]
+    Path("lib").mkdir()
+    composer, keys = Composer(Path("conf")), []
+    for text in ("SCALE = 1", "SCALE = 20"):
+        for helper in ("helper.py", "lib/helper.py"):
+            Path(helper).write_text(text)
+        points = Planner(composer).plan(["dataset=yeast", f"loss=apart,{','.join(names)}"])
+        keys.append([point.job.key for point in points])
+    assert [old == new for old, new in zip(*keys, strict=True)] == [True] + [False] * len(names)
 
 
 @pytest.mark.parametrize(
@@ -100,26 +92,21 @@ def test_a_file_that_a_setting_names_is_part_of_the_key(project):
     assert "1 to train" in project.run(*sweep).err
 
 
-def test_a_file_is_one_data_set_however_it_is_spelt(project, tmp_path):
+def test_a_file_is_one_data_set_however_it_is_spelt(project, jobs, tmp_path):
     table = ["dataset=table", "dataset.target=kind"]
     Path("link").symlink_to(".")
     spellings = f"mine.csv,./mine.csv,conf/../mine.csv,link/mine.csv,{tmp_path}/mine.csv"
-    (job,) = plan(*table, f"dataset.path={spellings}")
+    (job,) = jobs(*table, f"dataset.path={spellings}")
     assert job.cell.variant == "dataset.path=mine.csv;dataset.target=kind"
 
 
-def test_two_files_of_one_name_are_two_data_sets(project, monkeypatch):
+def test_two_files_of_one_name_are_two_data_sets(project, jobs, monkeypatch):
     table = ["dataset=table", "dataset.path=mine.csv"]
-    first, second = plan(*table, "dataset.target=kind,a")
+    first, second = jobs(*table, "dataset.target=kind,a")
     pd.read_csv("mine.csv").iloc[1:].to_csv("conf/mine.csv", index=False)
     monkeypatch.chdir("conf")
-    (third,) = plan(*table, "dataset.target=kind")
+    (third,) = jobs(*table, "dataset.target=kind")
     assert len({first.cell, second.cell, third.cell}) == 3
-
-
-def test_a_copy_of_a_file_is_pointed_out(project):
-    shutil.copy("mine.csv", "copy.csv")
-    assert "hold the same data" in project.run("dataset.path=mine.csv,copy.csv", "dry_run=true").err
 
 
 def test_a_copied_project_is_checked_against_its_own_files(project, tmp_path_factory):

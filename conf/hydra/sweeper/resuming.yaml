@@ -1,3 +1,2 @@
-_target_: hydra_plugins.simloss_sweeper.ResumingSweeper
+# `simloss run` does the sweeping itself, which is how it resumes. It reads only this.
 params: null
-arguments: []

@@ -1,8 +1,6 @@
 """`simloss status`: done, running, failed, stale and missing runs, for each experiment."""
 
 import argparse
-from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +10,6 @@ from simloss.store.run import DamagedRunError
 from simloss.store.selection import Selection
 from simloss.store.store import Store
 from simloss.sweep import ledger
-from simloss.sweep.experiments import Request, built_in_experiments
 from simloss.sweep.staleness import Staleness
 
 STATES = ("done", "running", "failed", "stale", "missing")
@@ -29,32 +26,26 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.results != parser.get_default("results") and not options.results.is_dir():
         raise ConfigError(f"--results {options.results} is no folder. Name a sweep's results_dir.")
-    store, never_asked = Store(options.results), Counter[str]()
+    store, selection = Store(options.results), Selection.from_flags(options)
     sweeps = dict(ledger.sweeps(store.root))
-    if selection := Selection.from_flags(options):
-        if not (sweeps := _selected(sweeps, selection, store)):
-            print(f"No sweep in {store.root} has runs with {selection}.")
-            return 0
-    else:
-        sweeps, never_asked = _with_built_in_experiments(sweeps)
-    width = max(map(len, sweeps)) + 2
+    if not (sweeps := _selected(sweeps, selection, store) if selection else sweeps):
+        print(f"No sweep in {store.root} has asked for {'such ' if selection else ''}runs.")
+        return 0
+    width = max(map(len, ["experiment", *sweeps])) + 2
     print("experiment".ljust(width) + "".join(f"{state:>9}" for state in STATES))
     details, staleness = [], Staleness(store)
     for name, entries in sorted(sweeps.items()):
-        states = [(entry, *_state(entry, store, staleness)) for entry in entries]
-        counts = Counter(state for _, state, _ in states)
-        counts["missing"] += never_asked[name]
-        print(name.ljust(width) + "".join(f"{counts[state]:>9}" for state in STATES))
-        for wanted in (*STATES[1:], "skipped"):
-            lines = [
-                f"{wanted}: {entry.cell}: {why}".removesuffix(": ")
-                for entry, state, why in states
-                if state == wanted
-            ]
-            shown = lines if options.all or wanted in ("failed", "running") else lines[:_LISTED]
+        lines: dict[str, list[str]] = {state: [] for state in (*STATES, "skipped")}
+        for entry in entries:
+            state, why = _state(entry, store, staleness)
+            lines[state].append(f"{state}: {entry.cell}: {why}".removesuffix(": "))
+        print(name.ljust(width) + "".join(f"{len(lines[state]):>9}" for state in STATES))
+        del lines["done"]
+        for state, own in lines.items():
+            shown = own if options.all or state in ("failed", "running") else own[:_LISTED]
             details += shown
-            if len(lines) > len(shown):
-                details.append(f"{wanted}: {len(lines) - len(shown)} more in {name}; see --all")
+            if len(own) > len(shown):
+                details.append(f"{state}: {len(own) - len(shown)} more in {name}; see --all")
     if details:
         print("", *dict.fromkeys(details), sep="\n")
     return 0
@@ -71,34 +62,13 @@ def _selected(sweeps: Sweeps, selection: Selection, store: Store) -> Sweeps:
     return {name: entries for name, entries in kept.items() if entries}
 
 
-def _with_built_in_experiments(sweeps: Sweeps) -> tuple[Sweeps, Counter[str]]:
-    """Each has its runs whichever sweep asked for them, and a count of those that none did."""
-    planned = {
-        Request.of(entry): entry
-        for entries in sweeps.values()
-        for entry in entries
-        if entry.key and entry.cell.budget == "full"
-    }
-    whole, never_asked = dict(sweeps), Counter[str]()
-    for name, requests in built_in_experiments().items():
-        own = sweeps.get(name, [])
-        started = {tuple(entry.asked) for entry in own}
-        others = [request for request in requests if request.names not in started]
-        whole[name] = own + [planned[request] for request in others if request in planned]
-        never_asked[name] = sum(request not in planned for request in others)
-    return whole, never_asked
-
-
 def _state(entry: ledger.Entry, store: Store, staleness: Staleness) -> tuple[str, str]:
     """One of STATES or "skipped", and the reason."""
     if entry.problem:
-        state = "skipped" if entry.skipped else "failed" if entry.corrupt else "missing"
-        return state, entry.problem
-    with suppress(OSError):  # a lock cannot be tried in a read-only folder
-        if store.is_running(entry.cell):
-            return "running", ""
-    failure = store.failure(entry.cell)
-    if failure and failure["key"] == entry.key:
+        return "skipped" if entry.key else "failed" if entry.corrupt else "missing", entry.problem
+    if store.is_running(entry.cell):
+        return "running", ""
+    if (failure := store.failure(entry.cell)) and failure["key"] == entry.key:
         return "failed", failure["cause"]
     try:
         run = store.get(entry.cell, arrays=False)

@@ -1,9 +1,5 @@
 """From a loss's YAML file to its LossSpec, and the values that it searches."""
 
-from collections import Counter
-from collections.abc import Collection
-from itertools import chain
-
 from simloss.config.composing import Composed
 from simloss.config.spec import LossSpec
 from simloss.config.validation import validated
@@ -50,7 +46,8 @@ def loss_spec(
         search, knob = search | {knob: arguments.pop(knob)}, "weight"
     searched = training | search | ({knob: arguments.pop(knob)} if knob else {})
     arguments.pop("weight", None)
-    _refuse_clashes(own["name"], search, knob, arguments, named, own["given"] or {})
+    _refuse_repeats(own["name"], [*search, *arguments, *named, *(own["given"] or {})])
+    _refuse_repeats(own["name"], [*search, knob, "lr", "weight_decay"])
     own |= {"knob": knob, "search": list(search), "arguments": arguments | named}
     return validated(LossSpec, own, "loss"), {f"loss.{k}": v for k, v in searched.items()}
 
@@ -75,19 +72,9 @@ def _mapping(arguments: dict[str, object], key: str) -> dict[str, object]:
     return given if isinstance(given, dict) else {}
 
 
-def _refuse_clashes(
-    loss: str, search: Collection[str], knob: str | None, *fixed: Collection[str]
-) -> None:
-    for name in ("lr", "weight_decay", knob):
-        if name in search or (name == knob == "lr"):
-            where = f"`{name}: [...]`" if name == knob != "lr" else f"trainer.{name}"
-            raise ConfigError(
-                f"loss={loss} cannot search an argument called '{name}', which is the name of "
-                f"{where}. Search that instead, or rename the argument."
-            )
-    for name, count in Counter(chain(search, *fixed)).items():
-        if count > 1:
-            raise ConfigError(
-                f"loss={loss} has '{name}' twice. Keep it in one place: under `search`, under "
-                "`args`, or as a key of its own."
-            )
+def _refuse_repeats(loss: str, names: list[str | None]) -> None:
+    if name := next((name for name in names if names.count(name) > 1), None):
+        raise ConfigError(
+            f"loss={loss} has '{name}' twice. Keep it under `search`, under `args` or as a key of "
+            "its own. To search an argument that is named like a setting of training, rename it."
+        )

@@ -13,14 +13,15 @@ from simloss.errors import ConfigError
 
 # Their keys are a constructor's or a feed's own, so `+` may add to them.
 _OPEN_SECTIONS = ("model.", "loss.", "trainer.augment.")
-MAX_POINTS = 10_000  # of one sweep
 
 
 def combinations(composer: Composer, arguments: list[str]) -> list[list[str]]:
     """The overrides of each point of a sweep. The command line replaces a grid's key."""
     naming = [text for text in arguments if composer.parse(text).key_or_group == "experiment"]
     rest = [text for text in arguments if text not in naming]
-    _refuse_too_many(composer.count(naming))
+    last = {composer.parse(text).key_or_group: text for text in arguments}
+    for text in filter(composer.is_group, set(arguments) - set(last.values())):
+        raise ConfigError(f"{text} is replaced by a later one. To run both, put a comma between.")
     keys = {text: composer.parse(text).key_or_group for text in rest}
     for_any_loss = [text for text in rest if keys[text].partition(".")[0] != "loss"]
     sweeps = []
@@ -31,7 +32,6 @@ def combinations(composer: Composer, arguments: list[str]) -> list[list[str]]:
             endings.append([*for_any_loss, f"loss={baseline}"])
         grids = _grids(composed, extras="loss" not in keys.values())
         sweeps += [[*experiment, *grid, *ending] for ending in endings for grid in grids]
-    _refuse_too_many(sum(map(composer.count, sweeps)))
     return [combination for sweep in sweeps for combination in composer.expand(sweep)]
 
 
@@ -45,27 +45,6 @@ def explicit_keys(composer: Composer, arguments: list[str]) -> frozenset[str]:
     return keys
 
 
-def repeated_settings(composer: Composer, arguments: list[str]) -> list[str]:
-    """The overrides that a later one replaces. A group given twice is refused."""
-    last = {composer.parse(text).key_or_group: text for text in arguments}
-    replaced = [text for text in arguments if text not in last.values()]
-    if group := next(filter(composer.is_group, replaced), None):
-        later = last[composer.parse(group).key_or_group]
-        raise ConfigError(
-            f"'{group}' and '{later}' cannot both be given. "
-            f"To run both, write {group},{later.partition('=')[2]}."
-        )
-    return replaced
-
-
-def _refuse_too_many(points: int) -> None:
-    if points > MAX_POINTS:
-        raise ConfigError(
-            f"This sweep has {points:,} points, and the limit is {MAX_POINTS:,}. Narrow its "
-            "ranges, or run it in parts. For more seeds, raise protocol.splits or protocol.repeats."
-        )
-
-
 def fit_settings(composer: Composer, cells: list[list[str]]) -> list[list[str]]:
     """In `loss=ce,ce_psed loss.kernel=rbf`, for one, the kernel is left out for `ce`."""
     configs = [composer.compose(cell, resolve=False).config for cell in cells]
@@ -77,10 +56,7 @@ def fit_settings(composer: Composer, cells: list[list[str]]) -> list[list[str]]:
     for cell, config in zip(cells, configs, strict=True):
         for text in cell:
             if text not in applied:
-                keys = {
-                    k.rsplit(".", n)[0] for k in flatten(config) for n in range(k.count(".") + 1)
-                }
-                raise unknown_key(composer.parse(text).key_or_group, [*keys, *GROUPS])
+                raise unknown_key(composer.parse(text).key_or_group, [*flatten(config), *GROUPS])
     return [list(cell.values()) for cell in fitted]
 
 

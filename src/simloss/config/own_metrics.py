@@ -5,7 +5,6 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-import yaml
 from omegaconf import OmegaConf
 
 from simloss.config.spec import MetricSpec, Task
@@ -18,13 +17,8 @@ _KEYS = {field.name for field in fields(MetricSpec)} - {"target", "arguments"}
 
 def metric_files(folders: Iterable[Path]) -> dict[str, Any]:
     """The content of each file, by its path."""
-    contents = {}
-    for file in (file for folder in folders for file in sorted(folder.glob("metrics/*.yaml"))):
-        try:
-            contents[str(file)] = OmegaConf.to_container(OmegaConf.load(file))
-        except (yaml.YAMLError, OSError, ValueError) as error:
-            raise ConfigError(f"{file} cannot be read: {error}") from None
-    return contents
+    files = [file for folder in folders for file in sorted(folder.glob("metrics/*.yaml"))]
+    return {str(file): OmegaConf.to_container(OmegaConf.load(file)) for file in files}
 
 
 def metric_specs(configs: Mapping[str, Any], task: Task) -> dict[str, MetricSpec]:

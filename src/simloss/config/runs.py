@@ -7,18 +7,11 @@ from typing import Any
 from pydantic import PositiveInt
 
 from simloss.config.composing import Composed
-from simloss.config.conditions import ConditionSpec, condition_of
+from simloss.config.conditions import condition_of
 from simloss.config.grids import build_grid
 from simloss.config.losses import loss_spec
 from simloss.config.own_metrics import metric_specs
-from simloss.config.spec import (
-    AugmentSpec,
-    ModelSpec,
-    ProtocolSpec,
-    RunSpec,
-    Task,
-    TrainerSpec,
-)
+from simloss.config.spec import AugmentSpec, ModelSpec, ProtocolSpec, RunSpec, Task, TrainerSpec
 from simloss.config.validation import check, validated
 from simloss.errors import ConfigError, IncompatibleError, suggest
 from simloss.metrics import METRICS
@@ -95,7 +88,7 @@ def build_spec(
         seed=config["seed"],
         keep_model=config["keep_model"],
         study=config["study"],
-        condition=condition_spec(composed),
+        condition=condition_of(composed.choices["condition"], config["condition"]),
         metrics=metrics,
     )
 
@@ -159,10 +152,6 @@ def model_spec(composed: Composed, explicit: frozenset[str]) -> tuple[ModelSpec,
     return validated(ModelSpec, own | {"arguments": arguments}, "model"), searched
 
 
-def condition_spec(composed: Composed) -> ConditionSpec:
-    return condition_of(composed.choices["condition"], composed.config["condition"])
-
-
 def dataset_config(composed: Composed) -> dict[str, Any]:
     """With one spelling for each file. A link keeps its own name."""
     config = composed.config["dataset"]
@@ -175,14 +164,9 @@ def dataset_config(composed: Composed) -> dict[str, Any]:
 
 def dataset_name(composed: Composed) -> str:
     dataset, option = composed.config["dataset"], composed.choices["dataset"]
-    if unset := [key for key, value in dataset.items() if value == "???"]:
-        wanted = " ".join(f"dataset.{key}=..." for key in unset)
-        raise ConfigError(f"dataset={option} needs more: add {wanted}")
-    for key in ("provider", "inputs"):
-        if key not in dataset:
-            raise ConfigError(
-                f"dataset/{option}.yaml needs the key `{key}`; see docs/your-data.md."
-            )
+    needed = {"provider": "???", "inputs": "???"} | dataset
+    if unset := [f"dataset.{key}" for key, value in needed.items() if value == "???"]:
+        raise ConfigError(f"dataset={option} needs {' and '.join(unset)}.")
     if dataset.get("name"):
         return str(dataset["name"])
     if dataset.get("path"):
@@ -198,20 +182,17 @@ def check_fit(composed: Composed, task: Task) -> None:
     """Raise IncompatibleError, with the reason, if the parts make no sense together."""
     model, loss = composed.config["model"], composed.config["loss"]
     model_name, loss_name = composed.choices["model"], composed.choices["loss"]
-    if task not in model["tasks"]:
-        raise IncompatibleError(
-            f"model={model_name} is for {' or '.join(model['tasks'])}, and the task is {task}. "
-            "Choose another model."
-        )
+    for group in ("model", "loss"):
+        if task not in (tasks := composed.config[group]["tasks"]):
+            part = f"{group}={composed.choices[group]}"
+            raise IncompatibleError(
+                f"{part} is for {' or '.join(tasks)}, and the task is {task}. Choose another, or "
+                "list the `tasks` in its file if it is yours."
+            )
     if "losses" in model and loss_name not in model["losses"]:
         raise IncompatibleError(
             f"model={model_name} does not take loss={loss_name}. "
             f"Choose from: {', '.join(model['losses'])}."
-        )
-    if task not in loss["tasks"]:
-        raise IncompatibleError(
-            f"loss={loss_name} is for {' or '.join(loss['tasks'])}, and the task is {task}. "
-            "Use loss=standard or a gl_ loss; a loss of your own lists its `tasks` in its YAML."
         )
     search = loss["search"] if isinstance(loss["search"], dict) else {}
     mixes = loss["mixup"] or "mixup" in search

@@ -146,6 +146,12 @@ class RunSpec:
     def candidates(self) -> list[Candidate]:
         return candidates(self.grid, self.protocol.trials, self.seed)
 
+    def uses_gpu(self, device: str) -> bool:
+        """Under device=auto only image networks do: the others are faster on the cores."""
+        if self.trainer is None or device == "cpu":
+            return False
+        return device != "auto" or self.model.inputs == "image"
+
 
 def spec_from_dict(config: object) -> RunSpec:
     """Undo `dataclasses.asdict`, as for a stored run's config."""

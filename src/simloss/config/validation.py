@@ -4,6 +4,7 @@ import dataclasses
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, get_args
 
@@ -55,19 +56,14 @@ def check(kind: Any, value: object, key: str) -> None:
         raise _rewritten(error, kind, value, f"{key}." if key else "") from None
 
 
-def _in_plain_words(message: str) -> str:
-    for theirs, ours in _PLAIN_WORDS.items():
-        message = re.sub(theirs, ours, message)
-    return message
-
-
 def must_be(description: str, holds: Callable[[Any], object]) -> AfterValidator:
     """A rule for an `Annotated` type."""
 
     def rule(value: T) -> T:
-        if not holds(value):
-            raise ValueError(f"must be {description}")
-        return value
+        with suppress(ValueError):
+            if holds(value):
+                return value
+        raise ValueError(f"must be {description}")
 
     return AfterValidator(rule)
 
@@ -92,12 +88,11 @@ def _rewritten(error: ValidationError, kind: Any, values: object, prefix: str) -
             return ConfigError(f"The setting {key(*parent, location[-1])} is missing: add it.")
         known = [key(*parent, name) for name in _keys(kind, location[:-1])]
         return unknown_key(key(*parent, location[-1]), known)
-    name, rule = key(*_typed_path(values, location)) or "It", _in_plain_words(fault["msg"])
+    name, rule = key(*_typed_path(values, location)) or "It", fault["msg"]
+    for theirs, ours in _PLAIN_WORDS.items():
+        rule = re.sub(theirs, ours, rule)
     if fault["type"] == "literal_error":
-        advice = suggest(str(given), re.findall(r"'(.*?)'", rule))
-        choices = rule.replace("'", "")
-        close = f" {advice}" if advice.endswith("?") else ""
-        return ConfigError(f"{name} {choices}, not {given!r}.{close}")
+        rule = rule.replace("'", "")
     if isinstance(given, Mapping) or not rule.startswith("must be"):
         return ConfigError(f"{name} {rule.rstrip('.')}.")
     return ConfigError(f"{name} {rule}, not {given!r}.")

@@ -2,7 +2,6 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
 
 from simloss.config.unused import without_effect
 from simloss.errors import DataUnavailableError, IncompatibleError
@@ -25,7 +24,15 @@ def announce(
         say(*(f"{name}: {remark}" for remark in source.remarks))
         if source.origin != "original":
             say(f"{name} is a stand-in: {source.note}")
-    say(*(f"warning: {text}" for text in _warnings(jobs, pending, typed)))
+    overrides = {text for job in jobs for text in job.overrides}
+    unused = without_effect(overrides, [job.spec for job in jobs])
+    if typed & {"loss", "model"}:  # an experiment's settings were meant for its own
+        unused = [key for key in unused if key in typed]
+    if not any(job.uses_gpu for job in jobs):
+        unused += typed & {"devices", "jobs_per_device"}
+    if jobs[0].options.isolation == "thread":
+        unused += typed & {"workers"}
+    say(*(f"warning: {key} has no effect on these runs." for key in unused))
     if skipped := problems(points, IncompatibleError):
         say("Skipped:", by_reason(skipped))
     missing = {cell.dataset: why for cell, why in problems(points, DataUnavailableError).items()}
@@ -40,33 +47,11 @@ def problems(points: list[Point], kind: type[Exception]) -> dict[Cell, str]:
 
 def by_reason(reasons: dict[Cell, str], most: int = 3) -> str:
     """Each reason once, below the `most` first cells that it holds for."""
+    cells = defaultdict(list)
+    for cell, reason in reasons.items():
+        cells[reason].append(f"  {cell}")
     lines = []
-    for reason in dict.fromkeys(reasons.values()):
-        cells = [cell for cell, why in reasons.items() if why == reason]
-        lines += [f"  {cell}" for cell in cells[:most]]
-        if len(cells) > most:
-            lines.append(f"  and {len(cells) - most} more")
-        lines.append(f"    {reason}")
+    for reason, own in cells.items():
+        more = [f"  and {len(own) - most} more"] if len(own) > most else []
+        lines += [*own[:most], *more, f"    {reason}"]
     return "\n".join(lines)
-
-
-def _warnings(jobs: list[Job], pending: list[Job], typed: frozenset[str]) -> Iterator[str]:
-    paths = defaultdict(set)
-    for job in jobs:
-        if path := job.spec.dataset.get("path"):
-            paths[job.source.checksum].add(path)
-    for same in paths.values():
-        if len(same) > 1:
-            yield f"{' and '.join(sorted(same))} hold the same data. Keep one of them."
-    overrides = {text for job in jobs for text in job.overrides}
-    for key in without_effect(overrides, [job.spec for job in jobs]):
-        # An experiment's own settings were meant for its own losses and models.
-        if key in typed or not typed & {"loss", "model"}:
-            yield f"{key} has no effect on these runs."
-    options = jobs[0].options
-    if options.isolation == "thread" and max(options.workers or 1, options.jobs_per_device) > 1:
-        yield "isolation=thread trains one run at a time. Leave it out to train several."
-    if typed & {"devices", "jobs_per_device"} and not any(job.uses_gpu for job in jobs):
-        yield "These runs train on the CPU. Add device=cuda to put every network on a GPU."
-    if options.tensorboard and sum(bool(job.spec.trainer) for job in pending) < len(jobs):
-        yield "tensorboard=true logs only the networks that are trained now."

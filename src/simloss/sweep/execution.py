@@ -1,16 +1,13 @@
 """Carrying out one job, under whichever launcher: lock, train, store, or record why not."""
 
-import copy
-import errno
 import importlib
 import os
 import pkgutil
 import traceback
-from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from filelock import Timeout
@@ -20,27 +17,19 @@ from simloss.errors import DivergedError, IncompatibleError, SimlossError
 from simloss.locations import make_importable
 from simloss.store.run import Run
 from simloss.sweep.fingerprint import code_digest, forget
-from simloss.sweep.gpus import claim_device
 from simloss.sweep.job import Job, JobStatus
 from simloss.sweep.provenance import provenance
 from simloss.training.checkpoints import Checkpoints
 from simloss.training.contract import Resources
 
-if TYPE_CHECKING:
-    from simloss.training.runner import Findings
-
 OnProgress = Callable[[float], None]  # called with the share of a job that is done
-
-# Parsing a small table can take as long as training on it, so a worker keeps the latest few.
-_recent_tables: deque[tuple[object, Dataset]] = deque(maxlen=8)
-_SMALL_TABLE_BYTES = 16 * 2**20
 
 
 class _DeadlineReached(BaseException):
     """Not an Exception, so that no trainer takes it for the error of a loss."""
 
 
-def execute(job: Job, progress: OnProgress = lambda _: None, wait: bool = True) -> JobStatus:
+def execute(job: Job, progress: OnProgress, wait: bool) -> JobStatus:
     """`wait` says whether to wait while another sweep trains the cell."""
     if job.options.past_deadline():
         return JobStatus("stopped")
@@ -67,15 +56,9 @@ def fail(job: Job, cause: str, details: str = "") -> JobStatus:
     return JobStatus("failed", cause)
 
 
-def lost(job: Job, cause: str) -> JobStatus:
-    """The status of a job whose launcher gave no answer."""
-    if job.is_done() and not job.options.force:
-        return JobStatus("done")
-    return fail(job, f"The launcher lost it: {' '.join(cause.split())[:400]}")
-
-
 def _train_and_store(job: Job, progress: OnProgress) -> None:
     from simloss.jit import thread_seconds
+    from simloss.training.runner import Findings, train
 
     # Imported before any clock starts, so that a worker's first run is timed like the others.
     importlib.import_module(f"simloss.training.{'networks' if job.spec.trainer else 'estimators'}")
@@ -92,44 +75,28 @@ def _train_and_store(job: Job, progress: OnProgress) -> None:
             checkpoints.flush()
             raise _DeadlineReached
 
-    with claim_device(job) as device:
-        progress(0.0)
-        dataset = _checked_dataset(job)
-        checkpoints = Checkpoints(
-            job.checkpoint_folder, seconds=job.options.checkpoint_seconds, cpu_clock=thread_seconds
-        )
-        resources = Resources(device, job.options.memory_mb, checkpoints, report)
-        found = vars(_train(job, dataset, resources)).copy()
-    made_by = provenance(found.pop("device"), found.pop("precision"), checkpoints.cpu_seconds)
-    made_by["eager"] = found.pop("eager")
-    made_by |= {"code": job.code, "import_paths": job.import_paths}
-    config, facts = asdict(job.spec), _facts(job, dataset)
-    job.store.put(Run(job.cell, job.key, config, facts, made_by, checkpoints.elapsed, **found))
-    checkpoints.discard()
-
-
-def _train(job: Job, dataset: Dataset, resources: Resources) -> "Findings":
-    from simloss.training.runner import Findings, train
-
-    if "arrays" in job.spec.dataset:  # a study that computes its own data and trains nothing
-        return Findings(arrays=pkgutil.resolve_name(job.spec.dataset["arrays"])())
+    progress(0.0)
+    dataset = load(job.spec.dataset, job.view, job.locations)
+    _check_unchanged(job)  # after loading, so that what was loaded is what was planned
+    checkpoints = Checkpoints(
+        job.checkpoint_folder, seconds=job.options.checkpoint_seconds, cpu_clock=thread_seconds
+    )
+    resources = Resources(job.options.device, job.options.memory_mb, checkpoints, report)
     with ExitStack() as stack:
         if job.options.tensorboard and job.spec.trainer:
             from simloss.training.tensorboard import curve_writer
 
             writer = curve_writer(job.store.root / "tensorboard" / job.cell.slug, job.spec)
             resources = replace(resources, on_epoch=stack.enter_context(writer))
-        return train(job.spec, dataset, resources)
-
-
-def _checked_dataset(job: Job) -> Dataset:
-    identity = job.spec.dataset, job.view, job.locations, job.source.checksum
-    kept = next((dataset for key, dataset in _recent_tables if key == identity), None)
-    dataset = copy.deepcopy(kept) or load(job.spec.dataset, job.view, job.locations)
-    _check_unchanged(job)  # after loading, so that what was loaded is what was planned
-    if kept is None and job.view.kind == "table" and dataset.inputs.nbytes <= _SMALL_TABLE_BYTES:
-        _recent_tables.append((identity, copy.deepcopy(dataset)))
-    return dataset
+        if study := job.spec.dataset.get("arrays"):  # it computes its own data, and trains nothing
+            found = vars(Findings(arrays=pkgutil.resolve_name(study)()))
+        else:
+            found = vars(train(job.spec, dataset, resources))
+    made_by = provenance(found.pop("device"), found.pop("precision"), checkpoints.cpu_seconds)
+    made_by |= {"eager": found.pop("eager"), "code": job.code, "import_paths": job.import_paths}
+    config, facts = asdict(job.spec), _facts(job, dataset)
+    job.store.put(Run(job.cell, job.key, config, facts, made_by, checkpoints.elapsed, **found))
+    checkpoints.discard()
 
 
 def _check_unchanged(job: Job) -> None:
@@ -162,8 +129,6 @@ def _cause(error: Exception) -> str:
         return f"Diverged: {error}"  # reports tell a divergence from other failures by this
     if isinstance(error, SimlossError):
         return str(error)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The disk is full. Free some space, or set SIMLOSS_RESULTS to another disk."
     text = str(error).strip().partition("\n")[0][:300]
     if isinstance(error, MemoryError) or "out of memory" in text or "allocate memory" in text:
         return "Out of memory. Lower workers, jobs_per_device, memory_mb or trainer.batch_size."

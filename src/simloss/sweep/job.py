@@ -1,13 +1,11 @@
 """A planned run, as plain data that can cross to another process, and how it ended."""
 
-import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from simloss.config.options import Options
 from simloss.config.spec import RunSpec
-from simloss.config.validation import adapter
 from simloss.data.dataset import Source, View
 from simloss.locations import Locations
 from simloss.store.run import Cell, DamagedRunError
@@ -32,8 +30,8 @@ class Job:
     locations: Locations
     options: Options
     code: dict[str, str]  # the digests that went into the key: see `fingerprint`
-    overrides: list[str] = field(default_factory=list)
-    import_paths: list[str] = field(default_factory=list)  # where a user's modules are
+    overrides: list[str]
+    import_paths: list[str]  # where a user's modules are
 
     @property
     def store(self) -> Store:
@@ -45,13 +43,10 @@ class Job:
 
     @property
     def uses_gpu(self) -> bool:
-        """Under device=auto only image networks do: the others are faster on the cores."""
-        if self.spec.trainer is None or self.options.device == "cpu":
-            return False
-        return self.options.device != "auto" or self.spec.model.inputs == "image"
+        return self.spec.uses_gpu(self.options.device)
 
-    def with_options(self, **changes: Any) -> "Job":
-        return replace(self, options=replace(self.options, **changes))
+    def on(self, device: str) -> "Job":
+        return replace(self, options=replace(self.options, device=device))
 
     def is_done(self) -> bool:
         """Whether the store has this run, undamaged."""
@@ -62,10 +57,3 @@ class Job:
         if run is None or run.key != self.key:
             return False
         return run.config["keep_model"] or not self.spec.keep_model
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), default=str)
-
-    @classmethod
-    def from_json(cls, text: str) -> "Job":
-        return adapter(Job).validate_json(text)

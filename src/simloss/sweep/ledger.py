@@ -1,10 +1,9 @@
 """What sweeps have asked for, kept beside the results so that `simloss status` need not plan."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
@@ -17,7 +16,7 @@ from simloss.training.numerics import NUMERICS_VERSION
 @dataclass(frozen=True)
 class Entry:
     cell: Cell
-    asked: list[str]  # see `asked_for`
+    asked: list[str]  # the data set, model, loss and any condition, as the sweep named them
     key: str = ""
     problem: str = ""  # why no job could be planned; beside a key, why the job was skipped
     corrupt: bool = False
@@ -28,10 +27,6 @@ class Entry:
     own_data: dict[str, str] = field(default_factory=dict)  # its `path`, `data` and `mirror`
     # Only where no job was planned: such a cell lacks its variant, so the store cannot tag it.
     tags: list[str] = field(default_factory=list)
-
-    @property
-    def skipped(self) -> bool:
-        return bool(self.key and self.problem)
 
     def moved(self, old: Path, new: Path) -> "Entry":
         """For a project that was moved or copied with its results: its own files count."""
@@ -51,25 +46,20 @@ class Entry:
         )
 
 
-def asked_for(choices: Mapping[str, Any]) -> list[str]:
-    """The data set, model, loss and any condition, as a sweep or a grid names them."""
-    names = [choices[group] for group in ("dataset", "model", "loss")]
-    return [*names, *{choices.get("condition", "clean")} - {"clean"}]
-
-
 def record(results: Path, name: str, entries: list[Entry]) -> None:
     path = results / "sweeps" / f"{safe_name(name)}.json"
     with FileLock(results / "locks" / f"{path.stem}.sweep.lock"):
-        fresh = {entry.cell for entry in entries}
+        fresh = {entry.cell: entry for entry in entries}
         asked = [entry.asked for entry in entries]
         kept = [
             entry
             for entry in _read(path)[1]
             if entry.cell not in fresh and not (entry.problem and entry.asked in asked)
         ]
-        sweep = {"name": name, "project": str(project_folder(results))}
+        rows = [asdict(entry) for entry in (*kept, *fresh.values())]
+        sweep = {"name": name, "project": str(project_folder(results)), "entries": rows}
         with atomic_write(path) as scratch:
-            scratch.write_text(json.dumps(sweep | {"entries": list(map(asdict, kept + entries))}))
+            scratch.write_text(json.dumps(sweep))
 
 
 def sweeps(results: Path) -> Iterator[tuple[str, list[Entry]]]:

@@ -1,6 +1,5 @@
 """From a command line to its jobs, before anything is trained."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, field, replace
 from functools import cache
@@ -8,13 +7,13 @@ from os.path import isfile
 from pathlib import Path
 
 from simloss.config.composing import Composed, Composer
-from simloss.config.options import locations_of, options_of
+from simloss.config.conditions import condition_of
+from simloss.config.options import Options, options_of
 from simloss.config.overrides import combinations, explicit_keys, fit_settings
 from simloss.config.runs import (
     STANDARD_LOSS,
     build_spec,
     check_fit,
-    condition_spec,
     dataset_config,
     dataset_name,
     is_estimator,
@@ -24,7 +23,7 @@ from simloss.config.settings import settings, variant
 from simloss.config.spec import RunSpec
 from simloss.data.dataset import Source, View, locate
 from simloss.errors import ConfigError, DataError, DataUnavailableError, IncompatibleError
-from simloss.locations import import_paths, make_importable, project_folder
+from simloss.locations import Locations, import_paths, make_importable, project_folder
 from simloss.protocols.conditions import check_condition
 from simloss.store.run import Cell
 from simloss.sweep.fingerprint import code_digest, digest, forget
@@ -32,7 +31,7 @@ from simloss.sweep.job import Job
 from simloss.sweep.user_code import user_files
 from simloss.training.numerics import NUMERICS_VERSION
 
-_CELL_GROUPS = ("dataset", "model", "loss", "protocol", "condition", "budget")
+_GROUPS = ("dataset", "model", "loss", "protocol", "condition", "budget")
 
 
 @dataclass
@@ -40,6 +39,7 @@ class Point:
     """One combination of a sweep, with its job or the reason that it has none."""
 
     asked: Composed
+    options: Options
     cell: Cell
     job: Job | None = None
     problem: IncompatibleError | DataUnavailableError | DataError | None = None
@@ -57,7 +57,9 @@ class Planner:
         self._compose = cache(lambda *overrides: composer.compose(list(overrides)))
         self._user_files = cache(lambda target: user_files(target, self.import_paths))
         self._named_files = cache(lambda text: _named_files(text, self.import_paths))
-        self._usual_specs: dict[tuple[object, ...], RunSpec] = {}
+        self._usual = cache(  # a cell's spec without any setting, from which a variant differs
+            lambda task, fixed, *groups: build_spec(self._compose(*groups), task, fixed_parts=fixed)
+        )
 
     def plan(self, arguments: list[str]) -> list[Point]:
         self._explicit = explicit_keys(self.composer, arguments)
@@ -65,34 +67,44 @@ class Planner:
         points = [self._point(overrides) for overrides in fitted]
         _refuse_collisions(points)
         unique = {
-            (p.asked.choices["experiment"], p.cell, not p.job, str(p.asked.config["tag"])): p
-            for p in points
+            (p.asked.choices["experiment"], p.cell, not p.job, *p.options.tags): p for p in points
         }
         return list(unique.values())
 
     def _point(self, overrides: list[str]) -> Point:
         asked = composed = self._compose(*overrides)
+        options, condition = options_of(asked.config), asked.choices["condition"]
         names = [asked.choices[group] for group in ("model", "loss", "protocol", "budget")]
-        condition = asked.choices["condition"]
         cell = Cell(dataset_name(asked), *names)
         cell = replace(cell, variant=f"condition={condition}" if condition != "clean" else "")
         model, _ = model_spec(asked, self._explicit)
-        view = View(model.inputs, model.image_size)
+        view, locations = View(model.inputs, model.image_size), options.locations()
         try:
-            source = self._locate(asked, view)
+            source = self._locate(asked, view, locations)
             if cell.loss == "standard" and not is_estimator(asked):
                 cell = replace(cell, loss=STANDARD_LOSS[source.task])
                 kept = [text for text in overrides if not text.startswith("loss=")]
                 overrides = [*kept, f"loss={cell.loss}"]
                 composed = self._compose(*overrides)
             check_fit(composed, source.task)
-            check_condition(condition_spec(composed), source.task)
-            job = self._job(composed, overrides, cell, source, view)
+            check_condition(condition_of(condition, composed.config["condition"]), source.task)
         except (IncompatibleError, DataUnavailableError, DataError) as problem:
-            return Point(asked, cell, problem=problem)
-        return Point(asked, job.cell, job, files=composed.files)
+            return Point(asked, options, cell, problem=problem)
+        spec = build_spec(composed, source.task, self._explicit, fixed_parts=source.fixed_parts)
+        # A table has its parts by a setting, and a folder of images by itself.
+        fixed = source.fixed_parts and not spec.dataset.get("split")
+        usual = self._usual(source.task, fixed, *(f"{g}={composed.choices[g]}" for g in _GROUPS))
+        cell = replace(cell, variant=variant(spec, usual, project_folder(locations.results)))
+        code = {name: code_digest(name) for name in self._dependencies(spec)}
+        parts = [settings(spec), source.checksum, list(code.values()), NUMERICS_VERSION]
+        key = digest([astuple(cell), *parts])
+        view = replace(view, similarity_features=spec.loss.needs_features)
+        job = Job(
+            cell, key, spec, source, view, locations, options, code, overrides, self.import_paths
+        )
+        return Point(asked, options, cell, job, files=composed.files)
 
-    def _locate(self, composed: Composed, view: View) -> Source:
+    def _locate(self, composed: Composed, view: View, locations: Locations) -> Source:
         dataset = dataset_config(composed)
         if view.kind not in dataset["inputs"]:
             raise IncompatibleError(
@@ -100,44 +112,16 @@ class Planner:
                 f"dataset={composed.choices['dataset']} has {' or '.join(dataset['inputs'])}s. "
                 "Choose another model or data set."
             )
-        locations = locations_of(composed.config)
-        identity = json.dumps([dataset, view.kind, view.image_size, repr(locations)])
-        if identity not in self._sources:
+        if (identity := repr([dataset, view, locations])) not in self._sources:
             if not dataset["provider"].startswith("simloss."):
                 make_importable(self.import_paths)
             try:
                 self._sources[identity] = locate(dataset, view, locations)
             except (DataError, DataUnavailableError) as problem:
                 self._sources[identity] = problem
-        found = self._sources[identity]
-        if isinstance(found, Exception):
+        if isinstance(found := self._sources[identity], Exception):
             raise found
         return found
-
-    def _job(
-        self, composed: Composed, overrides: list[str], cell: Cell, source: Source, view: View
-    ) -> Job:
-        spec = build_spec(composed, source.task, self._explicit, fixed_parts=source.fixed_parts)
-        usual = spec if composed.plain else self._usual(composed, source)
-        locations, options = locations_of(composed.config), options_of(composed.config)
-        cell = replace(cell, variant=variant(spec, usual, project_folder(locations.results)))
-        code = {name: code_digest(name) for name in self._dependencies(spec)}
-        parts = [settings(spec), source.checksum, list(code.values()), NUMERICS_VERSION]
-        key = digest([astuple(cell), *parts])
-        view = replace(view, similarity_features=spec.loss.needs_features)
-        return Job(
-            cell, key, spec, source, view, locations, options, code, overrides, self.import_paths
-        )
-
-    def _usual(self, composed: Composed, source: Source) -> RunSpec:
-        """The cell's spec without any setting, from which a variant differs."""
-        groups = [f"{group}={composed.choices[group]}" for group in _CELL_GROUPS]
-        # A table has its parts by a setting, and a folder of images by itself.
-        fixed = source.fixed_parts and not composed.config["dataset"].get("split")
-        if (identity := (source.task, fixed, *groups)) not in self._usual_specs:
-            usual = build_spec(self._compose(*groups), source.task, fixed_parts=fixed)
-            self._usual_specs[identity] = usual
-        return self._usual_specs[identity]
 
     def _dependencies(self, spec: RunSpec) -> Iterator[str]:
         """The targets and the user's files whose content decides a run."""

@@ -1,51 +1,54 @@
-"""Showing how far a sweep is, and how long the rest may take."""
+"""Guessing how long jobs take, and showing how far a sweep is."""
 
 import sys
-import threading
 import time
 
 from tqdm import tqdm
 
 from simloss.store.run import Cell
-from simloss.sweep.costs import guessed_seconds
 from simloss.sweep.job import Job, JobStatus
 
+# For one row in one epoch, on one core. Only their ratios need be about right.
+_SECONDS_A_ROW = {"table": 5e-6, "graph": 1e-4, "image": 1e-3}
 _TIMES = "{elapsed} gone, about {remaining} left"
+
+
+def guessed_seconds(job: Job) -> float:
+    spec, protocol = job.spec, job.spec.protocol
+    stated = spec.dataset.get("expect") or spec.dataset.get("expected") or {}
+    rows = job.source.rows or stated.get("rows") or stated.get("images") or 2000
+    rows = min(
+        filter(None, [rows, protocol.max_rows, protocol.max_train_rows, spec.condition.rows])
+    )
+    fits = protocol.splits * protocol.repeats * len(spec.candidates)
+    if spec.trainer is None:
+        return fits * max(protocol.inner_folds, 1) * rows**2 * 1e-8
+    seconds = fits * rows * spec.trainer.epochs * _SECONDS_A_ROW[spec.model.inputs]
+    return seconds / 100 if job.uses_gpu and spec.model.inputs == "image" else seconds
 
 
 class Progress:
     """A bar on a terminal, and a line for each finished job. Jobs weigh as their guessed time."""
 
     def __init__(self, jobs: list[Job]) -> None:
+        self.statuses: dict[Cell, JobStatus] = {}
         self._weights = {job.cell: guessed_seconds(job) for job in jobs}
         self._done = dict.fromkeys(self._weights, 0.0)
-        self._total, self._ended = sum(self._weights.values()), 0
+        self._total = 1.0001 * sum(self._weights.values())  # tqdm warns if rounding exceeds it
         self._started = time.monotonic()
-        self._lock = threading.Lock()
-        self._bar = tqdm(
-            total=self._total * 1.0001,  # tqdm warns if rounding takes it past its total
-            bar_format="{percentage:3.0f}% |{bar}| " + _TIMES,
-            smoothing=0,
-            miniters=0,
-            disable=None,
-            leave=False,
+        layout = "{percentage:3.0f}% |{bar}| " + _TIMES
+        self.bar = tqdm(
+            total=self._total, bar_format=layout, smoothing=0, miniters=0, disable=None, leave=False
         )
 
     def advance(self, cell: Cell, share: float) -> None:
-        with self._lock:
-            done = share * self._weights[cell]
-            self._bar.update(done - self._done[cell])
-            self._done[cell] = done
+        self._done[cell] = share * self._weights[cell]
+        self.bar.update(sum(self._done.values()) - self.bar.n)
 
     def end(self, cell: Cell, status: JobStatus) -> None:
+        self.statuses[cell] = status
         self.advance(cell, 1.0)
-        with self._lock:
-            self._ended += 1
-            done, seconds = sum(self._done.values()), time.monotonic() - self._started
-            layout = _TIMES if self._ended < len(self._done) else "{elapsed} gone"
-            times = tqdm.format_meter(done, self._total, seconds, bar_format=layout)
-            count = f"[{self._ended}/{len(self._done)}]"
-            tqdm.write(f"{count} {status.state}: {cell}; {times}", file=sys.stderr)
-
-    def close(self) -> None:
-        self._bar.close()
+        done, seconds = sum(self._done.values()), time.monotonic() - self._started
+        times = tqdm.format_meter(done, self._total, seconds, bar_format=_TIMES)
+        count = f"[{len(self.statuses)}/{len(self._done)}]"
+        tqdm.write(f"{count} {status.state}: {cell}; {times}", file=sys.stderr)

@@ -4,7 +4,6 @@ import pkgutil
 from collections import defaultdict
 from pathlib import Path
 
-from simloss.config.options import locations_of, options_of
 from simloss.errors import DataUnavailableError, IncompatibleError
 from simloss.papers.loading import load_papers
 from simloss.report.summary import summarise
@@ -18,8 +17,7 @@ def print_summaries(points: list[Point], failed: set[Cell], config_folders: list
     sweeps = defaultdict(list)
     for point in points:
         if not isinstance(point.problem, IncompatibleError):
-            tag = "+".join(options_of(point.asked.config).tags)
-            sweeps[point.asked.choices["experiment"], tag].append(point)
+            sweeps[point.asked.choices["experiment"], "+".join(point.options.tags)].append(point)
     for (experiment, tag), own in sweeps.items():
         # A failed cell may still hold a run of older code, which must not pass for this one.
         sound = [point for point in own if point.cell not in failed]
@@ -28,7 +26,7 @@ def print_summaries(points: list[Point], failed: set[Cell], config_folders: list
             print(pkgutil.resolve_name(summariser)(jobs, tag or None))
         elif sound:
             text = summarise(
-                locations_of(own[0].asked.config).results,
+                own[0].options.locations().results,
                 [point.cell for point in sound],
                 load_papers(config_folders if experiment else []),
                 experiment=experiment or None,

@@ -2,22 +2,20 @@
 
 import ast
 import importlib.util
-import multiprocessing
+import os
 import pkgutil
 import re
 import sys
 import sysconfig
-from contextlib import redirect_stderr, redirect_stdout, suppress
-from io import StringIO
-from multiprocessing.connection import Connection
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from types import ModuleType
 
 from simloss.errors import ConfigError
 from simloss.locations import PACKAGE, make_importable
 
-_IMPORT_SECONDS = 120
-_LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), PACKAGE, PACKAGE.parent / "hydra_plugins"]
+_LIBRARY_FOLDERS = (sysconfig.get_path("stdlib") + os.sep, f"{PACKAGE}{os.sep}")
 
 
 def user_files(target: str, import_paths: list[str]) -> list[str]:
@@ -36,26 +34,17 @@ def user_files(target: str, import_paths: list[str]) -> list[str]:
     if spec.origin and not _is_users(spec.origin):
         return []
     importlib.import_module("torch")  # once here, and not in each forked process
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    process = multiprocessing.Process(target=_send_loaded_files, args=(target, sender))
-    process.start()
-    sender.close()
-    try:
-        if receiver.poll(_IMPORT_SECONDS):
-            return receiver.recv()
-        problem = f"takes over {_IMPORT_SECONDS} s"
-    except EOFError:
-        problem = "ends the process"
-    finally:
-        process.kill()
-        process.join()
-    raise ConfigError(
-        f"Importing {target} {problem}. Move its module's work into functions, or under "
-        "`if __name__ == '__main__':`."
-    )
+    with ProcessPoolExecutor(1) as process:
+        try:
+            return process.submit(_loaded_files, target).result()
+        except (SystemExit, BrokenExecutor):
+            raise ConfigError(
+                f"Importing {target} ends the process. Move its module's work into functions, or "
+                "under `if __name__ == '__main__':`."
+            ) from None
 
 
-def _send_loaded_files(target: str, sender: Connection) -> None:
+def _loaded_files(target: str) -> list[str]:
     files = set()
 
     def note_file(event: str, arguments: tuple[object, ...]) -> None:
@@ -65,7 +54,7 @@ def _send_loaded_files(target: str, sender: Connection) -> None:
     for name in _user_modules():
         del sys.modules[name]
     sys.addaudithook(note_file)
-    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+    with redirect_stdout(sys.stderr):
         try:
             pkgutil.resolve_name(target)
         except SyntaxError as error:
@@ -78,7 +67,7 @@ def _send_loaded_files(target: str, sender: Connection) -> None:
             for module in modules.values():
                 files.add(module.__file__)
                 _run_deferred_imports(module)
-    sender.send(sorted({str(Path(file).absolute()) for file in files if _is_users(file)}))
+    return sorted({str(Path(file).absolute()) for file in files if _is_users(file)})
 
 
 def _run_deferred_imports(module: ModuleType) -> None:
@@ -105,5 +94,4 @@ def _is_users(file: str | None) -> bool:
     """An editable install counts as the user's."""
     if not file or "site-packages" in file or "dist-packages" in file:
         return False
-    path = Path(file)
-    return path.is_file() and not any(path.is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
+    return not file.startswith(_LIBRARY_FOLDERS) and Path(file).is_file()

@@ -122,9 +122,7 @@ def _trainer(
     from simloss.training.devices import on_device, resolve_device
     from simloss.training.networks import network_trainer
 
-    # Small networks on tables and graphs are quicker on a core.
-    on_cores = resources.device == "auto" and spec.model.inputs != "image"
-    device = resolve_device("cpu" if on_cores else resources.device)
+    device = resolve_device(resources.device if spec.uses_gpu(resources.device) else "cpu")
     with on_device(device):
         yield network_trainer(spec, dataset, splits, replace(resources, device=device)), device
 
