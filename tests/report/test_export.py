@@ -114,7 +114,7 @@ def test_the_shipped_leaderboard_needs_no_runs(locations, no_papers):
         ("--label mine", "NAME=LABEL"),
         ("--label mine=A,ce=B", "NAME=LABEL"),
         ("--label mine=CE", "would both be 'CE'"),
-        ("--metric mse", "no 'mse'"),
+        ("--metric mse", "'mse' is no metric"),
         ("--tag ablatoin", "Did you mean 'ablation'"),
         ("--where loss=none", "No run has loss=none"),
         ("--from x --tag ablation", "--from cannot be used with --tag"),

@@ -8,7 +8,7 @@ import pytest
 
 from simloss.report.formats import to_csv, to_html, to_markdown, to_terminal
 from simloss.report.latex import to_latex
-from simloss.report.table import Column, Entry, Table
+from simloss.report.table import Entry, Table
 
 NAMES = [
     "<script>alert(1)</script>",
@@ -22,9 +22,8 @@ NAMES = [
 @pytest.fixture
 def table():
     score = Entry("0.50", "± 0.10", "•≈≠†‡§↑↓", bold=True, fields={"mean": 0.5, "sd": 0.1})
-    columns = [Column("Name", left=True), Column(NAMES[0], NAMES[1])]
-    rows = [[Entry(name), score] for name in NAMES]
-    return Table("t", NAMES[1], columns, rows, [[Entry("Mean"), Entry("-1")]], NAMES)
+    rows = [{"Name": name, (NAMES[1], NAMES[0]): score} for name in NAMES]
+    return Table.of("t", NAMES[1], rows, [{"Name": "Mean"}], notes=NAMES)
 
 
 def test_html_holds_names_as_text(table):
@@ -65,10 +64,8 @@ def test_latex_is_plain_ascii_without_a_users_commands(table):
     assert r"Dem\v{s}ar $\gamma$" in text
 
 
-def test_the_terminal_gets_one_group_at_a_time_when_narrow_and_no_control_codes():
-    columns = [Column("Name", left=True), Column("x", "First"), Column("x", "Second")]
-    table = Table("t", "T", columns, [[Entry("a\x1b[2Jb"), Entry("1" * 70), Entry("2" * 70)]])
-    text = to_terminal(table)
-    assert text.count("Name") == 2
+def test_the_terminal_continues_a_wide_table_below_and_gets_no_control_codes():
+    text = to_terminal(Table.of("t", "T", [{"Name": "a\x1b[2Jb", "x": 10**70, "y": 2 * 10**70}]))
+    assert text.count("Name") == 2 and str(2 * 10**70) in text
     assert max(map(len, text.splitlines())) <= 120
     assert "\x1b" not in text

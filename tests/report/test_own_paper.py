@@ -179,7 +179,7 @@ def test_a_paper_may_not_hide_another(write):
     ("arguments", "message"),
     [
         (["pesd"], "Did you mean 'psed'"),
-        (["psed", "--table", "5"], "psed has no table '5'. It has 1, 2,"),
+        (["psed", "--table", "5"], "'5' is no table of psed"),
         (["gl", "experiment=audit"], "leave experiment= out"),
         (["new", "--config-dir", "nowhere"], "is no folder"),
     ],

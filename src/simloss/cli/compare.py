@@ -72,9 +72,7 @@ def main(arguments: list[str]) -> int:
     )
     output = Output(options.out or Locations.from_environment().results / "compare")
     if options.out or not options.json:
-        for table in comparison.tables():
-            output.write(table)
-        output.write(comparison.picture())
+        output.write(*comparison.tables(), comparison.picture())
     if options.json:
         print(json.dumps(comparison.as_json(), indent=1))
     else:

@@ -8,7 +8,7 @@ from pathlib import Path
 from hydra.core.config_store import ConfigStore
 
 from simloss.cli import run
-from simloss.errors import ConfigError, SimlossError, suggest
+from simloss.errors import ConfigError, SimlossError, check_known
 from simloss.files import safe_name
 from simloss.locations import Locations
 from simloss.papers import sweeps
@@ -96,9 +96,7 @@ def _run(
 def _folder(name: str, config_folder: Path | None) -> PaperFolder:
     folders = paper_folders([config_folder] if config_folder else [])
     key = name if name in folders else name.lower()
-    if key not in folders:
-        own = f"Your own is paper/{name}/paper.yaml in a folder named by --config-dir."
-        raise ConfigError(f"There is no paper '{name}'. {suggest(key, folders)} {own}")
+    check_known([key], folders, "paper, built in or in paper/ of the --config-dir")
     return open_folder(folders[key])
 
 
@@ -108,11 +106,8 @@ def _refuse_mistakes(
     paper = folder.paper
     if "experiment" in settings:
         raise ConfigError("A paper is its own experiment: leave experiment= out, or use --table.")
-    if unknown := [key for key in tables if key not in paper.tables]:
-        known = ", ".join(paper.tables)
-        raise ConfigError(f"{paper.key} has no table '{unknown[0]}'. It has {known}.")
-    if stages not in (None, "both", "search", "check"):
-        raise ConfigError(f"--readings takes search, check or nothing, not '{stages}'.")
+    check_known(tables, paper.tables, f"table of {paper.key}")
+    check_known([stages or "both"], ["search", "check", "both"], "stage of --readings")
     if stages and not paper.readings:
         raise ConfigError(f"{paper.key} lists no readings. docs/papers.md shows how to add them.")
 

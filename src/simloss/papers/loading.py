@@ -163,7 +163,6 @@ class PaperFolder:
                 column.model_dump(exclude={"label"})
                 | {"column": name, "method": method, "group": group, "model": block or column.model}
                 | {"baseline": "" if column is baseline or column.control else against}
-                | {"is_baseline": column is baseline}
                 for column, method, name in zip(table.losses, methods, names, strict=True)
             ]
         return found

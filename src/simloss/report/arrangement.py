@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from simloss.errors import ConfigError, suggest
+from simloss.errors import ConfigError, check_known
 from simloss.report.names import dataset_title, loss_label
 from simloss.report.pivot import Pivot, cells_frame
 
@@ -34,14 +34,9 @@ class Arrangement:
         """Refuse a name that would change nothing."""
         cells = (cell for pivot in pivots for cell in (*pivot.rows, *pivot.columns))
         known = {name for c in cells for name in (c.row, c.data, c.dataset, c.method, c.loss)}
-        for flag, names, allowed in (
-            ("--order", self.order, known),
-            ("--label", () if labels_elsewhere else self.labels, known),
-            ("--metric", self.metrics, {metric for pivot in pivots for metric in _metrics(pivot)}),
-        ):
-            if unknown := [name for name in names if name not in allowed]:
-                advice = suggest(unknown[0], allowed - {""}) if allowed else f"Leave {flag} out."
-                raise ConfigError(f"{flag}: these tables have no '{unknown[0]}'. {advice}")
+        named = [*self.order, *(() if labels_elsewhere else self.labels)]
+        check_known(named, known, "loss or data set of these tables")
+        check_known(self.metrics, set().union(*map(_metrics, pivots)), "metric of these tables")
 
     def applied(self, pivot: Pivot) -> Pivot:
         own_labels = {run["loss"]: pivot.results[run["run"]]["label"] for run in pivot.runs}

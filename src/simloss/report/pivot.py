@@ -33,7 +33,6 @@ CELLS: Record = {
     "model": "",
     "loss": "",
     "baseline": "",  # the column that its gain is measured from
-    "is_baseline": False,
     "control": False,  # shown, but not ranked
     "prefix": "",  # of the stored metric's name
     "run": "",  # empty if there is none

@@ -83,7 +83,7 @@ def _check_table(found: Assessment, search: Search, name: str, title: str) -> Ta
                 row[group, "Reproduced"] = agreement.share(lines)
                 row[group, "Distance"] = np.mean([line.gap for line in lines])
             matches = f"{sum(line.baseline_matches for line in lines)} of {len(lines)}"
-            rows.append(row | {"Baseline matches": "" if some[0].is_baseline else matches})
+            rows.append(row | {"Baseline matches": matches if some[0].baseline else ""})
     notes = [
         f"The closest reading ({search.closest}) beside our defaults, in each table's first "
         "metric. Held-out cells took no part in choosing it. The last column holds our baseline "

@@ -197,7 +197,7 @@ def _columns(runs: list[Record]) -> tuple[list[Record], list[str]]:
             baseline = alike[-1] if alike else baseline
             unmatched += [] if alike else [label]
         column = {"column": label, "method": label, "model": run["model"], "loss": run["loss"]}
-        columns.append(column | {"baseline": baseline, "is_baseline": label == first})
+        columns.append(column | {"baseline": baseline})
     return columns, unmatched
 
 
