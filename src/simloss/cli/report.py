@@ -22,6 +22,7 @@ from simloss.report.loading import from_store, warn_of_stale
 from simloss.report.output import Output
 from simloss.report.paper import Paper
 from simloss.report.results import Results, cell_of
+from simloss.store.run import Cell
 from simloss.store.selection import Selection
 from simloss.store.store import Store
 from simloss.sweep import ledger
@@ -69,13 +70,9 @@ def main(arguments: list[str]) -> int:
     if options.write_reference:
         _merge(store, options.write_reference, papers, options.leaderboard)
     source = options.write_reference or options.reference
-    found = reference.read_reference(source) if source else _load(store)
-    if selection:
-        cells = {key: cell_of(run) for key, run in found.records.items()}
-        chosen = selection.cells(Store(source) if source else store, cells.values())
-        found = found.only(key for key, cell in cells.items() if cell in chosen)
-        if not found.records:
-            raise ConfigError(f"No run has {selection}. `simloss export` shows what the runs have.")
+    found = _read(source, selection) if source else _load(store, selection)
+    if selection and not found.records:
+        raise ConfigError(f"No run has {selection}. `simloss export` shows what the runs have.")
     on_boards = found.only([] if source else leaderboard.board_runs(found))
     shipped = options.leaderboard or bool(source and (source / _LEADERBOARD_MARK).is_file())
     usual = options.results / "report" / ("sweeps" if study else "") / study
@@ -120,9 +117,20 @@ def _check(options: argparse.Namespace) -> None:
         )
 
 
-def _load(store: Store) -> Results:
+def _read(folder: Path, selection: Selection) -> Results:
+    found = reference.read_reference(folder)
+    chosen = selection.cells(Store(folder), map(cell_of, found.records.values()))
+    return found.only(key for key, run in found.records.items() if cell_of(run) in chosen)
+
+
+def _load(store: Store, selection: Selection) -> Results:
     """In the order in which the user's sweeps listed them."""
-    found = from_store(store, stale=Staleness(store).reason)
+    runs, failed = store.runs(), {Cell(**each["cell"]): each for each in store.failures()}
+    if selection:
+        cells = selection.cells(store, failed)
+        runs = (run for run in runs if run.cell in cells)
+        failed = {cell: failure for cell, failure in failed.items() if cell in cells}
+    found = from_store(store, runs, failed.values(), Staleness(store).reason)
     typed = (entry.cell for _, entries in ledger.sweeps(store.root) for entry in entries)
     places = {cell: place for place, cell in enumerate(typed)}
     order = {key: places.get(cell_of(run), len(places)) for key, run in found.records.items()}
@@ -130,7 +138,7 @@ def _load(store: Store) -> Results:
 
 
 def _merge(store: Store, folder: Path, papers: Sequence[Paper], with_leaderboard: bool) -> None:
-    stored = _load(store)
+    stored = _load(store, Selection())
     on_boards = set(leaderboard.board_runs(stored))
     own = [run for key, run in stored.records.items() if key not in on_boards]
     new = stored.only(run["run"] for run in own if reference.belongs_in_reference(run))
