@@ -11,7 +11,7 @@ from simloss.data.dataset import Schema
 from simloss.data.preprocessing import Preprocessing
 from simloss.errors import ConfigError
 from simloss.locations import Locations
-from simloss.store.run import Run, read_run
+from simloss.store.run import read_run
 from simloss.store.store import Store
 from simloss.training.states import section
 
@@ -34,10 +34,7 @@ class Model:
         from simloss.data.table import encode
 
         if self._schema is None:
-            raise ConfigError(
-                "Only a model trained on a table can be applied to a file. "
-                "In Python, `load_model(...).network` is the trained network."
-            )
+            raise ConfigError("Only a model of a table reads files. In Python, use its `network`.")
         predictions = self._predict(self.preprocess(encode(data, self._schema, **options)))
         return np.array(self.classes)[predictions.astype(int)] if self.classes else predictions
 
@@ -106,15 +103,11 @@ def load_model(
 def _find(key: str, results: str | Path | None, cell: dict[str, str]) -> Path:
     store = Store(results or Locations.from_environment().results)
     kept = [run for run in store.runs(arrays=False) if run.config["keep_model"]]
-    if not kept:
-        raise ConfigError(f"No run in {store.root} kept a model. Train with keep_model=true.")
-
-    def matches(run: Run) -> bool:
-        return run.key.startswith(key) and cell.items() <= vars(run.cell).items()
-
-    found = list(filter(matches, kept))
+    found = [r for r in kept if r.key.startswith(key) and cell.items() <= vars(r.cell).items()]
     if len(found) != 1:
         listed = "".join(f"\n  {run.key}  {run.cell}" for run in found or kept)
-        problem = "Several kept models match" if found else "No kept model matches"
-        raise ConfigError(f"{problem}. Name one by its key, data set, model or loss:{listed}")
+        raise ConfigError(
+            f"{len(found)} runs in {store.root} match and have keep_model=true. Train one, or name "
+            f"one by its data set, model or loss, or by its key with --run.{listed}"
+        )
     return store.path(found[0].cell)

@@ -49,7 +49,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def web(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("simloss.data.fetch.PAUSE_SECONDS", 0)
+    monkeypatch.setattr("simloss.data.fetch._silent_hosts", set())
     with Server() as server:
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
         yield server
@@ -65,8 +65,11 @@ def online(locations):
 
 @pytest.fixture
 def built_in():
-    def read(name, **options):
-        return yaml.safe_load((CONF / "dataset" / f"{name}.yaml").read_text("utf-8")) | options
+    """A built-in data set's YAML with some settings replaced."""
+
+    def read(name, /, **options):
+        text = (CONF / "dataset" / f"{name}.yaml").read_text("utf-8")
+        return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) | options
 
     return read
 
@@ -88,9 +91,9 @@ def people():
 def provide(tmp_path, built_in, locations):
     def locate_and_load(content, **options):
         path = tmp_path / "people.csv"
-        path.write_bytes(
-            content if isinstance(content, bytes) else content.to_csv(index=False).encode()
-        )
+        if not isinstance(content, bytes):
+            content, options = content.to_csv(index=False).encode(), {"separator": ",", **options}
+        path.write_bytes(content)
         config = built_in("table", path=str(path), target="outcome") | options
         return locate(config, View(), locations), load(config, View(), locations)
 

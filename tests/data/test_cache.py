@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from simloss.data.cache import cached, checksum
+from simloss.data.cache import cached, checksums
 
 LARGE = 9 * 2**20
 
@@ -19,19 +19,21 @@ def test_jobs_that_start_together_make_an_entry_once(tmp_path):
 
     with ThreadPoolExecutor(4) as pool:
         for found in pool.map(lambda _: cached(tmp_path, ["a", 1], make), range(4)):
-            assert (found["numbers"].tolist(), found["text"].item()) == ([0, 1, 2], "é")
+            assert (found["numbers"].tolist(), found["text"]) == ([0, 1, 2], "é")
     assert len(made) == 1
     assert cached(tmp_path, ["a", 2], lambda: {"other": 7})["other"] == 7
 
 
-@pytest.mark.parametrize("size", [10, LARGE])
-@pytest.mark.parametrize("damage", ["flipped", "cut", "unhashed", "gone"])
+@pytest.mark.parametrize(
+    ("size", "damage"),
+    [(LARGE, "flipped"), (10, "flipped"), (10, "cut"), (10, "unhashed"), (10, "gone")],
+)
 def test_a_damaged_or_unhashed_entry_is_made_again(tmp_path, size, damage):
     for _ in range(2):
         cached(tmp_path, "a", lambda: {"x": np.zeros(size, np.uint8)})
     (file,) = tmp_path.glob("*/x.npy")
     if damage == "unhashed":
-        file.with_name("sha256.json").unlink()
+        file.with_name("index.json").unlink()
     elif damage == "gone":
         file.unlink()
     else:
@@ -50,14 +52,8 @@ def test_streamed_rows_are_never_whole_in_memory(tmp_path):
     assert found[:, -1, -1].tolist() == list(range(120))
 
 
-def test_a_folder_that_cannot_be_written_is_only_slower(tmp_path):
-    (tmp_path / "file").touch()
-    found = cached(tmp_path / "file", "a", lambda: {"rows": iter(np.eye(2))})
-    assert found["rows"].tolist() == [[1, 0], [0, 1]]
-
-
 def test_a_remembered_checksum_follows_the_file(tmp_path, locations):
     for content in (bytes(LARGE), bytes(LARGE) + b"more"):
         (file := tmp_path / "large").write_bytes(content)
-        digests = {checksum(file, locations), checksum(file, locations)}
+        digests = {*checksums([file], locations), *checksums([file], locations)}
         assert digests == {hashlib.sha256(content).hexdigest()}

@@ -39,7 +39,7 @@ def test_fetch_downloads_and_list_does_not(web, built_in, tmp_path, monkeypatch,
         (["fetch", "--strict", "pima"], 1, "stand-in"),
         (["fetch", "adult"], 1, "put it at"),
         (["fetch", "yest"], 1, "Did you mean 'yeast'"),
-        (["fetch", "table"], 1, "data of your own"),
+        (["fetch", "table"], 1, "Needs dataset.path"),
     ],
 )
 def test_the_exit_status_says_whether_the_data_is_there(capsys, arguments, status, said):

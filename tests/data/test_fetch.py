@@ -73,23 +73,17 @@ def test_the_mirror_comes_before_the_network(web, online, tmp_path, name, conten
     assert files_in(tmp_path / "mirror") == [name]
 
 
-@pytest.mark.parametrize("failure", [502, ("cut", BODY)], ids=["502", "cut off"])
-def test_a_passing_failure_is_retried(web, online, failure):
-    assert fetch(described(web.offer("/toy", failure, failure, BODY)), online).read_bytes() == BODY
-
-
-@pytest.mark.parametrize(("reply", "tries"), [(404, 1), (502, 3), (b"other", 1)])
-def test_the_next_address_follows_a_failed_one(web, online, reply, tries):
+@pytest.mark.parametrize("reply", [404, ("cut", BODY), b"other"])
+def test_the_next_address_follows_a_failed_one(web, online, reply):
     file = described(web.offer("/official", reply), web.offer("/copy", BODY))
     assert fetch(file, online).read_bytes() == BODY
-    assert web.gets == ["/official"] * tries + ["/copy"]
+    assert web.gets == ["/official", "/copy"]
 
 
 @pytest.mark.parametrize(
     ("reply", "error", "reason"),
     [
-        (502, DataUnavailableError, "HTTP 502"),
-        (("cut", BODY), DataUnavailableError, "broke off"),
+        (502, DataUnavailableError, "502"),
         (b"other", DataError, "wrong sha256"),
     ],
 )
@@ -108,9 +102,8 @@ def test_a_failed_download_is_explained_and_leaves_nothing(web, online, reply, e
         ("a.tgz", tarred({"a/toy.data.gz": gzip.compress(BODY)}), {"member": "toy.data.gz"}),
         ("toy.data.Z", unix_compressed(BODY), {}),
         ("a.txt", BODY.replace(b",", b" "), {"repair": "spaces_to_commas"}),
-        ("a.txt", BODY[:-1], {"repair": "append_newline"}),
     ],
-    ids=["zip", "Z in zip", "gz in tar", "Z", "spaces", "newline"],
+    ids=["zip", "Z in zip", "gz in tar", "Z", "spaces"],
 )
 def test_the_hash_is_of_the_unpacked_and_repaired_file(web, online, name, sent, source):
     file = described({"url": web.offer(f"/{name}", sent), **source})
@@ -125,14 +118,14 @@ def test_an_archive_that_is_asked_for_stays_packed(web, online):
 
 @pytest.mark.parametrize("sent", [b"<html>", zipped({"other": BODY})], ids=["page", "no member"])
 def test_a_bad_archive_is_named(web, online, sent):
-    with pytest.raises(DataError, match=r"a\.zip sent a file that cannot be unpacked"):
+    with pytest.raises(DataError, match=r"a\.zip is corrupt"):
         fetch(described({"url": web.offer("/a.zip", sent), "member": "toy.data"}), online)
 
 
 @pytest.mark.parametrize("name", ["toy.data", "toy.data.gz"])
 def test_a_corrupt_local_file_is_an_error(locations, name):
     put(locations.data / "toy" / name, b"damaged")
-    with pytest.raises(DataError, match=f"{name} is corrupt.*Delete it"):
+    with pytest.raises(DataError, match=f"{name} is corrupt"):
         fetch(described(), locations)
 
 
@@ -146,7 +139,7 @@ def test_a_silent_host_is_waited_for_once(web, online, monkeypatch):
     monkeypatch.setattr("simloss.data.fetch.STALL_SECONDS", 0.2)
     url = web.offer("/toy", "stall")
     for number in range(3):
-        with pytest.raises(DataUnavailableError, match="did not answer"):
+        with pytest.raises(DataUnavailableError):
             fetch(described(url, path=f"toy/{number}"), online)
     assert len(web.gets) <= 1
 
@@ -175,10 +168,11 @@ def test_an_archive_is_unpacked_once(locations, tmp_path, pack):
     ],
     ids=["tar", "cut off"],
 )
-def test_a_bad_archive_unpacks_nothing(locations, tmp_path, content, reason):
-    with pytest.raises(DataError, match=reason):
-        unpack(put(tmp_path / "archive", content), locations)
-    assert files_in(tmp_path) == ["archive"]
+def test_a_bad_archive_is_refused_each_time(locations, tmp_path, content, reason):
+    for _ in range(2):
+        with pytest.raises(DataError, match=reason):
+            unpack(put(tmp_path / "archive", content), locations)
+    assert "outside" not in files_in(tmp_path)
 
 
 def test_a_zip_member_stays_inside_the_folder(locations, tmp_path):

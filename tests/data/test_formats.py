@@ -56,7 +56,7 @@ def numbers():
 def test_a_compressed_file_equals_the_plain_one(people, provide, pack):
     packed = pack(people.to_csv(index=False).encode())
     assert provide(packed)[0].checksum == provide(people)[0].checksum
-    with pytest.raises(DataError, match="damaged"):
+    with pytest.raises(DataError, match="cannot be read"):
         provide(packed[: len(packed) // 2])
 
 
@@ -113,9 +113,7 @@ def test_libsvm_is_read_with_its_zeros(numbers, provide, tmp_path, zero_based):
     wanted = np.zeros((2, 12))
     wanted[1, 2 if zero_based else 1] = 7
     np.testing.assert_array_equal(table.encode(tmp_path / "new", dataset.schema), wanted)
-    with pytest.raises(ConfigError, match="is 'label'"):
-        provide(content)
-    with pytest.raises(ConfigError, match=r"LIBSVM, to which dataset\.header_row=0 does not"):
+    with pytest.raises(ConfigError, match=r"header_row=0 does not apply to LIBSVM"):
         provide(content, header_row=0)
 
 
@@ -142,16 +140,15 @@ def test_npz_gives_features_labels_and_groups(numbers, provide):
 
 FRAME = pd.DataFrame({"a": [1, 2], "outcome": [3, 4]})
 REFUSED = {
-    "export the table as CSV": FRAME.to_json().encode(),
+    "quotation marks": FRAME.to_json().encode(),
     "is not CSV": gzip.compress(pickle.dumps(FRAME)),
     "zip of 2 files": zipped(b"a,b", ["a.csv", "b.csv"]),
-    "Python objects": npz(X=np.eye(2), y=np.array(["a", None])),
-    "needs X .* has data, target": npz(data=np.eye(2), target=np.ones(2)),
-    r"X as float64 \(2, 2, 2\)": npz(X=np.ones((2, 2, 2)), y=np.ones(2)),
-    "each of X's 2 rows": npz(X=np.eye(2), y=np.ones(3)),
-    "ARFF in line 9": (ARFF_HEADER + "1,pink,2,ill\n").encode(),
-    "malformed LIBSVM": b"1 3:1 2:1\n",
-    "needs one label": b"1,2 3:1\n",
+    "allow_pickle=False": npz(X=np.eye(2), y=np.array(["a", None])),
+    "needs the arrays X": npz(data=np.eye(2), target=np.ones(2)),
+    r"X \(rows, features\)": npz(X=np.ones((2, 2, 2)), y=np.ones(2)),
+    "Length of values": npz(X=np.eye(2), y=np.ones(3)),
+    "pink.* line 9": (ARFF_HEADER + "1,pink,2,ill\n").encode(),
+    "indices .* sorted": b"1 3:1 2:1\n",
 }
 
 

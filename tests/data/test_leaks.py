@@ -10,7 +10,7 @@ from simloss.errors import DataError
 from simloss.protocols.schemes import make_splits
 
 
-def noise(rows, columns=20, seed=0):
+def noise(rows, columns=4, seed=0):
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(random.normal(size=(rows, columns)).round(3)).add_prefix("f")
     return frame.assign(outcome=random.choice(["a", "b"], rows))
@@ -30,7 +30,7 @@ def assert_no_copy_crosses(dataset, protocol):
     return splits
 
 
-@pytest.mark.parametrize("columns", [2, 20])
+@pytest.mark.parametrize("columns", [2, 6])
 @pytest.mark.parametrize("overrides", [[], ["model=svc", "loss=standard"]])
 def test_an_oversampled_class_cannot_be_memorised(provide, make_spec, columns, overrides):
     rare = noise(3, columns, seed=1).assign(outcome="b")
@@ -67,7 +67,7 @@ def test_rows_that_repeat_by_nature_are_left_alone(provide, kind):
     features = {
         "words": words,
         "one-hot": pd.get_dummies(words) * 1,
-        "sparse": (random.random((500, 60)) < 0.02) * 1,
+        "sparse": (random.random((500, 30)) < 0.04) * 1,
         "correlated": (random.normal(size=(500, 1)) + random.normal(0, 0.4, (500, 8)) > 0) * 1,
         "rounded": random.normal(0, 10, (500, 2)).round(),
     }[kind]
@@ -110,7 +110,7 @@ def test_a_column_that_gives_the_target_away_is_refused_unless_kept(provide, lea
     dropped = provide(leaky, drop="code")[0]
     assert dropped.checksum == provide(plain)[0].checksum and not dropped.note
     source, dataset = provide(leaky, keep="code")
-    assert "'code'" in source.note and dataset.inputs.shape == (200, 21)
+    assert "'code'" in source.note and dataset.inputs.shape == (200, 5)
 
 
 def test_a_kept_leak_is_logged_in_python(caplog):

@@ -4,7 +4,7 @@ import pytest
 
 from simloss.data import limits
 from simloss.data.reading import read_table, read_text_table
-from simloss.errors import ConfigError, DataError
+from simloss.errors import ConfigError, DataError, SimlossError
 
 CLEAN = "size,weight,kind\n1.5,1200.25,café\n-2.25,,tea\n3,40,tea\n"
 EUROPEAN = "size;weight;kind\n1,5;1.200,25;café\n-2,25;;tea\n3;40;tea\n"
@@ -69,7 +69,7 @@ def test_a_workbook_is_searched_for_its_table(tmp_path):
         pd.DataFrame({"Read me": ["Nothing here"]}).to_excel(book, sheet_name="Notes", index=False)
         WANTED.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
         WANTED.add_prefix("old ").to_excel(book, sheet_name="Old", index=False)
-    with pytest.raises(DataError, match=r"sheets Data, Old.*--sheet=NAME"):
+    with pytest.raises(DataError, match=r"Data, Old.*--sheet=NAME"):
         read_table(path, prefix="--")
     assert_wanted(read_table(path, sheet="data"))
     assert_wanted(read_table(path, expect=["Kind"]))
@@ -97,15 +97,15 @@ def test_another_encoding_can_be_named(read):
     words = ["здоровый человек", "больной пациент", "повторное обследование"]
     content = "номер,состояние\n" + "".join(f"{n},{word}\n" for n, word in enumerate(words))
     assert read(content.encode("cp1251"), encoding="cp1251")["состояние"].tolist() == words
-    with pytest.raises(DataError, match="another encoding"):
+    with pytest.raises(DataError, match="can't decode"):
         read(content.encode("cp1251"), encoding="utf-8")
 
 
 @pytest.mark.parametrize(
     ("content", "message", "options", "first"),
     [
-        ("a;b\n1,234;x\n5,678;y\n", "1.234.*decimal=comma", {"decimal": "comma"}, 1.234),
-        ("a;b\n1.234;x\n5.678;y\n", "1234.*decimal=point", {"decimal": "comma"}, 1234),
+        ("a;b\n1,234;x\n5,678;y\n", "'1,234' in row 2.*decimal=comma", {"decimal": "comma"}, 1.234),
+        ("a;b\n1.234;x\n5.678;y\n", "'1.234' in row 2.*decimal=point", {"decimal": "comma"}, 1234),
         ("1,2\n3,4\n", "no header.*header_row=N", {"header_row": 0}, 1),
         ("a,b\n1,x\nsoon,y\n3,z\n", "'soon' in row 3.*missing=", {"missing": ["soon"]}, 1),
         (
@@ -145,12 +145,12 @@ def test_levels_that_mix_numbers_and_words_are_text(read):
         ("a,b\n5k,x\n7k,x\n800,y\n", "'800' in row 4"),
         ("a,b\n2024-01-05,x\n2024-01-06,x\nsoon,y\n", "'soon' in row 4"),
         ("a,b\n13/01/2024,x\n14/01/2024,x\n01/15/2024,y\n", "'01/15/2024' in row 4"),
-        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "row 3 has 2 fields"),
-        ("a,b\n1,x\n2,y,z\n3,x\n", "row 3 has 3 fields"),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "Row 3 does not have 3"),
+        ("a,b\n1,x\n2,y,z\n3,x\n", "Row 3 does not have 2"),
         ('a,b\n1,x\n2,"y\n3,z\n', "quotation marks in row 3"),
         ("a;b\n1.5;x\n2,5;y\n3.5;z\n", "'2,5' in row 3"),
         (bytes(range(256)), "not CSV"),
-        (b"PK\x03\x04 damaged", "workbook"),
+        (b"PK\x03\x04 damaged", "cannot be read"),
         (WANTED.to_parquet()[:-9], "Parquet"),
     ],
 )
@@ -161,7 +161,7 @@ def test_a_broken_file_is_explained(read, content, message):
 
 @pytest.mark.parametrize("option", ["separator", "decimal", "encoding", "header_row", "day_first"])
 def test_a_bad_option_is_named(read, option):
-    with pytest.raises(ConfigError, match=f"{option} must be"):
+    with pytest.raises(SimlossError, match=option):
         read(CLEAN, **{option: "nonsense"})
 
 
@@ -175,7 +175,7 @@ def test_a_large_file_is_refused_unread(tmp_path):
 def test_too_many_cells_are_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 8)
     for content in (CLEAN, WANTED.to_parquet()):
-        with pytest.raises(DataError, match="limit is 8"):
+        with pytest.raises(DataError, match="limit of 8"):
             read(content)
 
 

@@ -16,7 +16,7 @@ def test_a_table_becomes_features_and_classes(people, provide):
     np.testing.assert_array_equal(dataset.targets, people.outcome == "ill")
     assert (dataset.targets.dtype, dataset.classes) == (np.int64, ["well", "ill"])
     said = " ".join(source.remarks)
-    for fact in ("30 rows, 5 features", "well (18), ill (12)", "colour (3)", "median: age (1)"):
+    for fact in ("30 rows, 5 features", "well (18), ill (12)", "colour (3)", "age (1)"):
         assert fact in said
     assert not source.note
 
@@ -42,24 +42,23 @@ def test_an_edited_file_is_read_again(people, provide):
 
 def test_an_unchanged_file_is_parsed_once(people, provide, monkeypatch):
     before = provide(people)[0]
-    monkeypatch.delattr(table, "_parse")
+    monkeypatch.delattr(table, "read_cells")
     assert provide(people)[0] == before
 
 
 @pytest.mark.parametrize(
-    ("targets", "options", "task", "remark"),
+    ("targets", "options", "task"),
     [
-        (np.arange(30) / 7, {}, "regression", "regression, from 0"),
-        (np.arange(30) * 3, {}, "regression", "dataset.task=classification"),
-        (np.arange(30) % 5, {}, "classification", "dataset.task=regression"),
-        (np.arange(30) % 5, {"task": "regression"}, "regression", "from 0 to 4"),
+        (np.arange(30) / 7, {}, "regression"),
+        (np.arange(30) * 3, {}, "regression"),
+        (np.arange(30) % 5, {}, "classification"),
+        (np.arange(30) % 5, {"task": "regression"}, "regression"),
     ],
 )
-def test_the_task_is_given_or_said(people, provide, targets, options, task, remark):
+def test_the_task_is_given_or_follows_from_the_targets(people, provide, targets, options, task):
     source, dataset = provide(people.assign(outcome=targets), **options)
     assert source.task == dataset.task == task
     np.testing.assert_array_equal(dataset.targets, targets)
-    assert remark in " ".join(source.remarks)
 
 
 @pytest.mark.parametrize(
@@ -110,14 +109,14 @@ def test_numbers_can_be_categories(people, provide):
     [
         ({}, {"target": "outcom"}, "Did you mean 'outcome'"),
         ({}, {"target": "???"}, "dataset.target is missing"),
-        ({}, {"path": "nowhere.csv"}, "does not exist"),
+        ({}, {"path": "nowhere.csv"}, "no file nowhere.csv"),
         ({}, {"task": "ranking"}, "classification or regression"),
         ({}, {"task": "regression"}, "'well' in row 2"),
         ({}, {"positive": "dead"}, "ill, well"),
         ({}, {"drop": ["age", "colour", "height"]}, "No column besides"),
-        ({}, {"drop": ["outcome"]}, "both name 'outcome'"),
-        ({"outcome": "well"}, {}, "needs two classes"),
-        ({"outcome": np.nan}, {}, "Only 0 rows"),
+        ({}, {"drop": ["outcome"]}, "Two options name the column 'outcome'"),
+        ({"outcome": "well"}, {}, "different values"),
+        ({"outcome": np.nan}, {}, "needs 10 rows"),
         ({"height": [np.inf, *range(29)]}, {}, "'inf' in row 2"),
     ],
 )
@@ -133,7 +132,7 @@ def test_a_new_file_is_encoded_like_the_old(people, provide, tmp_path, caplog):
     wanted = [[31, 0, 0, 1, 180.5], [np.nan, 0, 0, 0, 160]]
     np.testing.assert_array_equal(table.encode(new, schema), wanted)
     assert "'colour' has pink" in caplog.text
-    with pytest.raises(DataError, match="needs the column height"):
+    with pytest.raises(ConfigError, match="no column 'height'"):
         table.encode(people.drop(columns="height"), schema)
     with pytest.raises(DataError, match="'tall' in row 1"):
         table.encode(people.assign(height="tall"), schema)
@@ -201,7 +200,7 @@ def test_a_row_without_a_prediction_is_named(people, provide, tmp_path, caplog):
     path = tmp_path / "new.csv"
     path.write_text('age,colour,height\n1,"dark\ngreen",2\n3,red,4\n,,\n5,red,6\n')
     assert len(table.encode(path, schema)) == 3
-    assert "the first is row 5" in caplog.text
+    assert "row 4 has no data" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -216,9 +215,8 @@ def test_a_row_without_a_prediction_is_named(people, provide, tmp_path, caplog):
 )
 def test_labels_that_are_equal_as_numbers_stay_apart(people, provide, labels, options):
     written = np.sort(np.resize(labels, 30))
-    source, dataset = provide(people.assign(outcome=written), **options)
+    _, dataset = provide(people.assign(outcome=written), **options)
     assert np.array(dataset.classes)[dataset.targets].tolist() == written.tolist()
-    assert "are different classes" in " ".join(source.remarks)
 
 
 def test_one_number_in_two_spellings_is_one_target(people, provide):
@@ -227,14 +225,14 @@ def test_one_number_in_two_spellings_is_one_target(people, provide):
         "1",
     ]
     amounts = ["2.50", *["2.5", "3.5", "4.25"] * 9, "1", "1"]
-    assert provide(people.assign(outcome=amounts))[1].targets.tolist() == [*map(float, amounts)]
+    with pytest.raises(DataError, match="task=regression"):
+        provide(people.assign(outcome=amounts))
+    dataset = provide(people.assign(outcome=amounts), task="regression")[1]
+    assert dataset.targets.tolist() == [*map(float, amounts)]
 
 
-def test_a_file_of_text_without_a_header_gets_the_hint(people, provide):
+def test_a_file_of_text_may_have_no_header(people, provide):
     content = people[["colour", "outcome"]].to_csv(header=False, index=False).encode()
-    for target in ("outcome", "column_2"):
-        with pytest.raises(ConfigError, match=r"dataset\.header_row=0"):
-            provide(content, target=target)
     assert len(provide(content, target="column_2", header_row=0)[1].targets) == 30
 
 

@@ -67,14 +67,14 @@ def test_equal_texts_are_copies(people, extractor):
 def test_pickles_and_a_models_own_code_are_refused(people, provide, extractor, file, content):
     (extractor / file).parent.mkdir(exist_ok=True)
     (extractor / file).write_text(content)
-    with pytest.raises(ConfigError, match="runs neither"):
+    with pytest.raises(DataError, match="no code of its own"):
         provide(people.assign(note=NOTES), text="note", extractor=str(extractor))
 
 
 @pytest.mark.parametrize("file", FILES)
 def test_a_part_of_a_model_is_refused(extractor, locations, file):
     (extractor / file).unlink()
-    with pytest.raises(DataUnavailableError, match="lacks"):
+    with pytest.raises(DataError, match="must be a sentence-transformers model"):
         text.describe("note", extractor, locations)
 
 

@@ -108,7 +108,7 @@ def test_a_class_map_moves_its_share_of_each_mapped_class_once(conditioned, make
 @pytest.mark.parametrize("name", ["clean", "human40"])
 def test_other_labels_train_and_choose_and_the_true_ones_test(conditioned, make_spec, name):
     dataset, other = table(100, 100), np.zeros(200, np.int64)
-    carried = {"noisy_targets": other} if name == "clean" else {"label_sets": {"worst": other}}
+    carried = {"noisy_targets": other} if name == "clean" else {"label_sets": {"worst": other.copy}}
     dataset, condition = replace(dataset, **carried), make_spec(f"condition={name}").condition
     _, split = conditioned(condition, dataset)
     assert not split.targets[[*split.train, *split.validation]].any()

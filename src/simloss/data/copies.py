@@ -24,9 +24,8 @@ def separate_copies(dataset: Dataset, fingerprints: np.ndarray) -> tuple[Dataset
     note += "copies stay on one side of every split."
     if dataset.parts:
         parts = _without_held_out_copies(dataset.parts, originals)
-        for part, rows in dataset.parts.items():
-            if lost := len(rows) - len(parts[part]):
-                note += f" Left out of the {part} part as copies of held-out samples: {lost:,}."
+        lost = len(kinds) - sum(map(len, parts.values()))
+        note += f" Left out as copies of held-out samples: {lost:,}."
         dataset = replace(dataset, parts=parts)
     if dataset.times is not None:
         earliest = np.full(len(first), np.inf)
@@ -35,11 +34,8 @@ def separate_copies(dataset: Dataset, fingerprints: np.ndarray) -> tuple[Dataset
     if dataset.groups is not None:
         return replace(dataset, groups=_joined(dataset.groups, originals)), note
     for label, name in enumerate(dataset.classes if not dataset.parts else []):
-        if (count := len(np.unique(kinds[dataset.targets == label]))) < _FEWEST_DISTINCT:
-            raise DataError(
-                f"Apart from copies, the class '{name}' has {counted(count, 'sample')}, and "
-                "training, validation and test need one each. Add samples, or remove the class."
-            )
+        if len(np.unique(kinds[dataset.targets == label])) < _FEWEST_DISTINCT:
+            raise DataError(f"The class '{name}' needs {_FEWEST_DISTINCT} samples besides copies.")
     return replace(dataset, originals=originals), note
 
 
@@ -49,8 +45,6 @@ def _without_held_out_copies(
     kept, taken = dict(parts), originals[parts["test"]]
     for part in [name for name in ("validation", "train") if name in parts]:
         kept[part] = parts[part][~np.isin(originals[parts[part]], taken)]
-        if not len(kept[part]):
-            raise DataError(f"The {part} part holds only copies of held-out samples. Add others.")
         taken = np.union1d(taken, originals[kept[part]])
     return kept
 

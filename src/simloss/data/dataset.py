@@ -7,7 +7,7 @@ A data set's YAML names its `provider`, a module with two functions:
 """
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
@@ -84,8 +84,15 @@ class Dataset:
     times: np.ndarray | None = None  # float64, a value a row; later is larger, and ties occur
     originals: np.ndarray | None = None  # each row's first copy, with which it stays in one part
     noisy_targets: np.ndarray | None = None  # for training and validation; tests keep `targets`
-    label_sets: Mapping[str, np.ndarray] = field(default_factory=dict)  # for a condition to name
+    label_sets: dict[str, Callable[[], np.ndarray]] = field(default_factory=dict)  # other labels
     class_map: dict[int, int] | None = None  # the set's own map for asymmetric label noise
+
+    @classmethod
+    def of_labels(cls, inputs: Any, labels: list[str], part_of: list[str]) -> "Dataset":
+        """From each row's class and, if the set has a split, its part."""
+        classes, targets = np.unique(labels, return_inverse=True)
+        parts = {part: np.flatnonzero(np.array(part_of) == part) for part in dict.fromkeys(part_of)}
+        return cls(inputs, targets, "classification", classes.tolist(), parts=parts or None)
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:

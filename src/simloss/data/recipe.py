@@ -9,9 +9,7 @@ from pydantic import Field
 from simloss.config.spec import Task
 from simloss.data.dataset import Column, Dataset
 from simloss.data.settings import Settings, Word
-from simloss.errors import ConfigError, DataError, suggest
-
-_GAPS = ["?", ""]
+from simloss.errors import DataError, suggest
 
 
 class Recipe(Settings):
@@ -40,12 +38,54 @@ class Recipe(Settings):
 
     def apply(self, content: bytes) -> Dataset:
         """The data set that a file's bytes give."""
-        columns = self._columns(content)
-        target = self.target or list(columns)[-1]
-        for name in [target, *self.drop, *self.categories]:
-            if name not in columns:
-                raise ConfigError(f"The file has no column '{name}'. {suggest(name, columns)}")
-        targets = self._targets(columns[target], target)
+        try:
+            columns = self._columns(content)
+            target = self.target or list(columns)[-1]
+            for name in {target, *self.drop, *self.categories} - set(columns):
+                raise ValueError(f"it has no column '{name}'. {suggest(name, columns)}")
+            table, described = self._table(columns, target)
+        except (ValueError, IndexError) as error:
+            raise DataError(f"dataset.recipe does not fit the file: {error}") from error
+        if self.distinct:
+            first = np.unique(np.nan_to_num(table, nan=np.inf), axis=0, return_index=True)[1]
+            table = table[np.sort(first)]
+        if self.shuffle is not None:
+            # RandomState's stream is frozen, so every NumPy version gives the same order.
+            table = table[np.random.RandomState(self.shuffle).permutation(len(table))]
+        return Dataset(
+            inputs=np.ascontiguousarray(table[: self.cut, :-1]),
+            targets=table[: self.cut, -1].astype(np.int64 if self.classes else np.float64),
+            task=self.task,
+            classes=[name for entry in self.classes for name in entry],
+            schema={"target": target, "columns": described},
+        )
+
+    def _columns(self, content: bytes) -> dict[str, np.ndarray]:
+        from simloss.data.reading.formats import decode, split_rows, workbook  # these need pandas
+
+        if self.sheet:
+            (sheet,) = workbook(content, self.sheet).values()
+            rows = sheet.to_numpy().tolist()
+        else:
+            text = re.sub(r"(?m)^@.*", "", decode(content))  # without KEEL's preamble
+            rows = [row for _, row in split_rows(text, self.separator) if any(row)]
+        cells = np.array(rows[self.skip_rows :], str)
+        if self.positions:
+            cells = cells[:, np.subtract(self.positions, 1)]
+        header = cells[0].tolist() if self.header else [""] * cells.shape[1]
+        names = [name or f"column_{n}" for n, name in enumerate(header, 1)]
+        cells = cells[int(self.header) :]
+        if self.one_hot:
+            labels = cells[:, -self.one_hot :].astype(float).argmax(axis=1)
+            cells = np.column_stack([cells[:, : -self.one_hot], labels.astype(str)])
+            names = [*names[: -self.one_hot], "class"]
+        return dict(zip(self.columns or names, cells.T, strict=True))
+
+    def _table(
+        self, columns: dict[str, np.ndarray], target: str
+    ) -> tuple[np.ndarray, list[Column]]:
+        """The features and, last, the target of the rows that have one."""
+        targets = self._classes(columns[target]) if self.classes else _numbers(columns[target])
         known = ~np.isnan(targets)
         features = []
         described: list[Column] = []
@@ -55,67 +95,19 @@ class Recipe(Settings):
                 features.append(codes)
                 described.append({"name": name, "kind": "codes", "categories": levels.tolist()})
             elif name != target and name not in self.drop:
-                features.append(_numbers(cells[known], name))
+                features.append(_numbers(cells[known]))
                 described.append({"name": name, "kind": "number"})
-        table = self._arranged(np.column_stack([*features, targets[known]]))
-        return Dataset(
-            inputs=np.ascontiguousarray(table[:, :-1]),
-            targets=table[:, -1].astype(np.int64 if self.classes else np.float64),
-            task=self.task,
-            classes=[name for entry in self.classes for name in entry],
-            schema={"target": target, "columns": described},
-        )
+        return np.column_stack([*features, targets[known]]), described
 
-    def _columns(self, content: bytes) -> dict[str, np.ndarray]:
-        # The reader of users' tables, imported late since it needs pandas.
-        from simloss.data.reading.files import decode, split_rows
-        from simloss.data.reading.formats import workbook
-
-        if self.sheet:
-            (sheet,) = workbook(content, "The file", self.sheet).values()
-            rows = sheet.to_numpy().tolist()
-        else:
-            # Lines that start with @ are the preamble of KEEL's format.
-            text = re.sub(r"(?m)^@.*", "", decode(content))
-            rows = [row for _, row in split_rows(text, self.separator, "The file") if any(row)]
-        table = rows[self.skip_rows :]
-        if len({len(row) for row in table}) != 1:
-            raise DataError("The file's rows differ in length: check the recipe's separator.")
-        cells = np.array(table, str)
-        if self.positions:
-            cells = cells[:, np.subtract(self.positions, 1)]
-        header = cells[0].tolist() if self.header else [""] * cells.shape[1]
-        names = self.columns or [name or f"column_{n}" for n, name in enumerate(header, 1)]
-        cells = cells[int(self.header) :]
-        if self.one_hot:
-            labels = cells[:, -self.one_hot :].astype(float).argmax(axis=1)
-            cells = np.column_stack([cells[:, : -self.one_hot], labels.astype(str)])
-            names = self.columns or [*names[: -self.one_hot], "class"]
-        if len(names) != cells.shape[1]:
-            raise DataError(f"The recipe names {len(names)} columns of {cells.shape[1]}.")
-        return dict(zip(names, cells.T, strict=True))
-
-    def _targets(self, cells: np.ndarray, name: str) -> np.ndarray:
-        """Values or class numbers, with NaN for the rows to leave out."""
-        if not self.classes:
-            return _numbers(cells, name)
+    def _classes(self, cells: np.ndarray) -> np.ndarray:
+        """Class numbers, with NaN for the rows to leave out."""
         numbers = {
             _label(label): number
             for number, entry in enumerate(self.classes)
             for labels in entry.values()
             for label in labels
         }
-        labels, rows = np.unique(cells, return_inverse=True)
-        return np.array([numbers.get(_label(label), np.nan) for label in labels], float)[rows]
-
-    def _arranged(self, table: np.ndarray) -> np.ndarray:
-        if self.distinct:
-            first = np.unique(np.nan_to_num(table, nan=np.inf), axis=0, return_index=True)[1]
-            table = table[np.sort(first)]
-        if self.shuffle is not None:
-            # RandomState's stream is frozen, so every NumPy version gives the same order.
-            table = table[np.random.RandomState(self.shuffle).permutation(len(table))]
-        return table[: self.cut]
+        return np.array([numbers.get(_label(cell), np.nan) for cell in cells], float)
 
 
 def _label(label: Any) -> float | str:
@@ -126,10 +118,5 @@ def _label(label: Any) -> float | str:
         return str(label)
 
 
-def _numbers(cells: np.ndarray, name: str) -> np.ndarray:
-    try:
-        return np.where(np.isin(cells, _GAPS), "nan", cells).astype(np.float64)
-    except ValueError as error:
-        raise DataError(
-            f"Column '{name}' holds text: list it under the recipe's categories or drop."
-        ) from error
+def _numbers(cells: np.ndarray) -> np.ndarray:
+    return np.where(np.isin(cells, ["?", ""]), "nan", cells).astype(np.float64)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from simloss.config.validation import parsed
 from simloss.data.words import tidy
@@ -46,13 +46,8 @@ class OpenSettings(Settings):
 
 
 class WithoutSplitColumns(OpenSettings):
-    """Of a provider that would otherwise ignore dataset.group, dataset.time or dataset.split."""
+    """Refuses dataset.group, time and split, which only dataset=table and dataset=uci obey."""
 
     group: None = None
     time: None = None
     split: None = None
-
-    @field_validator("group", "time", "split", mode="before")
-    @classmethod
-    def _refuse(cls, column: object) -> None:
-        raise ValueError("works only with dataset=table and dataset=uci")

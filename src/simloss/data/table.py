@@ -1,60 +1,48 @@
-"""The provider of a user's table. pandas is imported only when a file has to be parsed."""
+"""The provider of a user's table, and the same for a data frame and for new rows."""
 
 import hashlib
 import json
 import logging
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from simloss.config.spec import Task
+from simloss.data import schema as schemas
 from simloss.data import text
-from simloss.data.cache import Arrays, cached, checksum, checksums, digest
+from simloss.data.cache import Entry, cached, checksums, digest
 from simloss.data.dataset import Config, Dataset, Schema, Source, View
-from simloss.data.limits import check_file
-from simloss.data.settings import OpenSettings, UserPath, Word
+from simloss.data.own_table import to_dataset
+from simloss.data.reading import check_file, read_cells
+from simloss.data.reading.options import ReadOptions, TableOptions
+from simloss.data.reading.values import parse_columns
 from simloss.data.words import find_column, key
 from simloss.errors import DataError
 from simloss.locations import Locations
+from simloss.text import listing
 
-_OPTIONAL = ("groups", "times", "originals", "noisy_targets")
-
-
-class _Required(OpenSettings):
-    path: UserPath
-    target: Word
+_log = logging.getLogger(__name__)
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:
-    stored = _parsed(config, locations)
-    about, (rows, features) = json.loads(stored["about"].item()), stored["inputs"].shape
-    source = Source(about["checksum"], about["task"], note=about["note"], rows=rows)
-    source = replace(source, remarks=tuple(about["remarks"]), fixed_parts=bool(about["parts"]))
-    if not about["text"]:
+    options, stored = _parsed(config, locations)
+    rows, features = stored["inputs"].shape
+    source = Source(stored["checksum"], stored["task"], note=stored["note"], rows=rows)
+    source = replace(source, remarks=tuple(stored["remarks"]), fixed_parts=stored["fixed_parts"])
+    if not options.text:
         return replace(source, features=features)
-    column = text.describe(about["text"], config.get("extractor"), locations)
+    column = text.describe(options.text, options.extractor, locations)
     return replace(source, checksum=digest([source.checksum, column["checksum"]]))
 
 
 def load(config: Config, view: View, locations: Locations) -> Dataset:
-    stored = _parsed(config, locations)
-    about = json.loads(stored["about"].item())
-    dataset = Dataset(
-        stored["inputs"],
-        stored["targets"],
-        about["task"],
-        about["classes"],
-        parts={part: stored[part] for part in about["parts"]} or None,
-        fixed_parts=bool(about["parts"]),
-        schema=about["schema"],
-        **{name: stored[name] for name in _OPTIONAL if name in stored},
-    )
-    if not about["text"]:
-        return dataset
-    texts = json.loads(stored["texts"].tobytes())
-    return text.with_embeddings(dataset, texts, about["text"], config.get("extractor"), locations)
+    options, stored = _parsed(config, locations)
+    stored["parts"] = {part: stored[part] for part in stored["parts"]} or None
+    dataset = Dataset(**{field.name: stored[field.name] for field in fields(Dataset)})
+    return _with_texts(dataset, stored["texts"], options, locations)
 
 
 def from_frame(features: Any, targets: Any, task: Task | None = None, **options: Any) -> Dataset:
@@ -62,38 +50,25 @@ def from_frame(features: Any, targets: Any, task: Task | None = None, **options:
 
     `options` are those of dataset=table, such as `drop`, `positive` and `group`.
     """
-    import pandas as pd
-
-    from simloss.data.own_table import TableOptions, to_dataset
-    from simloss.data.schema import as_frame
-
-    frame = as_frame(features)
+    frame = schemas.as_frame(features)
     if np.shape(targets) not in ((len(frame),), (len(frame), 1)):
-        raise DataError(
-            f"{len(frame)} rows need targets of shape ({len(frame)},), not {np.shape(targets)}."
-        )
+        raise DataError(f"The targets need the shape ({len(frame)},), not {np.shape(targets)}.")
     if isinstance(features, pd.DataFrame) and isinstance(targets, pd.Series | pd.DataFrame):
         ours, theirs = features.index, targets.index
         if not ours.equals(theirs) and ours.is_unique and set(ours) == set(theirs):
-            raise DataError(
-                "The targets have the features' index in another order. Pass "
-                "targets.loc[features.index] to pair them by index, or an array to go by position."
-            )
+            raise DataError("The targets are in another order. Pass targets.loc[features.index].")
     target = "target"
     while target in frame:
         target += "_"
-    values = pd.DataFrame(targets).iloc[:, 0].set_axis(frame.index)
-    categories = [str(name) for name in frame.select_dtypes("category")]
-    config = {"categorical": categories, **options, "target": target, "task": task}
-    settings = TableOptions.of(config)
-    table = to_dataset(frame.assign(**{target: values}), settings)
-    for remark in table.remarks:
-        level = logging.WARNING if remark in table.note else logging.INFO
-        logging.getLogger(__name__).log(level, remark)
-    if settings.text is None:
-        return table.dataset
-    column, locations = find_column(settings.text, frame), Locations.from_environment()
-    return text.with_embeddings(table.dataset, table.texts, column, settings.extractor, locations)
+    categories = list(frame.select_dtypes("category"))
+    settings = TableOptions.of(
+        {"categorical": categories, **options, "target": target, "task": task}
+    )
+    frame[target] = pd.DataFrame(targets).iloc[:, 0].set_axis(frame.index)
+    dataset, texts, remarks, note = to_dataset(frame, settings)
+    for remark in remarks:
+        _log.log(logging.WARNING if remark in note else logging.INFO, remark)
+    return _with_texts(dataset, texts, settings, Locations.from_environment())
 
 
 def encode(data: Any, schema: Schema, **options: Any) -> np.ndarray:
@@ -101,12 +76,23 @@ def encode(data: Any, schema: Schema, **options: Any) -> np.ndarray:
 
     `options` are the fields of ReadOptions.
     """
-    from simloss.data.reading import ReadOptions
-    from simloss.data.schema import encode_new
-
-    features, texts = encode_new(data, schema, ReadOptions.of(options))
+    frame = _new_rows(data, schema, ReadOptions.of(options))
+    for column in schema["columns"]:
+        name, unit = column["name"], frame.attrs["units"].get(column["name"], "")
+        cells = frame[name].dropna()
+        if "categories" in column:
+            places = schemas.codes(cells, column["categories"], schema.get("match_case", False))
+            if unseen := listing(cells[places < 0].unique()):
+                _log.warning(f"Warning: column '{name}' has {unseen}, new and so read as a gap.")
+        elif len(cells) and cells.dtype.kind == "f" and column.get("unit", unit) != unit:
+            raise DataError(
+                f"Column '{name}' has {unit or 'no unit'} in its cells, and in training it had "
+                f"{column['unit'] or 'no unit'}. Convert the numbers, and write them that way."
+            )
+    features = schemas.features(frame, schema)
     if "text" not in schema:
         return features
+    texts = frame[schema["text"]["name"]].fillna("").tolist()
     return np.hstack([features, text.embed(texts, schema["text"], Locations.from_environment())])
 
 
@@ -118,38 +104,61 @@ def content_checksum(dataset: Dataset) -> str:
     hasher = hashlib.sha256(json.dumps([dataset.task, dataset.inputs.shape, labels]).encode())
     hasher.update(np.nan_to_num(dataset.inputs, nan=np.inf).tobytes())
     hasher.update(dataset.targets.tobytes())
-    for name, values in _further_arrays(dataset).items():
-        hasher.update(name.encode() + values.tobytes())
+    further = {n: getattr(dataset, n) for n in ("groups", "times", "originals", "noisy_targets")}
+    for name, values in (further | (dataset.parts or {})).items():
+        if values is not None:
+            hasher.update(name.encode() + values.tobytes())
     return hasher.hexdigest()
 
 
-def _further_arrays(dataset: Dataset) -> Arrays:
-    arrays = {name: getattr(dataset, name) for name in _OPTIONAL} | (dataset.parts or {})
-    return {name: values for name, values in arrays.items() if values is not None}
-
-
-def _parsed(config: Config, locations: Locations) -> Arrays:
+def _parsed(config: Config, locations: Locations) -> tuple[TableOptions, Entry]:
     """The cached result of parsing this file, with these options, by this code."""
-    path = _Required.of({k: v for k, v in config.items() if v != "???"}, "dataset.").path
+    given = {k: v for k, v in config.items() if k in TableOptions.model_fields and v != "???"}
+    options, path = TableOptions.of(given, "dataset."), Path(str(config["path"])).expanduser()
+
+    def parse() -> Entry:
+        cells = read_cells(path, options, options.roles.values())
+        dataset, texts, remarks, note = to_dataset(cells, options)
+        content, parts = content_checksum(dataset), dataset.parts or {}
+        about = {"checksum": digest([content, texts]) if texts else content, "note": note}
+        return (
+            vars(dataset)
+            | parts
+            | about
+            | {"parts": list(parts), "texts": texts, "remarks": remarks}
+        )
+
     check_file(path)
-    here = Path(__file__).parent
-    code = sorted([*here.glob("*.py"), *here.glob("reading/*.py"), *here.glob("own_table/*.py")])
-    identity = [checksum(path, locations), config, checksums(code, locations)]
-    return cached(locations.data / "tables", identity, lambda: _parse(path, config))
+    code = sorted(Path(__file__).parent.rglob("*.py"))
+    identity = [checksums([path], locations), given, checksums(code, locations)]
+    return options, cached(locations.data / "tables", identity, parse)
 
 
-def _parse(path: Path, config: Config) -> Arrays:
-    from simloss.data.own_table import TableOptions, to_dataset
-    from simloss.data.reading.files import read_cells
+def _with_texts(
+    dataset: Dataset, texts: list[str], options: TableOptions, locations: Locations
+) -> Dataset:
+    if not options.text:
+        return dataset
+    column = text.describe(options.text, options.extractor, locations)
+    return text.with_embeddings(dataset, texts, column, locations)
 
-    given = {name: value for name, value in config.items() if name in TableOptions.model_fields}
-    options = TableOptions.of(given, "dataset.")
-    table = to_dataset(read_cells(path, options, options.roles.values()), options)
-    dataset, content = table.dataset, content_checksum(table.dataset)
-    about = {name: getattr(dataset, name) for name in ("task", "classes", "schema")}
-    about |= {"checksum": digest([content, table.texts]) if table.texts else content}
-    about |= {"remarks": table.remarks, "note": table.note, "text": options.text}
-    about |= {"parts": list(dataset.parts or {})}
-    arrays = {"inputs": dataset.inputs, "targets": dataset.targets, **_further_arrays(dataset)}
-    texts = np.frombuffer(json.dumps(table.texts).encode(), np.uint8)
-    return {**arrays, "texts": texts, "about": json.dumps(about)}
+
+def _new_rows(data: Any, schema: Schema, options: ReadOptions) -> pd.DataFrame:
+    """The columns that the schema needs, parsed and under its names."""
+    texts = [schema["text"]["name"]] if "text" in schema else []
+    needed = [*(column["name"] for column in schema["columns"]), *texts]
+    options = options.model_copy(update={"missing": [*options.missing, *schema.get("missing", [])]})
+    if isinstance(data, str | Path):
+        frame = read_cells(Path(data), options, needed, one_column=len(needed) == 1)
+        for note in frame.attrs.get("notes", []):
+            _log.warning(note)
+        if len(before := frame.index[:-1][np.diff(frame.index) > 1]):
+            _log.warning(f"Warning: row {before[0] + 1} has no data, so it gets no prediction.")
+    else:
+        frame = schemas.as_frame(data)
+    order = schema.get("order", needed)
+    if list(frame) == [f"column_{n}" for n in range(1, len(order) + 1)]:
+        frame = frame.set_axis(order, axis=1)
+    frame = frame.rename(columns={find_column(name, frame): name for name in needed})
+    numeric = {column["name"] for column in schema["columns"] if "categories" not in column}
+    return parse_columns(frame, options, [name for name in frame if name not in numeric], texts)

@@ -1,56 +1,70 @@
 """The provider of the built-in tables: one checked file, a recipe and the counts to expect."""
 
 import hashlib
+import importlib.util
 import json
-from dataclasses import dataclass
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
+from simloss.data import generated
 from simloss.data.dataset import Config, Dataset, Source, View
-from simloss.data.fetch import File, fetch
+from simloss.data.fetch import File, fetch, store
 from simloss.data.recipe import Recipe
-from simloss.data.settings import WithoutSplitColumns
-from simloss.data.stand_ins import Counts, StandIn
+from simloss.data.settings import OpenSettings, WithoutSplitColumns
 from simloss.errors import DataError, DataUnavailableError
-from simloss.files import atomic_write
 from simloss.locations import Locations
+
+_Counts = dict[str, int | list[int]]  # of rows, features and each class
+
+
+class _StandIn(OpenSettings):
+    generator: Literal["tic_tac_toe", "waveform", "ringnorm"] | None = None
+    packaged: str | None = None  # package/folder/file
+    file: File | None = None
+    note: str = "A copy whose bytes differ from the original's."
+    recipe: Config = Field(default={})  # the steps that differ from the original's
+    expect: _Counts | None = None
+
+    def content(self, locations: Locations) -> bytes:
+        """Nothing where the stand-in cannot be had either."""
+        if self.generator:
+            return getattr(generated, self.generator)()
+        with suppress(DataUnavailableError, FileNotFoundError):
+            if self.file:
+                return fetch(self.file, locations).read_bytes()
+            package, _, member = str(self.packaged).partition("/")
+            if found := importlib.util.find_spec(package):  # without importing it
+                return (Path(str(found.origin)).parent / member).read_bytes()
+        return b""
 
 
 class _Settings(WithoutSplitColumns):
     files: list[File] = Field(min_length=1)
     recipe: Config  # as written, for a stand-in's changes and checksum
-    expect: Counts = Field(default={})
-    stand_in: StandIn | None = None
-
-
-@dataclass(frozen=True)
-class _Found:
-    source: Source
-    content: bytes
-    recipe: Recipe
-    expect: Counts
+    expect: _Counts = Field(default={})
+    stand_in: _StandIn | None = None
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:
-    return _find(config, locations).source
+    return _find(config, locations)[0]
 
 
 def load(config: Config, view: View, locations: Locations) -> Dataset:
-    found = _find(config, locations)
-    dataset = found.recipe.apply(found.content)
-    counts: Counts = {"rows": len(dataset.inputs), "features": dataset.inputs.shape[1]}
+    _, content, recipe, expected = _find(config, locations)
+    dataset = recipe.apply(content)
+    counts: _Counts = {"rows": len(dataset.inputs), "features": dataset.inputs.shape[1]}
     if dataset.classes:
         counts["classes"] = np.bincount(dataset.targets, minlength=len(dataset.classes)).tolist()
-    if any(counts.get(name) != count for name, count in found.expect.items()):
-        raise DataError(
-            f"The recipe of {config['name']} gives {counts}, but {found.expect} is expected. "
-            "Correct the recipe or the counts in its YAML."
-        )
+    if any(counts.get(name) != count for name, count in expected.items()):
+        raise DataError(f"{config['name']} has {counts}, not {expected}. Correct its YAML.")
     return dataset
 
 
-def _find(config: Config, locations: Locations) -> _Found:
+def _find(config: Config, locations: Locations) -> tuple[Source, bytes, Recipe, _Counts]:
     settings = _Settings.of(config, "dataset.")
     file, stand_in = settings.files[0], settings.stand_in
     try:
@@ -64,10 +78,8 @@ def _find(config: Config, locations: Locations) -> _Found:
             recipe = Recipe.of(steps, "dataset.recipe.")
             digest = hashlib.sha256(json.dumps(steps, sort_keys=True).encode() + content)
             source = Source(digest.hexdigest(), recipe.task, "stand-in", stand_in.note)
-            expect = settings.expect if stand_in.expect is None else stand_in.expect
-            return _Found(source, content, recipe, expect)
-        with atomic_write(locations.data / file.path) as scratch:
-            scratch.write_bytes(content)
+            return source, content, recipe, stand_in.expect or settings.expect
+        store(content, file, locations)
     recipe = Recipe.of(settings.recipe, "dataset.recipe.")
     source = Source(hashlib.sha256(content).hexdigest(), recipe.task)
-    return _Found(source, content, recipe, settings.expect)
+    return source, content, recipe, settings.expect

@@ -1,18 +1,18 @@
 """The provider of any data set that `ucimlrepo` can import, read as a user's table."""
 
-import json
 import socket
-from pathlib import Path
 
 from pydantic import Field, PositiveInt
 
 from simloss.data import table
+from simloss.data.cache import Entry, cached
 from simloss.data.dataset import Config, Dataset, Source, View
-from simloss.data.fetch import ATTEMPTS, STALL_SECONDS, Address, File, fetch, find
+from simloss.data.fetch import STALL_SECONDS, Address, File, fetch
 from simloss.data.settings import OpenSettings, Word, Words
-from simloss.errors import ConfigError, DataError, DataUnavailableError
-from simloss.files import atomic_write
+from simloss.data.words import find_column
+from simloss.errors import ConfigError, DataUnavailableError
 from simloss.locations import Locations
+from simloss.text import listing
 
 _TASKS = {"Categorical": "classification", "Binary": "classification", "Continuous": "regression"}
 
@@ -23,19 +23,6 @@ class _Settings(OpenSettings):
     target: Word | None = None
     drop: Words = Field(default=[])
     categorical: Words = Field(default=[])
-
-
-class _Variable(OpenSettings):
-    name: str
-    role: str
-    type: str = ""
-
-
-class _Description(OpenSettings):
-    name: str
-    data_url: str = Field(pattern="^https?://")
-    tasks: list[str] = Field(default=[])
-    variables: list[_Variable]
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:
@@ -49,87 +36,47 @@ def load(config: Config, view: View, locations: Locations) -> Dataset:
 def _as_table(config: Config, locations: Locations) -> Config:
     """The config of dataset=table that the repository's description amounts to."""
     settings = _Settings.of(config, "dataset.")
-    about = _describe(settings, locations)
+    about = cached(locations.data / "uci", settings.id, lambda: _describe(settings, locations))
+    roles, types = about["roles"], about["types"]
+    targets = [name for name in roles if roles[name] == "Target"]
+    if settings.target is None and len(targets) != 1:
+        raise ConfigError(f"Set dataset.target to one of: {listing(targets or roles, 30)}.")
+    target = find_column(settings.target or targets[0], roles)
+    features = [name for name in roles if roles[name] == "Feature" and name != target]
+    tasks = [task.lower() for task in about["tasks"] if task.lower() in _TASKS.values()]
     # ucimlrepo's own frame has lost the labels that pandas takes for gaps, such as None.
-    file = File(path=f"uci/{settings.id}/data.csv", sources=[Address(url=about.data_url)])
-    path = _checked_table(fetch(file, locations), about, locations)
-    target = _target(settings.target, about)
-    others = [variable for variable in about.variables if variable is not target]
-    unused = [v.name for v in others if v.role != "Feature"]
-    categorical = [v.name for v in others if (v.role, v.type) == ("Feature", "Categorical")]
-    tasks = [task.lower() for task in about.tasks if task.lower() in _TASKS.values()]
-    task = _TASKS.get(target.type, tasks[0] if len(tasks) == 1 else None)
+    file = File(path=f"uci/{settings.id}/data.csv", sources=[Address(url=about["url"])])
     return {
         **config,
-        "path": str(path),
-        "target": target.name,
-        "task": config.get("task") or task,
-        "drop": [*settings.drop, *unused],
-        "categorical": [*settings.categorical, *categorical],
+        "path": str(fetch(file, locations)),
+        "target": target,
+        "task": config.get("task")
+        or _TASKS.get(types[target], tasks[0] if len(tasks) == 1 else None),
+        "drop": [*settings.drop, *(name for name in roles if name not in [*features, target])],
+        "categorical": [*settings.categorical, *(n for n in features if types[n] == "Categorical")],
         "separator": "comma",
         "decimal": "point",
         "header_row": 1,
     }
 
 
-def _describe(settings: _Settings, locations: Locations) -> _Description:
-    file = File(path=f"uci/{settings.id}/description.json")
-    if found := find(file, locations):
-        return _Description.of(json.loads(found.read_bytes())["data"], f"{found}: ")
-    if locations.offline:
-        raise DataUnavailableError(f"Cannot get UCI's set {settings.id}: SIMLOSS_OFFLINE is set.")
-    about = _ask_repository(settings)
-    with atomic_write(locations.data / file.path) as scratch:
-        scratch.write_text(json.dumps({"status": 200, "data": about.model_dump()}))
-    return about
-
-
-def _ask_repository(settings: _Settings) -> _Description:
+def _describe(settings: _Settings, locations: Locations) -> Entry:
     from ucimlrepo import fetch as client
 
-    # ucimlrepo takes neither an address nor a time-out, and calls a failed download "not found".
-    usual = client.API_BASE_URL, socket.getdefaulttimeout()
-    client.API_BASE_URL = settings.files["api"]
+    if locations.offline:
+        raise DataUnavailableError(f"Cannot get UCI's set {settings.id}: SIMLOSS_OFFLINE is set.")
+    # ucimlrepo takes neither an address nor a time-out.
+    client.API_BASE_URL, usual = settings.files["api"], socket.getdefaulttimeout()
     socket.setdefaulttimeout(STALL_SECONDS)
     try:
-        for _ in range(ATTEMPTS):
-            try:
-                reply = client.fetch_ucirepo(id=settings.id)
-                variables = json.loads(reply.variables.to_json(orient="records"))
-                return _Description.of({**reply.metadata, "variables": variables})
-            except Exception as error:  # it passes on those of urllib, json and pandas
-                cause = error.__context__ or error
-            if isinstance(cause, client.DatasetNotFoundError) or getattr(cause, "code", 0) == 404:
-                raise ConfigError(
-                    f"UCI offers no table with dataset.id={settings.id} ({cause}). Use the number "
-                    "in its page's address, or download it from there and use dataset=table."
-                )
-            if "timed out" in str(cause):
-                break
+        reply = client.fetch_ucirepo(id=settings.id)
+    except Exception as error:  # it passes on those of urllib, json and pandas
+        raise DataUnavailableError(
+            f"Cannot get UCI's set {settings.id} ({error.__context__ or error}). Check the number "
+            "in its page's address, or download it from there and use dataset=table."
+        ) from error
     finally:
-        client.API_BASE_URL = usual[0]
-        socket.setdefaulttimeout(usual[1])
-    raise DataUnavailableError(
-        f"Cannot get UCI's set {settings.id}: {cause}. The site may be down; try again later."
-    )
-
-
-def _checked_table(path: Path, about: _Description, locations: Locations) -> Path:
-    with path.open(encoding="utf-8", errors="replace") as stream:
-        header = stream.readline()
-    if header.lstrip().startswith("<") or not any(v.name in header for v in about.variables):
-        (locations.data / "uci" / path.parent.name / path.name).unlink(missing_ok=True)
-        raise DataError(f"{about.data_url} sent something other than the table. Try again later.")
-    return path
-
-
-def _target(chosen: str | None, about: _Description) -> _Variable:
-    if chosen is None:
-        found = [v for v in about.variables if v.role == "Target"]
-    else:
-        found = [v for v in about.variables if v.name.casefold() == chosen.casefold()]
-    if len(found) != 1:
-        problem = f"{len(found)} targets" if chosen is None else f"no column '{chosen}'"
-        choices = ", ".join(variable.name for variable in (found or about.variables)[-30:])
-        raise ConfigError(f"{about.name} has {problem}. Set dataset.target to one of: {choices}.")
-    return found[0]
+        socket.setdefaulttimeout(usual)
+    about, variables = reply.metadata, reply.variables.set_index("name")
+    columns = {"roles": variables["role"].to_dict(), "types": variables["type"].to_dict()}
+    return {"url": about["data_url"], "tasks": about.get("tasks") or [], **columns}

@@ -5,9 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 
 from simloss.errors import ConfigError, suggest
-from simloss.text import listing
-
-Cell = str | float  # a float is a number that a workbook or a data frame stored as one
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u200b\ufeff]")
 
@@ -32,15 +29,9 @@ def matching(name: object, names: Iterable[str]) -> list[str]:
     return [str(name)] if str(name) in known else [n for n in known if key(n) == key(name)]
 
 
-def find_column(name: object, names: Iterable[str], advice: str = "") -> str:
-    known = list(names)
-    found = matching(name, known)
-    if len(found) > 1:
-        raise ConfigError(f"'{name}' could be the column {listing(found)}: spell it exactly.")
-    if not found:
-        hint = suggest(str(name), known)
-        hint = hint[:300] + "..." * (len(hint) > 300)
-        raise ConfigError(f"There is no column '{name}'. {hint} {advice}".rstrip())
+def find_column(name: object, names: Iterable[str]) -> str:
+    if len(found := matching(name, names)) != 1:
+        raise ConfigError(f"There is no column '{name}'. {suggest(str(name), names)[:300]}")
     return found[0]
 
 

@@ -90,7 +90,7 @@ def _other_labels(condition: ConditionSpec, dataset: Dataset) -> np.ndarray | No
             f"This data set has no labels called '{condition.label_set}'. condition=human40 is for "
             "dataset=cifar10; name a noisy column of your own with dataset.noisy_target."
         )
-    return dataset.label_sets[condition.label_set]
+    return dataset.label_sets[condition.label_set]()
 
 
 def _check_rows(rows: int, dataset: Dataset, split: Split) -> None:

@@ -1,8 +1,5 @@
 import networkx as nx
 import pytest
-import yaml
-
-from simloss.locations import CONF
 
 # A path with a repeated edge and a loop; a one-way edge beside an isolated node; a lone node.
 TOY = {
@@ -13,12 +10,7 @@ TOY = {
 
 
 @pytest.fixture
-def config_of():
-    return lambda stem: yaml.safe_load((CONF / "dataset" / f"{stem}.yaml").read_text())
-
-
-@pytest.fixture
-def write_tu(tmp_path, config_of):
+def write_tu(tmp_path, built_in):
     """Write the toy set with some files replaced (None leaves one out), and return its config."""
 
     def write(folder="own", name="TOY", **files):
@@ -27,7 +19,7 @@ def write_tu(tmp_path, config_of):
         for part, text in (TOY | files).items():
             if text is not None:
                 (path / f"{name}_{part}.txt").write_text(text)
-        return config_of("tu") | {"name": name, "path": str(path)}
+        return built_in("tu") | {"name": name, "path": str(path)}
 
     return write
 

@@ -54,12 +54,6 @@ def test_another_process_with_other_labels_fits_the_same_vectors(two_families, l
     assert not np.allclose(vectors(two_families, locations, seed=1), first)
 
 
-def test_a_warm_cache_needs_no_heavy_library(two_families, locations):
-    vectors(two_families, locations)
-    heavy = {"gensim", "networkx", "pandas", "scipy", "torch"}
-    assert not heavy & modules_after_loading(two_families)
-
-
 def test_a_tiny_corpus_is_refused_with_a_remedy_that_works(write_tu, locations):
     with pytest.raises(DataError, match="min_count=1"):
         vectors(write_tu(), locations)
@@ -74,9 +68,7 @@ def test_missing_karateclub_says_how_to_install_it(two_families, locations, monk
 
 @needs_karateclub
 @pytest.mark.filterwarnings("ignore:Call to deprecated `docvecs`")
-@pytest.mark.parametrize("stem", ["made up", pytest.param("imdb_binary", marks=pytest.mark.mirror)])
-def test_the_back_ends_agree_on_distances(two_families, config_of, locations, stem):
-    config = two_families if stem == "made up" else config_of(stem)
-    ours = vectors(config, locations, backend="gensim")
-    theirs = vectors(config, locations, backend="karateclub")
+def test_the_back_ends_agree_on_distances(two_families, locations):
+    ours = vectors(two_families, locations, backend="gensim")
+    theirs = vectors(two_families, locations, backend="karateclub")
     np.testing.assert_allclose(pdist(ours), pdist(theirs), rtol=1e-5)

@@ -41,17 +41,17 @@ def served_from(site, config):
     return config
 
 
-def test_a_set_is_downloaded_by_name_and_then_works_offline(site, publish, config_of, locations):
+def test_a_set_is_downloaded_by_name_and_then_works_offline(site, publish, built_in, locations):
     publish("TOY")
-    config = served_from(site, config_of("tu") | {"name": "TOY"})
+    config = served_from(site, built_in("tu") | {"name": "TOY"})
     with pytest.raises(DataUnavailableError, match=r"put it at .*graphs.TOY\.zip"):
         locate(config, GRAPH, locations)
     source = locate(config, GRAPH, replace(locations, offline=False))
-    assert "3 graphs" in source.remarks[0]
+    assert source.rows == 3
     assert locate(config, GRAPH, locations) == source
 
 
-def test_zinc_is_cut_from_three_sets_and_checked(site, publish, config_of, locations, tmp_path):
+def test_zinc_is_cut_from_three_sets_and_checked(site, publish, built_in, locations, tmp_path):
     for number, (part, rows) in enumerate({"train": "1,0\n", "val": "2\n", "test": "0\n"}.items()):
         publish(
             f"ZINC_{part}",
@@ -60,9 +60,9 @@ def test_zinc_is_cut_from_three_sets_and_checked(site, publish, config_of, locat
             node_labels="0\n1\n2\n3\n4\n5\n6\n",
         )
         (tmp_path / "site" / f"{part}.index").write_text(rows)
-    config = served_from(site, config_of("zinc"))
+    config = served_from(site, built_in("zinc"))
     config["parts"] = {"train": [0, 2], "validation": [2, 3], "test": [3, 4]}
-    with pytest.raises(DataError, match=r"not those of zinc.*ZINC_12k\.tar\.gz"):
+    with pytest.raises(DataError, match=r"not those of zinc"):
         locate(config, GRAPH, replace(locations, offline=False))
 
     edges = np.array([[0, 1, 3, 4, 4, 5, 7, 8, 8, 9], [1, 0, 4, 3, 5, 4, 8, 7, 9, 8]])

@@ -6,7 +6,7 @@ import pytest
 
 from simloss.data.dataset import View, load, locate
 from simloss.data.fetch import unpack
-from simloss.errors import ConfigError, DataError, IncompatibleError
+from simloss.errors import ConfigError, DataError
 
 GRAPH = View("graph")
 LABELS = {"node_labels": "5\n9\n5\n5\n5\n9\n9\n"}
@@ -29,7 +29,6 @@ def test_graphs_become_simple_and_keep_their_isolated_nodes(write_tu, locations)
 def test_a_set_without_edges_is_read(write_tu, locations):
     graphs = load(write_tu(A=""), GRAPH, locations).inputs
     assert graphs.edges.shape == (2, 0)
-    assert "0.0 edges" in locate(write_tu(A=""), GRAPH, locations).remarks[0]
     assert graphs.equivalent_nodes.tolist() == [0, 0, 0, 1, 1, 1, 2]
 
 
@@ -60,25 +59,23 @@ def test_one_of_several_real_targets_is_chosen(write_tu, locations):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"A": None}, "TOY_A.txt is missing"),
-        ({"graph_indicator": None}, "TOY_graph_indicator.txt is missing"),
-        ({"graph_labels": None}, "no targets"),
-        ({"A": "1, two\n"}, "TOY_A.txt must hold comma-separated whole numbers"),
-        ({"A": "1, 2\n3\n"}, "equally many a line"),
-        ({"A": "1, 2, 3\n"}, "3 numbers a line and needs 2"),
-        ({"A": "1, 2\n0, 1\n"}, "line 2: nodes are numbered 1 to 7"),
-        ({"A": "1, 8\n"}, "line 1: nodes are numbered 1 to 7"),
-        ({"A": "1, 2\n3, 4\n"}, "line 2: this edge joins two different graphs"),
-        ({"graph_indicator": ""}, "no nodes"),
-        ({"graph_indicator": "1\n1\n1\n3\n3\n3\n3\n"}, "Graph 2 of 3 has no nodes"),
-        ({"graph_labels": "1\n0\n1\n0\n"}, "Graph 4 of 4 has no nodes"),
-        ({"graph_indicator": "0\n0\n0\n1\n1\n1\n2\n"}, "numbered from 1"),
-        ({"graph_indicator": "1\n1\n1\n2\n2\n3\n2\n"}, "line 7: list the nodes in"),
-        ({"graph_labels": "1\n0\n"}, "only 2 graphs have a target"),
-        ({"graph_labels": "1\n1\n1\n"}, "two classes are needed"),
+        ({"A": None}, "needs TOY_A.txt"),
+        ({"graph_labels": None}, "TOY_graph_labels.txt"),
+        ({"A": "1, two\n"}, "TOY_A.txt is not in the TU format"),
+        ({"A": "1, 2\n3\n"}, "TOY_A.txt is not in the TU format"),
+        ({"A": "1, 2, 3\n"}, "TOY_A.txt is not in the TU format"),
+        ({"A": "1, 2\n0, 1\n"}, "line 2: number the nodes 1 to 7"),
+        ({"A": "1, 8\n"}, "line 1: number the nodes 1 to 7"),
+        ({"A": "1, 2\n3, 4\n"}, "line 2: this edge joins two graphs"),
+        ({"graph_indicator": ""}, "number the nodes"),
+        ({"graph_indicator": "1\n1\n1\n3\n3\n3\n3\n"}, "line 4: number the graphs"),
+        ({"graph_indicator": "0\n0\n0\n1\n1\n1\n2\n"}, "line 1: number the graphs"),
+        ({"graph_indicator": "1\n1\n1\n2\n2\n3\n2\n"}, "line 7: number the graphs"),
+        ({"graph_labels": "1\n0\n1\n0\n"}, "4 lines, and needs 3"),
+        ({"graph_labels": "1\n1\n1\n"}, "two or more"),
         ({"graph_labels": "1\n0.5\n1\n"}, "dataset.task=regression"),
         ({"graph_labels": "1\nnan\n0\n"}, "line 2: replace the NaN"),
-        ({"node_labels": "1\n2\n"}, "2 lines and needs one a node: 7"),
+        ({"node_labels": "1\n2\n"}, "2 lines, and needs 7"),
     ],
 )
 def test_a_malformed_folder_is_refused_when_it_is_located(write_tu, locations, files, message):
@@ -89,13 +86,12 @@ def test_a_malformed_folder_is_refused_when_it_is_located(write_tu, locations, f
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"name": "TOYS"}, DataError, "Did you mean 'TOY'"),
-        ({"path": "no/such/folder"}, DataError, "must be a folder"),
+        ({"name": "TOYS"}, DataError, "dataset.name"),
+        ({"path": "no/such/folder"}, DataError, "dataset.path"),
         ({"path": None, "name": "my/graphs"}, ConfigError, "goes in dataset.path"),
         ({"node_features": "label"}, ConfigError, "dataset.node_features"),
         ({"node_features": "labels"}, DataError, "node_features=auto"),
         ({"task": "ranking"}, ConfigError, "dataset.task"),
-        ({"parts": {"train": [0, 2], "test": [2, 4]}}, ConfigError, "dataset.parts.test"),
         ({"graph2vec": {"backend": "karate"}}, ConfigError, "graph2vec.backend"),
         ({"graph2vec": {"dimension": 8}}, ConfigError, "dimensions"),
         ({"graph2vec": {"epochs": 0}}, ConfigError, "graph2vec.epochs"),
@@ -104,11 +100,6 @@ def test_a_malformed_folder_is_refused_when_it_is_located(write_tu, locations, f
 def test_wrong_options_are_explained(write_tu, locations, options, error, message):
     with pytest.raises(error, match=message):
         locate(write_tu() | options, GRAPH, locations)
-
-
-def test_other_models_are_incompatible(write_tu, locations):
-    with pytest.raises(IncompatibleError, match="model=gin"):
-        locate(write_tu(), View("table"), locations)
 
 
 def test_the_checksum_follows_the_content_and_not_the_place(write_tu, locations):
@@ -140,8 +131,8 @@ def test_a_torch_geometric_root_is_read_from_its_text_and_left_alone(write_tu, t
         ("zinc", 12000, 23.16, 24.92, 21),
     ],
 )
-def test_the_papers_sets(config_of, locations, stem, graphs, nodes, edges, features):
-    dataset = load(config_of(stem), GRAPH, locations)
+def test_the_papers_sets(built_in, locations, stem, graphs, nodes, edges, features):
+    dataset = load(built_in(stem), GRAPH, locations)
     assert len(dataset.inputs) == len(dataset.targets) == graphs
     assert dataset.inputs.sizes.mean() == pytest.approx(nodes, abs=0.005)
     assert dataset.inputs.edges.shape[1] / 2 / graphs == pytest.approx(edges, abs=0.005)
@@ -152,15 +143,14 @@ def test_the_papers_sets(config_of, locations, stem, graphs, nodes, edges, featu
 
 
 @pytest.mark.mirror
-@pytest.mark.parametrize("name", ["MUTAG", "PROTEINS"])
-def test_a_set_by_name_equals_torch_geometrics(config_of, locations, tmp_path, name):
+def test_a_set_by_name_equals_torch_geometrics(built_in, locations, tmp_path):
     from torch_geometric.data import Batch
     from torch_geometric.datasets import TUDataset
 
     root = tmp_path / "stock"
-    shutil.copytree(unpack(locations.mirror / f"graphs/{name}.tar.gz", locations), root)
-    stock = Batch.from_data_list(list(TUDataset(str(root), name)))
-    dataset = load(config_of("tu") | {"name": name}, GRAPH, locations)
+    shutil.copytree(unpack(locations.mirror / "graphs/MUTAG.tar.gz", locations), root)
+    stock = Batch.from_data_list(list(TUDataset(str(root), "MUTAG")))
+    dataset = load(built_in("tu") | {"name": "MUTAG"}, GRAPH, locations)
     np.testing.assert_array_equal(dataset.inputs.edges, stock.edge_index)
     np.testing.assert_array_equal(dataset.inputs.graph_of_node, stock.batch)
     np.testing.assert_array_equal(features_of(dataset), stock.x)

@@ -3,26 +3,12 @@ import shutil
 
 import numpy as np
 import pytest
-import yaml
 from PIL import Image
-
-from simloss.locations import CONF
 
 
 @pytest.fixture(autouse=True)
 def no_weights_from_this_machine(tmp_path, monkeypatch):
-    monkeypatch.setenv("TORCH_HOME", str(tmp_path / "torch"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
-
-
-@pytest.fixture
-def config():
-    """A built-in data set's YAML with some settings replaced."""
-
-    def read(name, **settings):
-        return yaml.safe_load((CONF / "dataset" / f"{name}.yaml").read_text()) | settings
-
-    return read
 
 
 @pytest.fixture

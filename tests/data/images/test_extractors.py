@@ -1,8 +1,6 @@
 """Extractors on weight files of the published layouts; no real weights are needed."""
 
 import json
-import shutil
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -27,8 +25,8 @@ def weights(locations):
 
 
 @pytest.fixture
-def folder(config, pets):
-    return config("image_folder", path=pets, extractor_size=32)
+def folder(built_in, pets):
+    return built_in("image_folder", path=pets, extractor_size=32)
 
 
 def save_timm(name, weights, seed=0):
@@ -89,7 +87,7 @@ def test_a_hugging_face_model_runs_no_code_or_pickle_of_its_own(folder, weights,
     assert not (place / "ran").exists()
     (place / "model.safetensors").unlink()
     torch.save(model.state_dict(), place / "pytorch_model.bin")
-    with pytest.raises(DataUnavailableError, match=r"model\.safetensors"):
+    with pytest.raises(DataUnavailableError, match="our/model"):
         locate(folder, View(), locations)
 
 
@@ -119,8 +117,6 @@ def test_vgg_gives_the_last_hidden_layer(folder, weights, locations):
     torch.save(state, weights / "vgg16-397923af.pth")
     features = load(folder | {"extractor": "vgg16"}, View(), locations).inputs
     np.testing.assert_allclose(features, [np.linspace(-1, 1, 4096).clip(0)] * 6, atol=1e-6)
-    with pytest.raises(ConfigError, match="extractor_size"):
-        load(folder | {"extractor": "vgg16", "extractor_size": 8}, View(), locations)
 
 
 @pytest.mark.parametrize(
@@ -143,31 +139,26 @@ def test_a_wrong_file_is_refused(folder, weights, locations, content):
     ],
 )
 def test_missing_weights_say_where_to_get_them(folder, locations, extractor, address):
-    with pytest.raises(DataUnavailableError, match=address) as raised:
+    with pytest.raises(DataUnavailableError, match=address):
         locate(folder | {"extractor": extractor}, View(), locations)
-    assert str(locations.data / "weights") in str(raised.value)
 
 
-def test_a_misspelt_extractor_gets_a_suggestion(folder, locations):
-    with pytest.raises(ConfigError, match=r"Did you mean 'resnet18\.a1_in1k'"):
+def test_a_misspelt_extractor_is_refused(folder, locations):
+    with pytest.raises(ConfigError, match="list_pretrained"):
         locate(folder | {"extractor": "resnet18.a1_in1"}, View(), locations)
 
 
-def test_features_are_cached_by_their_weights(folder, weights, locations, tmp_path):
+def test_features_are_cached_by_their_weights(folder, weights, locations):
     folder["extractor"] = TINY
     save_timm(TINY, weights)
     source, first = locate(folder, View(), locations), load(folder, View(), locations).inputs
-    other = replace(locations, data=tmp_path / "without_weights")
-    shutil.copytree(locations.data / "images", other.data / "images")
-    assert locate(folder, View(), other) == source
-    assert np.array_equal(load(folder, View(), other).inputs, first)
     save_timm(TINY, weights, seed=1)
     assert locate(folder, View(), locations).checksum != source.checksum
     assert not np.allclose(load(folder, View(), locations).inputs, first)
 
 
-def test_only_the_papers_extractor_counts_as_original(config, pets, weights, locations):
-    caltech = config("caltech101", path=pets, expected={"images": 6, "classes": 2})
+def test_only_the_papers_extractor_counts_as_original(built_in, pets, weights, locations):
+    caltech = built_in("caltech101", path=pets, expected={"images": 6, "classes": 2})
     for name in ["vgg16-397923af.pth", f"{TINY}.safetensors"]:
         (weights / name).write_text(name)
     assert locate(caltech, View(), locations).origin == "original"

@@ -1,23 +1,22 @@
 import shutil
 import struct
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from simloss.cli.main import main
 from simloss.data.dataset import View, load, locate
 from simloss.errors import ConfigError, DataError
 from simloss.protocols.schemes import make_splits
-from simloss.store.store import Store
 
 IMAGES = View("image", 4)
 
 
 @pytest.fixture
-def folder(config, pets):
-    return config("image_folder", path=str(pets))
+def folder(built_in, pets):
+    return built_in("image_folder", path=str(pets))
 
 
 def test_classes_come_from_folders_in_alphabetical_order(folder, locations):
@@ -129,22 +128,22 @@ def test_images_are_decoded_once(folder, locations, monkeypatch):
     ],
 )
 def test_train_and_test_folders_are_parts_not_classes(
-    config, draw, tmp_path, locations, names, parts
+    built_in, draw, tmp_path, locations, names, parts
 ):
     for shade, name in enumerate(names):
         for number, pet in enumerate(["cat", "cat", "dog", "dog", "dog"]):
             label = pet.title() if shade else pet
             draw(tmp_path / "split" / name / label / f"{number}.png", (shade, number, 0))
-    dataset = load(config("image_folder", path=tmp_path / "split"), IMAGES, locations)
+    dataset = load(built_in("image_folder", path=tmp_path / "split"), IMAGES, locations)
     assert dataset.classes == ["cat", "dog"]
     found = {part: rows.tolist() for part, rows in dataset.parts.items()}
     assert found == {part: list(range(first, first + 5)) for part, first in parts.items()}
 
 
 def test_a_folder_without_classes_says_what_is_expected(folder, pets, locations):
-    with pytest.raises(DataError, match="folder of its own"):
+    with pytest.raises(DataError, match="each class"):
         locate(folder | {"path": pets / "cat"}, IMAGES, locations)
-    with pytest.raises(DataError, match="is no folder"):
+    with pytest.raises(DataError, match="must be a folder"):
         locate(folder | {"path": pets / "nowhere"}, IMAGES, locations)
 
 
@@ -157,7 +156,7 @@ def test_a_bad_setting_is_named(folder, locations, setting):
 
 
 @pytest.fixture
-def trees(config, draw, tmp_path):
+def trees(built_in, draw, tmp_path):
     """Write `count` images of noise for each of three classes, at a pattern with {tree} and {n}."""
     random = np.random.default_rng(0)
 
@@ -166,7 +165,7 @@ def trees(config, draw, tmp_path):
             for n in range(count):
                 pixels = random.integers(low, high, (4, 4), dtype)
                 draw(tmp_path / "trees" / pattern.format(tree=tree, n=n), pixels)
-        return config("image_folder", path=tmp_path / "trees")
+        return built_in("image_folder", path=tmp_path / "trees")
 
     return write
 
@@ -180,11 +179,11 @@ def test_an_unlabelled_part_is_refused_by_name(trees, locations, held_out):
 
 def test_trains_may_be_a_class_but_a_part_never_is(trees, locations):
     trees("bullet_train/{tree}{n}.png", 1)
-    with pytest.raises(DataError, match="no labels"):
+    with pytest.raises(DataError, match="no folder of a class"):
         locate(trees("test_tube/{tree}{n}.png", 1), IMAGES, locations)
     folder = trees("car/{tree}{n}.png", 1)
     assert load(folder, IMAGES, locations).classes == ["bullet_train", "car", "test_tube"]
-    with pytest.raises(DataError, match="car, which does not"):
+    with pytest.raises(DataError, match="car is no part"):
         locate(trees("bullet_train/{tree}/{n}.png", 1), IMAGES, locations)
 
 
@@ -240,13 +239,13 @@ def test_copies_stay_on_one_side_whatever_their_format(trees, make_spec, locatio
         assert sum(len(np.unique(dataset.inputs[rows], axis=0)) for rows in parts) == 36
 
 
-def test_the_default_protocol_obeys_the_parts_without_copies_of_test_images(trees, locations):
+def test_the_parts_are_obeyed_without_copies_of_test_images(trees, make_spec, locations):
     trees("val/{tree}/{n}.png", 4)
-    root = trees("train/{tree}/{n}.png")["path"]
+    folder = trees("train/{tree}/{n}.png")
+    root = folder["path"]
     shutil.copytree(root / "train", root / "test", ignore=shutil.ignore_patterns("??.png"))
-    quick = ["protocol.splits=2", "trainer.epochs=1", "isolation=thread", "summary=false"]
-    assert main(["run", "dataset=image_folder", f"dataset.path={root}", "loss=ce", *quick]) == 0
-    (run,) = Store(locations.results).runs()
-    assert [(c["train_rows"], c["test_rows"]) for c in run.choices] == [(42, 30)]
-    assert {score["repeat"] for score in run.scores} == {0, 1}
-    assert "30" in run.data["note"]
+    source, dataset = locate(folder, IMAGES, locations), load(folder, IMAGES, locations)
+    assert source.fixed_parts and "30" in source.note
+    protocol = replace(make_spec().protocol, splits=1)
+    (split,) = make_splits(protocol, dataset, seed=0)
+    assert (len(split.folds[0].train), len(split.test)) == (42, 30)

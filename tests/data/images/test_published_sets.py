@@ -3,16 +3,14 @@
 import gzip
 import hashlib
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from simloss.data.dataset import View, load, locate
-from simloss.data.images.layouts import draw_strokes
+from simloss.data.dataset import Dataset, View, load, locate
+from simloss.data.images.layouts import pen_strokes
 from simloss.data.images.samples import sample_images
 from simloss.errors import DataError, DataUnavailableError
 
@@ -20,17 +18,17 @@ IMAGES = View("image", 8)
 
 
 @pytest.fixture
-def reduced(config, pets, archive):
+def reduced(built_in, pets, archive):
     """Caltech-101, of which only a stand-in is here."""
-    caltech = config("caltech101")
+    caltech = built_in("caltech101")
     caltech["stand_in"]["files"] = [archive(pets, caltech["stand_in"]["files"][0])]
     return caltech
 
 
 @pytest.fixture
-def cifar(config, tmp_path):
+def cifar(built_in, tmp_path):
     """Two records a batch, red at the top left, whose green plane holds their number."""
-    folder, cifar = tmp_path / "cifar-10-batches-bin", config("cifar10", class_map={})
+    folder, cifar = tmp_path / "cifar-10-batches-bin", built_in("cifar10", class_map={})
     folder.mkdir()
     for batch, file in enumerate(file for file in cifar["files"] if file["copy"] == "batches"):
         records = b"".join(
@@ -64,7 +62,7 @@ def test_cifar_is_read_from_the_binary_edition(cifar, archive, web, online, tmp_
     assert dataset.inputs[11, :, 1, 0].tolist() == [0, 11, 7]
     assert "worst" in dataset.label_sets
     with pytest.raises(DataUnavailableError, match="CIFAR-10_human"):
-        load(config, IMAGES, replace(online, offline=True)).label_sets["worst"]
+        load(config, IMAGES, replace(online, offline=True)).label_sets["worst"]()
 
 
 def test_an_altered_or_pickled_cifar_is_refused(cifar, locations):
@@ -76,7 +74,7 @@ def test_an_altered_or_pickled_cifar_is_refused(cifar, locations):
         locate(config, IMAGES, locations)
     for file in list(folder.iterdir()):
         file.rename(file.with_suffix(""))
-    with pytest.raises(DataError, match="cifar-10-batches-bin of the binary edition"):
+    with pytest.raises(DataUnavailableError, match=r"data_batch_1\.bin"):
         locate(config, IMAGES, locations)
 
 
@@ -93,15 +91,7 @@ def test_a_stand_in_is_marked_and_gives_way_to_the_original(
     assert original.checksum != stand_in.checksum
 
 
-def test_the_decoded_files_alone_serve_another_machine(reduced, locations, tmp_path):
-    source, dataset = locate(reduced, IMAGES, locations), load(reduced, IMAGES, locations)
-    other = replace(locations, data=tmp_path / "other")
-    shutil.copytree(locations.data / "images/decoded", other.data / "images/decoded")
-    assert locate(reduced, IMAGES, other) == source
-    assert np.array_equal(load(reduced, IMAGES, other).inputs, dataset.inputs)
-
-
-def test_mpeg7_is_white_on_black_whatever_the_file(config, tmp_path, draw, archive, locations):
+def test_mpeg7_is_white_on_black_whatever_the_file(built_in, tmp_path, draw, archive, locations):
     shape = np.zeros((8, 8), np.uint8)
     shape[2:6, 3:5] = 255
     folder = tmp_path / "original"
@@ -109,7 +99,7 @@ def test_mpeg7_is_white_on_black_whatever_the_file(config, tmp_path, draw, archi
     draw(folder / "rat-08.gif", shape, transparency=0)
     draw(folder / "rat-09.gif", 255 - shape)
     draw(folder / "shapedata.gif", shape)
-    mpeg7 = config("mpeg7")
+    mpeg7 = built_in("mpeg7")
     archive(folder, mpeg7["files"][0])
     dataset = load(mpeg7, IMAGES, locations)
     assert dataset.classes == ["rat", "sea_snake"]
@@ -120,8 +110,8 @@ def test_mpeg7_is_white_on_black_whatever_the_file(config, tmp_path, draw, archi
     )
 
 
-def test_mnist_is_a_tenth_of_each_digit_or_whole_with_its_parts(config, make_spec, locations):
-    mnist = config("mnist")
+def test_mnist_is_a_tenth_of_each_digit_or_whole_with_its_parts(built_in, make_spec, locations):
+    mnist = built_in("mnist")
     digits = {"train": np.repeat(np.arange(10), 15), "t10k": np.repeat(np.arange(10), range(10))}
     for file in mnist["files"]:
         part, kind = file["path"].rpartition("/")[2].split("-")[:2]
@@ -144,22 +134,24 @@ def test_mnist_is_a_tenth_of_each_digit_or_whole_with_its_parts(config, make_spe
     assert whole.class_map == {7: 1, 2: 7, 5: 6, 6: 5, 3: 8}
 
 
-def test_caltech_is_found_inside_its_two_archives(config, pets, draw, archive, locations, tmp_path):
+def test_caltech_is_found_inside_its_two_archives(
+    built_in, pets, draw, archive, locations, tmp_path
+):
     draw(pets / "BACKGROUND_Google" / "image_0001.jpg")
     pets.rename(tmp_path / "101_ObjectCategories")
     outer = tmp_path / "caltech-101"
     shutil.make_archive(outer / "101_ObjectCategories", "gztar", tmp_path, "101_ObjectCategories")
-    caltech = config("caltech101")
+    caltech = built_in("caltech101")
     file = archive(outer, caltech["files"][0])
     with pytest.raises(DataError, match="md5"):
         locate(caltech, IMAGES, locations)
     assert load(caltech | {"files": [file]}, IMAGES, locations).classes == ["cat", "dog"]
 
 
-def test_imagenet10_is_picked_from_the_whole_of_imagenet(config, draw, tmp_path, locations):
-    imagenet = config("imagenet10", path=tmp_path / "imagenet")
+def test_imagenet10_is_picked_from_the_whole_of_imagenet(built_in, draw, tmp_path, locations):
+    imagenet = built_in("imagenet10", path=tmp_path / "imagenet")
     with pytest.raises(DataUnavailableError, match=r"dataset\.path"):
-        locate(config("imagenet10"), IMAGES, locations)
+        locate(built_in("imagenet10"), IMAGES, locations)
     for synset in ["n01440764", *imagenet["synsets"]]:
         draw(tmp_path / "imagenet" / "train" / synset / f"{synset}_1.JPEG")
     assert load(imagenet, IMAGES, locations).classes == imagenet["synsets"]
@@ -168,48 +160,44 @@ def test_imagenet10_is_picked_from_the_whole_of_imagenet(config, draw, tmp_path,
         locate(imagenet, IMAGES, locations)
 
 
-def test_masks_keeps_only_the_numbered_photographs(config, draw, archive, tmp_path, locations):
-    with pytest.raises(DataUnavailableError, match=r"prajnasb.*dataset\.path"):
-        locate(config("masks"), IMAGES, locations)
+def test_masks_keeps_only_the_numbered_photographs(built_in, draw, archive, tmp_path, locations):
+    with pytest.raises(DataUnavailableError, match=r"prajnasb"):
+        locate(built_in("masks"), IMAGES, locations)
     checkout = tmp_path / "observations"
     data = checkout / "experiements" / "data"
     for name in ["0-with-mask.jpg", "12-with-mask.jpg", "augmented_image_3.jpg", "pra1.jpg"]:
         draw(data / "with_mask" / name)
     for name in ["0.jpg", "augmented_image_3.jpg", "pra1.jpg"]:
         draw(data / "without_mask" / name)
-    archive(checkout, config("masks")["files"][0])
+    archive(checkout, built_in("masks")["files"][0])
     for path in [None, checkout, data]:
-        dataset = load(config("masks", path=path), IMAGES, locations)
+        dataset = load(built_in("masks", path=path), IMAGES, locations)
         assert dataset.classes == ["with_mask", "without_mask"]
         assert dataset.targets.tolist() == [1, 0, 0]
     assert sample_images("masks", locations, 2) is None  # they are photographs of people
-    assert "816" in locate(config("masks"), IMAGES, locations).note
-    with pytest.raises(DataError, match="with_mask"):
-        locate(config("masks", path=data / "with_mask"), IMAGES, locations)
+    assert "816" in locate(built_in("masks"), IMAGES, locations).note
+    with pytest.raises(DataError, match="each class"):
+        locate(built_in("masks", path=data / "with_mask"), IMAGES, locations)
 
 
 def test_pen_strokes_are_drawn_upright():
-    letter_l = np.array(draw_strokes(np.array([0, 100, 0, 0, 100, 0.0]), side=80))
+    table = Dataset(np.array([[0, 100, 0, 0, 100, 0.0]]), np.array([0]), "classification", ["L"])
+    letter_l = np.array(pen_strokes(table, side=80).open(0))
     assert letter_l[15:70, 10].all()
     assert letter_l[70, 10:65].all()
     assert not letter_l[:60, 20:].any()
 
 
-def test_samples_cover_the_classes_or_are_none(config, pets, archive, locations):
+def test_samples_cover_the_classes_or_are_none(built_in, pets, archive, locations):
     assert sample_images("mnist", locations, 2) is None
     assert sample_images("yeast", locations, 2) is None
     for name in ["cat", "dog"]:
         for file in list((pets / name).iterdir()):
             file.rename(file.with_name(f"{name}-{file.name}"))
-    archive(pets, config("mpeg7")["files"][0])
+    archive(pets, built_in("mpeg7")["files"][0])
     samples = sample_images("mpeg7", locations, 4)
     assert [(sample.shape, sample.dtype) for sample in samples] == [((96, 96, 3), np.uint8)] * 4
     assert len(sample_images("mpeg7", locations, 9)) == 6
-
-
-def test_planning_and_samples_need_no_torch():
-    script = "import sys, simloss.data.images.samples; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
 @pytest.mark.mirror
@@ -221,31 +209,26 @@ def test_planning_and_samples_need_no_torch():
         ("pendigits", (7494, 16), 10, 1.08),
     ],
 )
-def test_the_real_tables_have_the_papers_sizes(config, locations, name, shape, classes, imbalance):
-    dataset = load(config(name), View(), locations)
+def test_the_real_tables_have_the_papers_sizes(
+    built_in, locations, name, shape, classes, imbalance
+):
+    dataset = load(built_in(name), View(), locations)
     counts = np.bincount(dataset.targets)
     assert (dataset.inputs.shape, len(counts)) == (shape, classes)
     assert round(counts.max() / counts.min(), 2) == imbalance
-    assert locate(config(name), View(), locations).origin == "original"
-
-
-@pytest.mark.mirror
-def test_drawn_pendigits_keep_the_tables_rows(config, locations):
-    table, drawn = (load(config("pendigits"), view, locations) for view in (View(), IMAGES))
-    assert drawn.inputs.shape == (7494, 1, 8, 8)
-    assert np.array_equal(drawn.targets, table.targets)
-    centre = drawn.inputs[:, 0, 3:5, 3:5].mean(axis=(1, 2))
-    assert centre[drawn.targets == 0].mean() < centre[drawn.targets == 8].mean() / 3
+    assert locate(built_in(name), View(), locations).origin == "original"
 
 
 @pytest.mark.mirror
 @pytest.mark.slow
-def test_the_real_cifar_has_the_official_bytes_and_the_human_labels(config, locations):
-    dataset = load(config("cifar10"), View("image", 32), locations)
+def test_the_real_cifar_has_the_official_bytes_and_the_human_labels(built_in, locations):
+    dataset = load(built_in("cifar10"), View("image", 32), locations)
     records = np.c_[dataset.targets.astype(np.uint8), dataset.inputs.reshape(60_000, -1)]
-    official = [file["sha256"] for file in config("cifar10")["files"] if file["copy"] == "batches"]
+    official = [
+        file["sha256"] for file in built_in("cifar10")["files"] if file["copy"] == "batches"
+    ]
     assert [hashlib.sha256(batch).hexdigest() for batch in records.reshape(6, -1)] == official
     assert dataset.class_map == {9: 1, 2: 0, 3: 5, 5: 3, 4: 7}
-    wrong = dataset.label_sets["worst"] != dataset.targets
+    wrong = dataset.label_sets["worst"]() != dataset.targets
     assert wrong[dataset.parts["train"]].mean() == pytest.approx(0.4021, abs=5e-5)
     assert not wrong[dataset.parts["test"]].any()

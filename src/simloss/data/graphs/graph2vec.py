@@ -15,11 +15,9 @@ from simloss.errors import DataError, SimlossError, require
 from simloss.locations import Locations
 
 _CACHE_VERSION = 1
-_LEARNING_RATE = 0.025
-_DOWN_SAMPLING = 1e-4
 
 
-class Graph2VecSettings(Settings):
+class Options(Settings):
     """The defaults are karateclub's."""
 
     backend: Literal["gensim", "karateclub"] = "gensim"
@@ -30,79 +28,58 @@ class Graph2VecSettings(Settings):
     seed: NonNegativeInt = 42
 
 
-def vectors(graphs: Graphs, settings: Graph2VecSettings, locations: Locations) -> np.ndarray:
-    identity = [_CACHE_VERSION, structure_checksum(graphs.sizes, graphs.edges), dict(settings)]
-    folder = locations.data / "graphs/graph2vec"
-    return np.array(
-        cached(folder, identity, lambda: {"vectors": _fit(graphs, settings)})["vectors"]
-    )
-
-
-def _fit(graphs: Graphs, settings: Graph2VecSettings) -> np.ndarray:
+def vectors(graphs: Graphs, options: Options, locations: Locations) -> np.ndarray:
     """(graphs, dimensions) float32 vectors, the same in every process."""
-    if np.bincount(graphs.degrees).max() < settings.min_count:  # degrees are the commonest words
-        raise DataError(
-            f"No subtree occurs {settings.min_count} times in these graphs, so Graph2Vec has "
-            "nothing to learn from. Set dataset.graph2vec.min_count=1."
-        )
-    networkx = require("networkx", extra="graphs")
-    corpus = []
+    identity = [_CACHE_VERSION, structure_checksum(graphs.sizes, graphs.edges), dict(options)]
+    folder = locations.data / "graphs/graph2vec"
+    return np.array(cached(folder, identity, lambda: {"vectors": _fit(graphs, options)})["vectors"])
+
+
+def _fit(graphs: Graphs, options: Options) -> np.ndarray:
+    if np.bincount(graphs.degrees).max() < options.min_count:  # degrees are the commonest words
+        raise DataError("Graph2Vec finds too few subtrees. Set dataset.graph2vec.min_count=1.")
+    networkx, corpus = require("networkx", extra="graphs"), []
     for size, edges in zip(graphs.sizes, graphs.split_edges(), strict=True):
         graph = networkx.empty_graph(int(size))  # first the nodes, or isolated ones would be lost
         graph.add_edges_from(edges.T.tolist())
         corpus.append(graph)
     # TU files are often sorted by class, and a vector depends on its place in the corpus.
-    order = np.random.default_rng(settings.seed).permutation(len(corpus))
-    backend = _with_gensim if settings.backend == "gensim" else _with_karateclub
-    fitted = backend([corpus[index] for index in order], settings)
+    order = np.random.default_rng(options.seed).permutation(len(corpus))
+    backend = _with_gensim if options.backend == "gensim" else _with_karateclub
+    fitted = backend([corpus[index] for index in order], options)
     return fitted[np.argsort(order)].astype(np.float32)
 
 
 def _subtrees(graph: Any, iterations: int) -> list[str]:
     """Node by node: the degree, then the Weisfeiler-Lehman hash at each depth."""
-    networkx = require("networkx", extra="graphs")
+    import networkx
+
     # networkx joins labels without a separator, so they must be equally long.
     degrees = {node: f"{degree:010}" for node, degree in graph.degree}
     networkx.set_node_attributes(graph, degrees, "degree")
-    hashes = networkx.weisfeiler_lehman_subgraph_hashes(
-        graph, node_attr="degree", iterations=iterations
-    )
+    hashes = networkx.weisfeiler_lehman_subgraph_hashes(graph, None, "degree", iterations)
     return [word for node in graph for word in (degrees[node], *hashes[node])]
 
 
-def _with_gensim(corpus: list[Any], settings: Graph2VecSettings) -> np.ndarray:
+def _with_gensim(corpus: list[Any], options: Options) -> np.ndarray:
     doc2vec = require("gensim.models.doc2vec", extra="graphs")
-    documents = [
-        doc2vec.TaggedDocument(_subtrees(graph, settings.wl_iterations), [number])
-        for number, graph in enumerate(corpus)
-    ]
+    words = (_subtrees(graph, options.wl_iterations) for graph in corpus)
     model = doc2vec.Doc2Vec(
-        documents,
+        [doc2vec.TaggedDocument(document, [number]) for number, document in enumerate(words)],
         dm=0,  # distributed bag of words
-        vector_size=settings.dimensions,
-        epochs=settings.epochs,
-        min_count=settings.min_count,
-        alpha=_LEARNING_RATE,
-        sample=_DOWN_SAMPLING,
-        seed=settings.seed,
+        vector_size=options.dimensions,
+        sample=1e-4,  # karateclub's; the two libraries' learning rates agree
         workers=1,  # more would race
+        **options.model_dump(include={"epochs", "min_count", "seed"}),
     )
     return model.dv.vectors
 
 
-def _with_karateclub(corpus: list[Any], settings: Graph2VecSettings) -> np.ndarray:
+def _with_karateclub(corpus: list[Any], options: Options) -> np.ndarray:
     try:
         from karateclub import Graph2Vec
     except ImportError as error:
-        raise SimlossError(
-            f"karateclub cannot be imported ({error}). Run make install-karateclub, "
-            "or set dataset.graph2vec.backend=gensim."
-        ) from error
-    model = Graph2Vec(
-        **settings.model_dump(exclude={"backend"}),
-        learning_rate=_LEARNING_RATE,
-        down_sampling=_DOWN_SAMPLING,
-        workers=1,
-    )
+        raise SimlossError(f"{error}. Run make install-karateclub.") from error
+    model = Graph2Vec(**options.model_dump(exclude={"backend"}), workers=1)
     model.fit(corpus)
     return model.get_embedding()

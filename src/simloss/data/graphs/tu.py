@@ -1,203 +1,120 @@
 """Reading and checking the text format of the TU collection (Morris et al., 2020).
 
-Only `<prefix>_*.txt` files are opened: torch-geometric's `processed/` files are pickles. Its
+Only `<name>_*.txt` files are opened: torch-geometric's `processed/` files are pickles. Its
 `read_tu_data` will not do: it rounds targets and attributes to float32, takes malformed folders
 without a word, and would load torch while a sweep is planned.
 """
 
-import warnings
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
 from simloss.config.spec import Task
-from simloss.data.graphs.collection import ranges, starts_of
-from simloss.data.graphs.settings import GraphSettings
-from simloss.errors import ConfigError, DataError, suggest
+from simloss.data.graphs.collection import Graphs, ranges, starts_of
+from simloss.data.limits import check_cells
+from simloss.data.settings import WithoutSplitColumns
+from simloss.errors import ConfigError, DataError
 
-_PARTS = "A graph_indicator graph_labels graph_attributes node_labels node_attributes".split()  # noqa: SIM905
-
-
-@dataclass(frozen=True)
-class Tables:
-    """What was read from a folder, with nodes numbered from 0."""
-
-    sizes: np.ndarray  # (graphs,)
-    edges: np.ndarray  # (2, edges) both directions, sorted, without repeats or loops
-    node_labels: np.ndarray  # (nodes, columns); no columns where absent or not asked for
-    node_attributes: np.ndarray  # (nodes, columns); likewise
-    targets: np.ndarray  # (graphs,)
-    task: Task
+_TARGETS = ["graph_labels", "graph_attributes"]
+_PARTS = ["A", "graph_indicator", *_TARGETS, "node_labels", "node_attributes"]
 
 
-@dataclass(frozen=True)
-class Folder:
-    path: Path
-    prefix: str
-    index: Path | None = None  # lists the graphs to take
-
-    @classmethod
-    def find(cls, root: Path, prefix: str, index: Path | None = None) -> "Folder":
-        """Accept the files' own folder, the collection's zip layout and torch-geometric's."""
-        for place in (root, root / "raw", root / prefix, root / prefix / "raw"):
-            folder = cls(place, prefix, index)
-            if folder.has("A") or folder.has("graph_indicator"):
-                return folder
-        ending = "_graph_indicator.txt"
-        files = (file for depth in ("", "*/", "*/raw/") for file in root.glob(f"{depth}*{ending}"))
-        others = {file.name.removesuffix(ending) for file in files} - {prefix}
-        hint = (
-            f"Set dataset.name. {suggest(prefix, others)}" if others else "See docs/your-data.md."
-        )
-        raise DataError(f"{root} holds no {prefix}_A.txt or {prefix}{ending}. {hint}")
-
-    def file(self, part: str) -> Path:
-        return self.path / f"{self.prefix}_{part}.txt"
-
-    def has(self, part: str) -> bool:
-        return self.file(part).is_file()
-
-    @property
-    def files(self) -> list[Path]:
-        """The files that can affect what is read."""
-        return [file for file in (*map(self.file, _PARTS), self.index) if file and file.is_file()]
-
-    def numbers(self, part: str, kind: type, *, columns: int | None = None) -> np.ndarray:
-        file = self.file(part)
-        if not self.has(part):
-            raise DataError(f"{file} is missing. Add it; docs/your-data.md describes the format.")
-        try:
-            with file.open(encoding="utf-8-sig") as lines, warnings.catch_warnings():
-                warnings.filterwarnings("ignore", ".*contained no data")
-                filled = filter(str.strip, lines)
-                table: np.ndarray = np.loadtxt(filled, dtype=kind, delimiter=",", ndmin=2)
-        except ValueError as error:
-            cause = str(error).partition("; use")[0].rstrip(".")[:150]
-            what = "whole numbers" if kind is int else "numbers"
-            raise DataError(
-                f"{file} must hold comma-separated {what}, equally many a line: {cause}."
-            ) from error
-        if not len(table):
-            return table.reshape(0, columns or 1)
-        if columns is not None and table.shape[1] != columns:
-            raise DataError(f"{file} has {table.shape[1]} numbers a line and needs {columns}.")
-        finite = np.isfinite(table).all(axis=1)
-        if not finite.all():
-            raise DataError(f"{file}, line {finite.argmin() + 1}: replace the NaN or infinity.")
-        return table
+class Options(WithoutSplitColumns):
+    node_features: Literal["auto", "labels", "attributes", "both", "degree", "constant"] = "auto"
+    task: Task | None = None
+    target: int | None = None  # a column, from 0
 
 
-def read(folder: Folder, settings: GraphSettings) -> Tables:
-    node_features: str = settings.node_features
-    graph_of = _graph_of_node(folder)
-    targets, task = _targets(folder, settings.task, settings.target)
-    sizes = _sizes(folder, graph_of, len(targets))
-    if node_features == "auto":
-        node_features = "labels" if folder.has("node_labels") else "attributes"
-        node_features = node_features if folder.has(f"node_{node_features}") else "degree"
-
-    def per_node(name: str, kind: type) -> np.ndarray:
-        if node_features not in (name, "both"):
-            return np.empty((len(graph_of), 0), kind)
-        file = folder.file(f"node_{name}")
-        if not file.is_file():
-            raise DataError(f"{file} is missing. Add it, or set dataset.node_features=auto.")
-        table = folder.numbers(f"node_{name}", kind)
-        if len(table) != len(graph_of):
-            raise DataError(f"{file} has {len(table)} lines and needs one a node: {len(graph_of)}.")
-        return table
-
-    edges = _edges(folder, graph_of)
-    labels, attributes = per_node("labels", int), per_node("attributes", float)
-    if folder.index is None:
-        return Tables(sizes, edges, labels, attributes, targets, task)
-    try:
-        rows = np.array(folder.index.read_text().split(","), dtype=int)
-        firsts, sizes = starts_of(sizes)[rows], sizes[rows]
-    except (ValueError, IndexError) as error:
-        raise DataError(f"{folder.index} is no list of graphs. Delete it and run again.") from error
-    begin, end = np.searchsorted(edges[0], [firsts, firsts + sizes])
-    edges = edges[:, ranges(begin, end - begin)] + np.repeat(starts_of(sizes) - firsts, end - begin)
-    nodes = ranges(firsts, sizes)
-    return Tables(sizes, edges, labels[nodes], attributes[nodes], targets[rows], task)
-
-
-def joined(parts: list[Tables]) -> Tables:
-    firsts = starts_of(np.array([part.sizes.sum() for part in parts]))
-    return Tables(
-        sizes=np.concatenate([part.sizes for part in parts]),
-        edges=np.hstack([part.edges + first for part, first in zip(parts, firsts, strict=True)]),
-        node_labels=np.vstack([part.node_labels for part in parts]),
-        node_attributes=np.vstack([part.node_attributes for part in parts]),
-        targets=np.concatenate([part.targets for part in parts]),
-        task=parts[0].task,
+def find_files(root: Path, name: str) -> dict[str, Path]:
+    """In the folder itself, or where the collection's zips and torch-geometric put them."""
+    for place in (root, root / "raw", root / name, root / name / "raw"):
+        files = {part: file for part in _PARTS if (file := place / f"{name}_{part}.txt").is_file()}
+        if {"A", "graph_indicator"} <= set(files) and set(_TARGETS) & set(files):
+            return files
+    raise DataError(
+        f"{root} needs {name}_A.txt, {name}_graph_indicator.txt, and {name}_graph_labels.txt or "
+        f"{name}_graph_attributes.txt. Check dataset.path and dataset.name."
     )
 
 
-def _graph_of_node(folder: Folder) -> np.ndarray:
-    """Each node's graph, from 0."""
-    file = folder.file("graph_indicator")
-    graph_of = folder.numbers("graph_indicator", int, columns=1)[:, 0] - 1
-    if not len(graph_of):
-        raise DataError(f"{file} is empty, so the graphs have no nodes. It needs a line a node.")
-    if graph_of.min() < 0:
-        raise DataError(f"{file}, line {graph_of.argmin() + 1}: graphs must be numbered from 1.")
-    falls = np.flatnonzero(np.diff(graph_of) < 0)
-    if len(falls):
-        raise DataError(f"{file}, line {falls[0] + 2}: list the nodes in their graphs' order.")
-    return graph_of
+def read(folders: list[dict[str, Path]], options: Options) -> tuple[Graphs, np.ndarray, Task]:
+    """The graphs and targets of all the folders, one after another."""
+    task = options.task or ("classification" if "graph_labels" in folders[0] else "regression")
+    tables = zip(*(_tables(files, task, options) for files in folders), strict=True)
+    sizes, edge_counts, pairs, labels, attributes, targets = map(np.concatenate, tables)
+    edges = np.ascontiguousarray(pairs.T + np.repeat(starts_of(sizes), edge_counts))
+    # The features are attributes, then one-hot labels, or else a one-hot degree or a constant.
+    if not labels.size and not attributes.size:
+        degrees = np.bincount(edges[0], minlength=len(labels))[:, None]
+        labels = np.zeros_like(degrees) if options.node_features == "constant" else degrees
+    nodes = np.hstack([attributes, labels])
+    _, first, kinds = np.unique(nodes, axis=0, return_index=True, return_inverse=True)
+    features = [attributes[first]]
+    for column in labels[first].T:
+        values = np.unique(column)
+        check_cells(len(first) * len(values), "The table of one-hot node labels")
+        features.append((column[:, None] == values).astype(np.float32))
+    graphs = Graphs(sizes, edges, kinds.ravel(), np.hstack(features), attributes.shape[1])
+    return graphs, targets, task
 
 
-def _sizes(folder: Folder, graph_of: np.ndarray, graphs: int) -> np.ndarray:
-    file = folder.file("graph_indicator")
-    if graph_of[-1] >= graphs:
-        raise DataError(
-            f"{file} names graph {graph_of[-1] + 1}, but only {graphs} graphs have a target. "
-            "Give each graph one line in the file of targets."
-        )
-    sizes = np.bincount(graph_of, minlength=graphs)
-    if not sizes.all():
-        raise DataError(
-            f"Graph {sizes.argmin() + 1} of {graphs} has no nodes in {file}. "
-            "Give it a node, or remove its target and renumber the later graphs."
-        )
-    return sizes
+def _tables(files: dict[str, Path], task: Task, options: Options) -> tuple[np.ndarray, ...]:
+    """Nodes and edges a graph, edges (numbered within it), node labels and attributes, targets."""
+    graph_of = _numbers(files["graph_indicator"], int, columns=1)[:, 0] - 1
+    in_order = np.isin(np.diff(graph_of, prepend=-1), [0, 1]) & (graph_of >= 0)
+    _require(in_order, files["graph_indicator"], "number the graphs from 1, and skip none")
+    sizes, edges = np.bincount(graph_of), _edges(files["A"], graph_of)
+    counts = np.bincount(graph_of[edges[:, 0]], minlength=len(sizes))
+    edges -= np.repeat(starts_of(sizes), counts)[:, None]
+
+    present = [files[part] for part in _TARGETS if part in files]
+    targets = _numbers(present[0 if task == "classification" else -1], float, rows=len(sizes))
+    column = 0 if options.target is None and targets.shape[1] == 1 else options.target
+    if column not in range(targets.shape[1]):
+        raise ConfigError(f"Set dataset.target to a column, from 0 to {targets.shape[1] - 1}.")
+
+    wanted: str = options.node_features
+    if wanted == "auto":
+        wanted = next((n for n in ("labels", "attributes") if f"node_{n}" in files), "degree")
+
+    def per_node(name: str, kind: type) -> np.ndarray:
+        if wanted not in (name, "both"):
+            return np.empty((len(graph_of), 0), kind)
+        if f"node_{name}" not in files:
+            raise DataError(f"The graphs have no node {name}. Set dataset.node_features=auto.")
+        return _numbers(files[f"node_{name}"], kind, rows=len(graph_of))
+
+    rows = _numbers(files["index"], int).ravel() if "index" in files else np.arange(len(sizes))
+    nodes, links = (ranges(starts_of(each)[rows], each[rows]) for each in (sizes, counts))
+    labels, attributes = per_node("labels", int)[nodes], per_node("attributes", float)[nodes]
+    return sizes[rows], counts[rows], edges[links], labels, attributes, targets[rows, column]
 
 
-def _edges(folder: Folder, graph_of: np.ndarray) -> np.ndarray:
-    file, nodes = folder.file("A"), len(graph_of)
-    pairs = folder.numbers("A", int, columns=2) - 1
-    outside = ((pairs < 0) | (pairs >= nodes)).any(axis=1)
-    if outside.any():
-        raise DataError(f"{file}, line {outside.argmax() + 1}: nodes are numbered 1 to {nodes}.")
-    across = graph_of[pairs[:, 0]] != graph_of[pairs[:, 1]]
-    if across.any():
-        raise DataError(
-            f"{file}, line {across.argmax() + 1}: this edge joins two different graphs. "
-            "Number the nodes through the whole data set, not within each graph."
-        )
+def _edges(file: Path, graph_of: np.ndarray) -> np.ndarray:
+    """(edges, 2) in both directions, sorted, without repeats or loops."""
+    pairs, nodes = _numbers(file, int, columns=2) - 1, len(graph_of)
+    _require(((pairs >= 0) & (pairs < nodes)).all(axis=1), file, f"number the nodes 1 to {nodes}")
+    within = graph_of[pairs[:, 0]] == graph_of[pairs[:, 1]]
+    _require(within, file, "this edge joins two graphs; number the nodes through the whole set")
     one, other = pairs[pairs[:, 0] != pairs[:, 1]].T
     codes = np.sort(np.concatenate([one * nodes + other, other * nodes + one]))
-    return np.stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], nodes))
+    return np.column_stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], nodes))
 
 
-def _targets(folder: Folder, task: Task | None, column: int | None) -> tuple[np.ndarray, Task]:
-    if not folder.has("graph_labels") and not folder.has("graph_attributes"):
-        raise DataError(
-            f"{folder.path} holds no targets. Add {folder.file('graph_labels').name} for classes "
-            f"or {folder.file('graph_attributes').name} for real values."
-        )
-    task = task or ("classification" if folder.has("graph_labels") else "regression")
-    parts = ["graph_labels", "graph_attributes"][:: 1 if task == "classification" else -1]
-    part = next(filter(folder.has, parts))
-    file, table = folder.file(part), folder.numbers(part, float)
-    width = table.shape[1]
-    if column is None and width == 1:
-        column = 0
-    if column is None or not 0 <= column < width:
-        raise ConfigError(f"Set dataset.target to a column of {file}, from 0 to {width - 1}.")
-    values = table[:, column]
-    if task == "classification" and (values % 1).any():
-        raise DataError(f"{file} holds fractions, not classes. Set dataset.task=regression.")
-    return values, task
+def _numbers(file: Path, kind: type, rows: int | None = None, columns: int = 0) -> np.ndarray:
+    lines = list(filter(str.strip, file.read_text("utf-8-sig", "replace").splitlines()))
+    try:
+        table: Any = np.loadtxt(lines, kind, delimiter=",", ndmin=2) if lines else np.empty(0, kind)
+        table = table.reshape(len(lines), columns or table.shape[-1])
+    except ValueError as error:
+        raise DataError(f"{file} is not in the TU format: {str(error)[:150]}") from error
+    if rows not in (None, len(table)):
+        raise DataError(f"{file} has {len(table)} lines, and needs {rows}.")
+    _require(np.isfinite(table).all(axis=1), file, "replace the NaN or infinity")
+    return table
+
+
+def _require(holds: np.ndarray, file: Path, advice: str) -> None:
+    if not holds.all():
+        raise DataError(f"{file}, line {holds.argmin() + 1}: {advice}.")

@@ -1,25 +1,45 @@
 """From an image file of any kind to upright 8-bit pixels."""
 
 import hashlib
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
-from tqdm import tqdm
+from tqdm.contrib.concurrent import thread_map
 
-from simloss.data.cache import Arrays
+from simloss.data.cache import Entry
 from simloss.errors import DataError
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
-# Pillow knows these, but hands them to another program or cannot decode them.
-_NOT_DECODED = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
+Image.init()
+# Pillow knows the rest too, but hands them to another program or cannot decode them.
+_FORMATS = [name for name in Image.ID if name not in ("BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF")]
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    """Labelled images, which are opened one at a time."""
+
+    labels: list[str]  # each image's class
+    open: Callable[[int], Image.Image]
+    parts: list[str] = field(default_factory=list)  # each image's part, if the set has a split
+    files: list[Path] = field(default_factory=list)  # each image's file, if it has one
+    name: str = ""  # made from the content
+    note: str = ""  # how a stand-in differs, or what a user should know of their folder
+    extractor_size: int = 224  # smaller for a reduced copy
+    fingerprints: np.ndarray | None = None  # of a user's images; equal for equal pixels
+
+    @classmethod
+    def of_files(cls, labels: dict[Path, str]) -> "ImageSet":
+        files = list(labels)
+        return cls(list(labels.values()), lambda row: open_image(files[row]), files=files)
 
 
 def is_image(file: Path) -> bool:
-    return Image.registered_extensions().get(file.suffix.lower()) in _formats()
+    return Image.registered_extensions().get(file.suffix.lower()) in _FORMATS
 
 
 def open_image(file: Path, white: float = 2**16 - 1, *, on_white: bool = True) -> Image.Image:
@@ -40,23 +60,19 @@ def resized(image: Image.Image, channels: int, height: int, width: int) -> np.nd
     return np.atleast_3d(np.asarray(image)).transpose(2, 0, 1)
 
 
-def survey(files: list[Path]) -> Arrays:
+def survey(files: list[Path]) -> Entry:
     """Each image's `fingerprints`, which copies share, and its `white` for `open_image`.
 
     Deep images share one scale: the fewest bits that hold the brightest value among them.
     """
-    with ThreadPoolExecutor(4) as pool:
-        measured = pool.map(_measure, files)
-        shown = tqdm(measured, "Checking images", len(files), leave=False, disable=None, delay=2)
-        fingerprints, kinds, peaks = map(np.array, zip(*shown, strict=True))
+    measured = thread_map(_measure, files, desc="Checking", leave=False, disable=None, delay=2)
+    fingerprints, kinds, peaks = map(np.array, zip(*measured, strict=True))
     white = np.zeros(len(files))
     for kind in set(kinds) - {"8-bit"}:
         peak = int(np.ceil(peaks[kinds == kind].max()))
         if kind == "16-bit colour" and peak < 128:
-            raise DataError(
-                f"{files[kinds.tolist().index(kind)]} is in 16-bit colour, of which only the top 8 "
-                "bits can be read, and these images leave them unfilled. Save them with 8 bits."
-            )
+            file = files[kinds.tolist().index(kind)]  # Pillow reads only the top 8 bits
+            raise DataError(f"{file} is in 16-bit colour with few bits filled. Save it with 8.")
         white[kinds == kind] = 2 ** max(peak, 1).bit_length() - 1
     return {"fingerprints": fingerprints, "white": white}
 
@@ -76,16 +92,8 @@ def _measure(file: Path) -> tuple[str, str, float]:
 def _read(file: Path) -> Image.Image:
     """The image as it is stored, but turned as its EXIF says."""
     try:
-        with Image.open(file, formats=_formats()) as stored:
+        with Image.open(file, formats=_FORMATS) as stored:
             stored.info["depth"] = "16-bit colour" if ";16" in str(stored.tile) else "8-bit"
             return ImageOps.exif_transpose(stored)
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise DataError(
-            f"{file} is not a readable image ({type(error).__name__}). Repair or remove it."
-        ) from error
-
-
-@cache
-def _formats() -> list[str]:
-    Image.init()
-    return [name for name in Image.ID if name not in _NOT_DECODED]
+        raise DataError(f"{file} is not a readable image. Repair or remove it.") from error

@@ -4,21 +4,13 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from simloss.data.images.decoding import is_image
-from simloss.data.images.image_set import ImageSet
+from simloss.data.images.decoding import ImageSet, is_image
 from simloss.data.words import matching
 from simloss.errors import DataError
 from simloss.text import counted
 
-# As in train, Training, seg_train, valid, test_set or test1.
-_PARTS = {
-    part: re.compile(rf"(^|[\W_])({words})(set|data)?($|[\W_\d])", re.IGNORECASE)
-    for part, words in (
-        ("train", "train|training"),
-        ("validation", "val|valid|validation|dev"),
-        ("test", "test|testing"),
-    )
-}
+_PARTS = {"train": "train(ing)?", "validation": "val|valid|validation|dev", "test": "test(ing)?"}
+_PART_NAME = r"(?i)(^|[\W_])({})(set|data)?($|[\W_\d])"  # as in Training, seg_train or test1
 _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -34,10 +26,7 @@ def read_folders(root: Path) -> ImageSet:
             label = (matching(folder.name, trained) or [folder.name])[0]  # Cat may test cat
             found |= dict.fromkeys(class_files(folder), label)
         if len(tops) > 1 and not trained & set(found.values()):
-            raise DataError(
-                f"{top} has no folder of a class that is trained on, so its images have no labels. "
-                "Sort them into a folder for each class, or move it away."
-            )
+            raise DataError(f"{top} has no folder of a class that is trained. Sort or move it.")
         labels |= found
         parts += [part] * len(found)
     images = replace(ImageSet.of_files(labels), parts=parts if "test" in parts else [])
@@ -50,16 +39,14 @@ def read_folders(root: Path) -> ImageSet:
 def _parts(root: Path) -> dict[Path, str]:
     """Each folder's part; none where the folders are classes."""
     folders = subfolders(root)
-    parts = {f: part for f in folders for part, words in _PARTS.items() if words.search(f.name)}
+    patterns = {part: _PART_NAME.format(words) for part, words in _PARTS.items()}
+    parts = {f: part for f in folders for part in patterns if re.search(patterns[part], f.name)}
     train = next((folder for folder in parts if parts[folder] == "train"), None)
     others = [folder.name for folder in folders if folder not in parts]
     if train is None or (others and not subfolders(train)):  # trains are also a class
         return {}
     if others:
-        raise DataError(
-            f"{root} has {train.name}, which names a part, and {others[0]}, which does not. Name "
-            "the parts train, val and test, or set dataset.path to the folder of the classes."
-        )
+        raise DataError(f"{root / others[0]} is no part. Name it val or test, or move it.")
     if "test" in parts.values():
         return parts
     # Where only two parts are given, the second one tests, whatever it is called.
@@ -70,16 +57,14 @@ def class_files(folder: Path) -> list[Path]:
     """A class's images. Skipping a folder of other files could lose a class."""
     files = files_under(folder)
     if files and not any(map(is_image, files)):
-        raise DataError(
-            f"{folder} would be a class, but none of its files, such as {files[0].name}, is an "
-            "image. Convert them, or move the folder away."
-        )
+        raise DataError(f"{folder} has no image, but {files[0].name}. Convert or move it.")
     return list(filter(is_image, files))
 
 
 def files_under(folder: Path) -> list[Path]:
     """The visible files at any depth, in an order that is the same on every system."""
-    return _files(folder) + [file for child in subfolders(folder) for file in files_under(child)]
+    own = [entry for entry in _visible(folder) if not entry.is_dir()]
+    return own + [file for child in subfolders(folder) for file in files_under(child)]
 
 
 def subfolders(folder: Path) -> list[Path]:
@@ -89,10 +74,6 @@ def subfolders(folder: Path) -> list[Path]:
         return any(parent.resolve().is_relative_to(link.resolve()) for parent in link.parents)
 
     return [f for f in _visible(folder) if f.is_dir() and not (f.is_symlink() and loops(f))]
-
-
-def _files(folder: Path) -> list[Path]:
-    return [entry for entry in _visible(folder) if not entry.is_dir()]
 
 
 def _visible(folder: Path) -> list[Path]:

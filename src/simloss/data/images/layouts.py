@@ -1,22 +1,31 @@
 """How each published data set lays out its files; `layout` in its YAML names a reader here."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from simloss.data.fetch import unpack
-from simloss.data.images.decoding import open_image
+from simloss.data.dataset import Dataset
+from simloss.data.fetch import Address, File, fetch, unpack
+from simloss.data.images.decoding import ImageSet, open_image
 from simloss.data.images.folders import class_files, files_under, read_folders, subfolders
-from simloss.data.images.image_set import ImageSet
 from simloss.data.images.settings import ImageSettings
-from simloss.errors import DataError, DataUnavailableError
+from simloss.errors import DataUnavailableError
 from simloss.locations import Locations
 
 _CIFAR = ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]
+_REPOSITORY = "UCSC-REAL/cifar-10-100n/49df7d8a69e355470c77c1c2f2424916325a394b"
+_CIFAR_10N = File(
+    path="images/cifar10/CIFAR-10_human.pt",
+    sha256="873e69c39cb9b5e97fb6bae2d60bb59b38a5cbc31d2b868f7903dcb2b9dd2310",
+    sources=[
+        Address(url=f"https://raw.githubusercontent.com/{_REPOSITORY}/data/CIFAR-10_human.pt")
+    ],
+)
 
 
 def folders(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
@@ -59,18 +68,34 @@ def mnist(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet
 def cifar10(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
     """The binary edition's six batches, or a lossless mosaic of 100 x 100 images for each."""
     batches = [*(f"data_batch_{number}" for number in range(1, 6)), "test_batch"]
-    if (root / "test_batch.bin").is_file():
+    if is_binary := (root / "test_batch.bin").is_file():
         records = np.concatenate([np.fromfile(root / f"{name}.bin", np.uint8) for name in batches])
         records = records.reshape(-1, 3073)  # a label and three colour planes
-        images = records[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)
         labels = [_CIFAR[number] for number in records[:, 0]]
     else:
-        mosaics = np.array([open_image(root / f"{name}.webp") for name in batches])
-        images = mosaics.reshape(-1, 32, 100, 32, 3).swapaxes(1, 2).reshape(-1, 32, 32, 3)
         digits = dict(map(str.split, (root / "labels.txt").read_text().splitlines()))
         labels = [_CIFAR[int(digit)] for name in batches for digit in digits[name]]
+
+    @cache
+    def pixels() -> np.ndarray:
+        if is_binary:
+            return records[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)
+        mosaics = np.array([open_image(root / f"{name}.webp") for name in batches])
+        return mosaics.reshape(-1, 32, 100, 32, 3).swapaxes(1, 2).reshape(-1, 32, 32, 3)
+
     parts = np.repeat(["train"] * 5 + ["test"], len(labels) // 6).tolist()
-    return ImageSet(labels, lambda row: Image.fromarray(images[row]), parts)
+    return ImageSet(labels, lambda row: Image.fromarray(pixels()[row]), parts)
+
+
+def cifar10_worst_labels(targets: np.ndarray, locations: Locations) -> np.ndarray:
+    """Crowd workers' labels of CIFAR-10N (Wei et al., 2022). The test rows keep their own."""
+    import torch
+
+    # The file holds NumPy arrays, and nothing else in it may be built.
+    rebuild: Any = np.empty(0).__reduce__()[0], "numpy.core.multiarray._reconstruct"
+    with torch.serialization.safe_globals([rebuild, np.ndarray, np.dtype, np.dtypes.Int64DType]):
+        labels = torch.load(fetch(_CIFAR_10N, locations), weights_only=True)["worse_label"]
+    return np.concatenate([labels, targets[len(labels) :]])
 
 
 def caltech101(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
@@ -78,7 +103,8 @@ def caltech101(root: Path, settings: ImageSettings, locations: Locations) -> Ima
     if inner := next(root.rglob("101_ObjectCategories.tar.gz"), None):
         root = unpack(inner, locations)
     root = next(root.rglob("101_ObjectCategories"), root)
-    return _of_classes([f for f in subfolders(root) if f.name != "BACKGROUND_Google"])
+    classes = [folder for folder in subfolders(root) if folder.name != "BACKGROUND_Google"]
+    return ImageSet.of_files({file: one.name for one in classes for file in class_files(one)})
 
 
 def imagenet(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
@@ -86,45 +112,29 @@ def imagenet(root: Path, settings: ImageSettings, locations: Locations) -> Image
     train = next(filter(Path.is_dir, [root / "ILSVRC/Data/CLS-LOC/train", root / "train", root]))
     if missing := [synset for synset in settings.synsets if not (train / synset).is_dir()]:
         raise DataUnavailableError(
-            f"{train} has no folder {', '.join(missing)}. Set dataset.path to ImageNet's "
-            "training images, unpacked into one folder for each synset."
+            f"{train} lacks ImageNet's folder {missing[0]}. Unpack it there."
         )
-    return _of_classes([train / synset for synset in sorted(settings.synsets)])
+    synsets = sorted(settings.synsets)
+    return ImageSet.of_files({file: name for name in synsets for file in class_files(train / name)})
 
 
 def masks(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
     """The numbered photographs, without the repository's augmented copies and extras."""
     data = next(filter(Path.is_dir, [root / "experiements/data", root / "data", root]))  # sic
-    patterns = {"without_mask": r"\d+\.jpg", "with_mask": r"\d+-with-mask\.jpg"}
-    labels = {
-        file: name
-        for name, pattern in patterns.items()
-        for file in sorted((data / name).glob("*.jpg"))
-        if re.fullmatch(pattern, file.name)
-    }
-    if len(set(labels.values())) < 2:
-        raise DataError(
-            f"{data} needs with_mask/<n>-with-mask.jpg and without_mask/<n>.jpg. "
-            "Set dataset.path to a clone of github.com/prajnasb/observations."
-        )
-    return ImageSet.of_files(labels)
+    files = [*sorted(data.glob("without_mask/*.jpg")), *sorted(data.glob("with_mask/*.jpg"))]
+    numbered = r"without_mask/\d+|with_mask/\d+-with-mask"
+    kept = [file for file in files if re.fullmatch(numbered, f"{file.parent.name}/{file.stem}")]
+    return ImageSet.of_files({file: file.parent.name for file in kept})
 
 
-def draw_strokes(points: np.ndarray, side: int = 128) -> Image.Image:
+def pen_strokes(table: Dataset, side: int = 128) -> ImageSet:
     """Pen positions x1, y1, x2, ... from 0 to 100, y upwards, joined by a white line."""
-    margin, thickness = side / 8, side // 12
-    across, up = margin + points.reshape(-1, 2).T * (side - 2 * margin) / 100
-    image = Image.new("L", (side, side))
-    line = list(zip(across.tolist(), (side - up).tolist(), strict=True))
-    ImageDraw.Draw(image).line(line, fill=255, width=thickness, joint="curve")
-    return image
 
+    def draw(row: int) -> Image.Image:
+        across, up = side / 8 + table.inputs[row].reshape(-1, 2).T * (side - side / 4) / 100
+        image = Image.new("L", (side, side))
+        line = list(zip(across.tolist(), (side - up).tolist(), strict=True))
+        ImageDraw.Draw(image).line(line, fill=255, width=side // 12, joint="curve")
+        return image
 
-def _of_classes(classes: list[Path]) -> ImageSet:
-    return ImageSet.of_files({file: one.name for one in classes for file in class_files(one)})
-
-
-READERS: dict[str, Callable[[Path, ImageSettings, Locations], ImageSet]] = {
-    reader.__name__: reader
-    for reader in (folders, mpeg7, mnist, cifar10, caltech101, imagenet, masks)
-}
+    return ImageSet([table.classes[target] for target in table.targets], draw)

@@ -1,15 +1,14 @@
 """What would give a table's targets away: copies of rows, IDs, and a copy of the target."""
 
 import re
-import shlex
 
 import numpy as np
 import pandas as pd
 
 from simloss.data.copies import separate_copies
-from simloss.data.dataset import Dataset, Schema
-from simloss.data.own_table.options import TableOptions
+from simloss.data.dataset import Dataset
 from simloss.data.own_table.split_columns import group_numbers, in_several_parts
+from simloss.data.reading.options import TableOptions
 from simloss.data.words import find_column
 from simloss.errors import DataError
 
@@ -24,12 +23,11 @@ _GROUP_ID = re.compile(
 def without_leaks(
     dataset: Dataset,
     frame: pd.DataFrame,
-    schema: Schema,
+    features: list[str],
     roles: dict[str, str],
     options: TableOptions,
 ) -> tuple[Dataset, list[str]]:
     """The data set with its copies kept together, and notes on the leaks that the user allows."""
-    features = [column["name"] for column in schema["columns"]]
     row_ids = [name for name in features if _numbers_the_rows(frame[name])]
     compared = [name for name in [*features, roles.get("text")] if name and name not in row_ids]
     fingerprints = _fingerprints(frame[compared], options)
@@ -43,18 +41,18 @@ def without_leaks(
     notes = [note] if note else []
     allowed = {find_column(name, frame) for name in [*options.keep, *options.drop]}
     for name in [name for name in frame if name not in roles.values()]:
-        remedy = f"leave it out with {_override('drop', name, options)}"
+        remedy = f"leave it out with {options.spell('drop', name)}"
         if name in features and _copies_the_target(frame[name], targets, dataset):
             leak = "is a copy of the target"
         elif name in row_ids and dataset.times is None and _order_tells(frame[name], targets):
             leak = "numbers the rows in an order that gives the target away"
         elif _is_repeated_id(frame[name], is_first, dataset, options):
             leak = "is an ID that repeats, so rows of one ID are both trained on and tested"
-            remedy = f"keep them together with {_override('group', name, options)}, {remedy}"
+            remedy = f"keep them together with {options.spell('group', name)}, {remedy}"
         else:
             continue
         if name not in allowed:
-            keep = _override("keep", name, options)
+            keep = options.spell("keep", name)
             raise DataError(f"The column '{name}' {leak}: {remedy}, or use it with {keep}.")
         notes.append(f"The scores may be too high: the column '{name}' {leak}.")
     return dataset, notes
@@ -116,10 +114,3 @@ def _is_repeated_id(
     targets = pd.Series(dataset.targets).groupby(cells.to_numpy())
     changes = targets.first().diff().ne(0).mean()
     return share > 0.5 and targets.nunique().max() == 1 and changes > 0.25
-
-
-def _override(option: str, name: str, options: TableOptions) -> str:
-    """A setting that names a column, quoted for Hydra and then for the shell if need be."""
-    if name.isascii() and name.isidentifier():
-        return options.spell(option, name)
-    return shlex.quote(options.spell(option, '"' + name.replace('"', r"\"") + '"'))

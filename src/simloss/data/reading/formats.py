@@ -1,53 +1,104 @@
-"""The formats other than delimited text, each read by its library."""
+"""From a file's bytes to its cells, each format by its library."""
 
+import bz2
+import csv
+import gzip
 import io
 import json
+import lzma
 import re
 import subprocess
 import sys
-from collections.abc import Collection
+import zipfile
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simloss.data import limits
 from simloss.data.reading.layout import grid, numbered
+from simloss.data.reading.options import SEPARATORS
 from simloss.data.words import key, matching
 from simloss.errors import DataError, suggest
-from simloss.text import listing
 
+_COMPRESSIONS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 _ARFF_ATTRIBUTE = re.compile(r"""(?i)@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(.*)""")
 
 
-def workbook(content: bytes, file: str, wanted: str | None) -> dict[str, pd.DataFrame]:
+def unpacked(content: bytes) -> bytes:
+    """pandas goes by a file's name, and unpacks without a limit."""
+    for start, module in _COMPRESSIONS.items():
+        if re.match(start, content):
+            content = module.open(io.BytesIO(content)).read(limits.MAX_BYTES + 1)
+            limits.check_bytes(len(content), "Unpacked, it")
+    if not content.startswith(b"PK\x03\x04"):
+        return content
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    limits.check_bytes(sum(member.file_size for member in archive.filelist), "Unpacked, it")
+    names = [name for name in archive.namelist() if not re.search(r"(^|/)\.|/$", name)]
+    if any(name.endswith((".xml", ".npy")) for name in names):
+        return content  # a workbook or an .npz file
+    if len(names) != 1:
+        raise DataError(f"It is a zip of {len(names)} files. Unpack it, and name the table.")
+    return archive.read(names[0])
+
+
+def decode(content: bytes, encoding: str | None = None) -> str:
+    from bs4 import UnicodeDammit
+
+    if encoding:
+        return content.decode(encoding).removeprefix("\ufeff")
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+
+
+def sniff(text: str) -> str:
+    """The separator, by CleverCSV, since csv.Sniffer gives up on a title or a footer."""
+    import clevercsv
+
+    sample = text[:20_000].replace("\0", "")
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(SEPARATORS.values()))
+    return (dialect and dialect.delimiter) or ","
+
+
+def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its number. pandas would hide that, and which rows are short."""
+    separator = SEPARATORS.get(separator, separator)
+    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(text.replace("\0", "").encode()), "utf-8")
+    if separator == " ":
+        lines = (" ".join(line.split()) for line in lines)
+    csv.field_size_limit(limits.MAX_BYTES)
+    reader, number = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 0
+    try:
+        for number, row in enumerate(reader, 1):
+            yield number, [cell.strip() for cell in row]
+    except csv.Error as error:
+        raise DataError(f"The quotation marks in row {number + 1} do not pair up.") from error
+
+
+def workbook(content: bytes, wanted: str | None) -> dict[str, pd.DataFrame]:
     """The cells of the wanted sheet, or of every sheet."""
     command = [sys.executable, "-P", str(Path(__file__).with_name("sheets.py")), wanted or ""]
     reply = subprocess.run(command, input=content, capture_output=True, check=False)
     if reply.returncode:
-        raise DataError(
-            f"{file} cannot be read as a workbook: it is damaged, has a password, or has a stray "
-            "cell far from its table. Copy the table to a new workbook, or save it as CSV."
-        )
+        raise ValueError("a workbook with damage, a password or a stray cell far from its table")
     sheets = json.loads(reply.stdout)
     if not (names := matching(wanted, sheets) if wanted else list(sheets)):
-        raise DataError(f"{file} has no sheet '{wanted}'. {suggest(str(wanted), sheets)}")
-    return {name: grid(sheets[name], file, "object") for name in names}
+        raise DataError(f"There is no sheet '{wanted}'. {suggest(str(wanted), sheets)}")
+    return {name: grid(sheets[name], "object") for name in names}
 
 
-def parquet(content: bytes, file: str) -> pd.DataFrame:
+def parquet(content: bytes) -> pd.DataFrame:
     import pyarrow.parquet
 
-    try:
-        reader = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
-        limits.check_cells(reader.metadata.num_rows * reader.metadata.num_columns, file)
-        frame = reader.read().to_pandas()
-    except (pyarrow.ArrowException, OSError) as error:
-        raise DataError(f"{file} is a damaged Parquet file. Export it again.") from error
+    reader = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
+    limits.check_cells(reader.metadata.num_rows * reader.metadata.num_columns)
+    frame = reader.read().to_pandas()
     return numbered(frame.reset_index() if any(frame.index.names) else frame)
 
 
-def arff(text: str, file: str) -> pd.DataFrame:
+def arff(text: str) -> pd.DataFrame:
     """Dense or sparse; `attrs["text"]` names the nominal and string attributes."""
     import arff as liac_arff
 
@@ -61,70 +112,39 @@ def arff(text: str, file: str) -> pd.DataFrame:
             are_text.append(not amount)
             kind = kind if not amount else "string" if amount[1] else "numeric"
             lines[number] = f"@attribute {name} {kind}"
-    limits.check_cells(len(are_text) * (len(lines) - len(are_text)), file)
-    try:
-        found = liac_arff.load(re.sub(r"^(@\w+)\s+", r"\1 ", line) for line in lines)
-    except (liac_arff.ArffException, ValueError) as error:
-        where = f" in line {error.line}" if isinstance(error, liac_arff.ArffException) else ""
-        raise DataError(f"{file} is malformed ARFF{where}. Mend it.") from error
+    limits.check_cells(len(are_text) * (len(lines) - len(are_text)))
+    found = liac_arff.load(re.sub(r"^(@\w+)\s+", r"\1 ", line) for line in lines)
     frame = numbered(pd.DataFrame(found["data"], columns=[n for n, _ in found["attributes"]]))
     frame.attrs["text"] = list(frame.columns[are_text])
     return frame
 
 
-def libsvm(text: str, file: str, expect: Collection[str]) -> pd.DataFrame:
+def libsvm(text: str, expect: Collection[str]) -> pd.DataFrame:
     """`label`, and column_N for each index N that the file uses or the caller expects."""
     from sklearn.datasets import load_svmlight_file
 
     content = io.BytesIO(text.replace("\r", "\n").encode())
-    try:
-        sparse, labels, queries = load_svmlight_file(content, zero_based=True, query_id=True)
-    except (ValueError, OverflowError) as error:
-        raise DataError(
-            f"{file} is malformed LIBSVM ({str(error)[:100].rstrip('.')}). Each line needs one "
-            "label, then index:value pairs in rising order."
-        ) from error
-    entries = sparse.tocoo()
+    sparse, labels, queries = load_svmlight_file(content, zero_based=True, query_id=True)
     expected = [int(name[7:]) for name in expect if re.fullmatch(r"column_\d{1,9}", name)]
-    used = np.union1d(entries.col, np.array(expected, int))
-    limits.check_cells(len(labels) * len(used), f"With its zeros written out, {file}")
-    table = np.zeros((len(labels), len(used)))
+    used = np.union1d(sparse.indices, np.array(expected, int))
+    limits.check_cells(len(labels) * len(used), "With its zeros written out, the table")
+    entries, table = sparse.tocoo(), np.zeros((len(labels), len(used)))
     table[entries.row, np.searchsorted(used, entries.col)] = entries.data
     frame = pd.DataFrame(table, columns=[f"column_{index}" for index in used])
     if len(queries) == len(labels) and "qid" in map(key, expect):
         frame["qid"] = queries
-    frame = numbered(frame.assign(label=labels))
-    frame.attrs["hint"] = "The target of a LIBSVM file is 'label'."
-    return frame
+    return numbered(frame.assign(label=labels))
 
 
-def npz(content: bytes, file: str, expect: Collection[str]) -> pd.DataFrame:
+def npz(content: bytes, expect: Collection[str]) -> pd.DataFrame:
     """X as column_1, column_2, ..., then y and any other array that the caller expects."""
     wanted = {"x", "y", *map(key, expect)}
-    try:
-        with np.load(io.BytesIO(content), allow_pickle=False) as stored:
-            names = stored.files
-            arrays = {key(name): _native(stored[name]) for name in names if key(name) in wanted}
-    except Exception as error:  # damage surfaces as almost any error of zipfile, zlib or NumPy
-        raise DataError(
-            f"{file} is damaged, or holds Python objects, which are pickles and could run code. "
-            "Save X and y again as numbers or text, as with y.astype(str)."
-        ) from error
-    features = arrays.pop("x", None)
-    if features is None or features.ndim != 2 or features.dtype.kind not in "biufU":
-        found = listing(names) if features is None else f"X as {features.dtype} {features.shape}"
-        raise DataError(f"{file} needs X (rows, features) and y (rows), and has {found}.")
-    limits.check_cells(features.size, file)
-    frame = numbered(pd.DataFrame(features))
-    for name, values in arrays.items():
-        if values.shape not in ((len(frame),), (len(frame), 1)) or values.dtype.kind in "cV":
-            raise DataError(
-                f"{file}: {name} needs one value for each of X's {len(frame):,} rows, and is "
-                f"{values.dtype} {values.shape}."
-            )
-        frame[name] = values.ravel()
-    frame.attrs["hint"] = f"The target of an .npz file is 'y'; this one holds {listing(names)}."
-    return frame
+    with np.load(io.BytesIO(content), allow_pickle=False) as stored:
+        arrays = {key(name): _native(stored[name]) for name in stored if key(name) in wanted}
+    if np.ndim(arrays.get("x", 0)) != 2:
+        raise DataError("It needs the arrays X (rows, features) and y (rows).")
+    frame = numbered(pd.DataFrame(arrays.pop("x")))
+    return frame.assign(**{name: values.ravel() for name, values in arrays.items()})
 
 
 def _native(array: np.ndarray) -> np.ndarray:

@@ -17,70 +17,58 @@ _SEARCHED_ROWS = 100
 _BATCH_ROWS = 5_000  # as Python's strings, a large file's cells would take five times the memory
 
 
-def grid(rows: Iterable[tuple[int, list]], file: str, dtype: str) -> pd.DataFrame:
+def grid(rows: Iterable[tuple[int, list]], dtype: str) -> pd.DataFrame:
     """The rows that hold something, by their numbers. NA stands where a short row has ended."""
-    filled = ((number, row) for number, row in rows if row.count("") < len(row))
+    filled = ((number, row) for number, row in rows if any(cell != "" for cell in row))
     batches, height, width = [], 0, 0
     while batch := dict(itertools.islice(filled, _BATCH_ROWS)):
         height, width = height + len(batch), max(width, *map(len, batch.values()))
-        check_cells(height * width, f"Up to row {max(batch):,}, {file}")
+        check_cells(height * width)
         padded = [row + [None] * (width - len(row)) for row in batch.values()]
         batches.append(pd.DataFrame(padded, list(batch), dtype=dtype))
     return pd.concat(batches) if batches else pd.DataFrame()
 
 
-def table_of_sheets(
-    sheets: dict[str, pd.DataFrame],
-    file: str,
-    options: ReadOptions,
-    expect: Collection[str],
-    *,
-    strict: bool,
-) -> pd.DataFrame:
+def find_sheet(
+    sheets: dict[str, pd.DataFrame], options: ReadOptions, expect: Collection[str]
+) -> str:
     names = [name for name, cells in sheets.items() if (_widths(cells) > 1).sum() > 1]
     names = [name for name in names if _row_with_names(sheets[name], expect)] or names
     if len(names) > 1:
-        raise DataError(
-            f"{file} has a table on the sheets {listing(names)}. "
-            f"Choose one with {options.spell('sheet', 'NAME')}."
-        )
-    name = (names or list(sheets))[0]
-    frame = find_table(sheets[name], file, options, expect, strict=strict)
-    frame.attrs["sheet"] = name
-    if len(sheets) > 1:
-        frame.attrs["notes"].append(f"Read the sheet '{name}'.")
-    return frame
+        raise DataError(f"Choose one of {listing(names)} with {options.spell('sheet', 'NAME')}.")
+    return (names or list(sheets))[0]
 
 
 def find_table(
-    cells: pd.DataFrame, file: str, options: ReadOptions, expect: Collection[str], *, strict: bool
+    cells: pd.DataFrame, options: ReadOptions, expect: Collection[str], strict: bool, **about: str
 ) -> pd.DataFrame:
     """The data rows under their column names. If `strict`, there are some, and none is short."""
     if cells.empty:
-        raise DataError(f"{file} is empty.")
-    start = _header_row(cells, file, options, expect)
+        raise DataError("It is empty.")
+    start = options.header_row
+    if start is None:
+        start = _row_with_names(cells, expect) or _first_full_row(cells, options)
+    if start and start not in cells.index:
+        raise DataError(f"{options.spell('header_row', start)} names an empty row.")
     body = cells[cells.index > start]
     header = cells.loc[start].dropna() if start else body.iloc[0].dropna().map(lambda _: "")
     body = body[~(body[header.index] == header).fillna(False).all(axis=1)]
     body = body.drop(index=(footers := _footers(body)))
     if body.empty and strict:
-        raise DataError(f"{file} has a header but no rows of data.")
+        raise DataError("It has a header but no rows of data.")
     named = header.index[header != ""].max() + 1 if start else len(header)
     wrong = _filled(body.iloc[:, len(header) :]).any(axis=1) | (body[named - 1].isna() & strict)
     if wrong.any():
         raise DataError(
-            f"{file}: row {wrong.idxmax()} has {body.loc[wrong.idxmax()].count()} fields where "
-            f"{named} are expected. Mend the row (quote text that holds the separator), or set "
+            f"Row {wrong.idxmax()} does not have {named} fields. Mend it, or set "
             f"{options.spell('separator', 'NAME')} or {options.spell('header_row', 'N')}."
         )
     header = header[(header != "") | _filled(body[header.index]).any()]
     frame = body[header.index].fillna("").set_axis(_unique_names(header), axis=1)
     title, footer = _joined(cells[cells.index < start]), _joined(cells.loc[footers])
-    frame.attrs = {"title": title, "footer": footer, "notes": []}
+    frame.attrs = {"title": title, "footer": footer, **about}
     if skipped := listing(map(str, cells.index.difference([start, *body.index]))):
         frame.attrs["notes"] = [f"Skipped titles, repeated headers or footers in row {skipped}."]
-    if options.header_row is None and not _row_with_names(cells, expect):
-        frame.attrs["hint"] = f"Row {start} was taken as the header. {_if_no_header(options)}"
     if start and header.iloc[0] in ("", "Unnamed: 0"):  # as pandas and R write row numbers
         first = frame.iloc[:, 0]
         if first.is_unique and all(tidy(cell).isdecimal() for cell in first):
@@ -90,38 +78,22 @@ def find_table(
 
 def numbered(frame: pd.DataFrame) -> pd.DataFrame:
     """A data frame with names and row numbers like those of a file."""
+    check_cells(frame.size)
     unnamed = isinstance(frame.columns, pd.RangeIndex)
     names = _unique_names([""] * frame.shape[1] if unnamed else frame.columns)
     return frame.set_axis(names, axis=1).set_axis(range(1, len(frame) + 1), axis=0)
 
 
-def _header_row(
-    cells: pd.DataFrame, file: str, options: ReadOptions, expect: Collection[str]
-) -> int:
-    if (start := options.header_row) is not None:
-        if start and start not in cells.index:
-            raise DataError(f"{options.spell('header_row', start)}: that row of {file} is empty.")
-        return start
-    if named := _row_with_names(cells, expect):
-        return named
-    # The first full row. The first column may hold row names, and then often has no name itself.
+def _first_full_row(cells: pd.DataFrame, options: ReadOptions) -> int:
+    # The first column may hold row names, and then often has no name itself.
     widths = _widths(cells.loc[:, _filled(cells).any()].iloc[:, 1:])
     usual = widths[widths.duplicated() & (widths > 0)]
     start = (widths >= (usual if len(usual) else widths).max()).idxmax()
     names = [cell for cell in cells.loc[start].dropna() if cell != ""]
     if sum(map(is_number, names)) > len(names) / 2:
-        raise DataError(
-            f"{file} seems to have no header: row {start} is mostly numbers. "
-            f"{_if_no_header(options)}"
-        )
+        option = options.spell("header_row", "N")
+        raise DataError(f"Row {start} is no header but numbers. Set {option}, which is 0 for none.")
     return start
-
-
-def _if_no_header(options: ReadOptions) -> str:
-    return (
-        f"Set {options.spell('header_row', 'N')} to the header's row, or "
-        f"{options.spell('header_row', 0)} to name the columns column_1, column_2, ..."
-    )
 
 
 def _row_with_names(cells: pd.DataFrame, names: Collection[str]) -> int | None:

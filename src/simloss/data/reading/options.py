@@ -1,11 +1,11 @@
-"""The options that settle what a file leaves open."""
+"""The options that settle what a file leaves open, and what its columns mean."""
 
-import codecs
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, field_validator
+from pydantic import Field, NonNegativeInt
 
+from simloss.config.spec import Task
 from simloss.data.settings import Settings, Word, Words
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "whitespace": " "}
@@ -14,7 +14,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "whitesp
 class ReadOptions(Settings):
     """What is None is worked out from the file."""
 
-    separator: str | None = None  # a name in SEPARATORS, or one character
+    separator: str | None = Field(default=None, pattern=f"^({'|'.join(SEPARATORS)}|.)$")
     decimal: Literal["point", "comma"] | None = None
     encoding: str | None = None
     sheet: Word | None = None
@@ -27,26 +27,31 @@ class ReadOptions(Settings):
     def of(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
         return super().of({"prefix": prefix, **values}, values.get("prefix", prefix))
 
-    @field_validator("decimal", mode="before")
-    @classmethod
-    def _name_the_mark(cls, mark: object) -> object:
-        return {".": "point", ",": "comma"}.get(str(mark), mark)
-
-    @field_validator("separator")
-    @classmethod
-    def _is_separator(cls, separator: str) -> str:
-        if separator not in SEPARATORS and len(separator) != 1:
-            raise ValueError(f"must be one character or one of {', '.join(SEPARATORS)}")
-        return separator
-
-    @field_validator("encoding")
-    @classmethod
-    def _is_encoding(cls, encoding: str) -> str:
-        try:
-            return codecs.lookup(encoding).name
-        except LookupError:
-            raise ValueError("must be an encoding's name, such as utf-8 or cp1252") from None
-
     def spell(self, option: str, value: object) -> str:
         """An option as the user would type it."""
         return f"{self.prefix}{option.replace('_', '-') if self.prefix == '--' else option}={value}"
+
+
+class TableOptions(ReadOptions):
+    """Those of dataset=table."""
+
+    target: Word
+    noisy_target: Word | None = None
+    task: Task | None = None
+    positive: Word | None = None
+    drop: Words = Field(default=[])
+    keep: Words = Field(default=[])
+    categorical: Words = Field(default=[])
+    drop_small_classes: bool = False
+    match_case: bool = False
+    group: Word | None = None
+    time: Word | None = None
+    split: Word | None = None
+    text: Word | None = None
+    extractor: Word | None = None
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The options that give one column a role, with the names that they were given."""
+        roles = ("target", "noisy_target", "text", "group", "time", "split")
+        return {role: name for role in roles if (name := getattr(self, role)) is not None}

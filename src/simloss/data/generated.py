@@ -1,43 +1,9 @@
-"""Substitutes for files that cannot be had: copies in installed packages, and generated data."""
+"""Files that can be made from their definitions, where the originals cannot be had."""
 
-import importlib.util
 import io
 import itertools
-from contextlib import suppress
-from pathlib import Path
-from typing import Literal
 
 import numpy as np
-from pydantic import Field
-
-from simloss.data.dataset import Config
-from simloss.data.fetch import File, fetch
-from simloss.data.settings import OpenSettings
-from simloss.errors import DataUnavailableError
-from simloss.locations import Locations
-
-Counts = dict[str, int | list[int]]  # of rows, features and each class
-
-
-class StandIn(OpenSettings):
-    generator: Literal["tic_tac_toe", "waveform", "ringnorm"] | None = None
-    packaged: str | None = None  # package/folder/file
-    file: File | None = None
-    note: str = "A copy whose bytes differ from the original's."
-    recipe: Config = Field(default={})  # the steps that differ from the original's
-    expect: Counts | None = None
-
-    def content(self, locations: Locations) -> bytes:
-        """Nothing where the stand-in cannot be had either."""
-        if self.generator:
-            return GENERATORS[self.generator]()
-        with suppress(DataUnavailableError, FileNotFoundError):
-            if self.file:
-                return fetch(self.file, locations).read_bytes()
-            package, _, member = str(self.packaged).partition("/")
-            if found := importlib.util.find_spec(package):  # without importing it
-                return (Path(str(found.origin)).parent / member).read_bytes()
-        return b""
 
 
 def tic_tac_toe() -> bytes:
@@ -83,6 +49,3 @@ def _text(features: np.ndarray, labels: np.ndarray, number: str, separator: str)
     formats = [number] * features.shape[1] + ["%d"]
     np.savetxt(stream, np.column_stack([features, labels]), formats, separator)
     return stream.getvalue()
-
-
-GENERATORS = {"tic_tac_toe": tic_tac_toe, "waveform": waveform, "ringnorm": ringnorm}
