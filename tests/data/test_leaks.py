@@ -60,6 +60,22 @@ def test_copies_of_test_rows_leave_a_given_training_part(provide, make_spec):
     assert_no_copy_crosses(dataset, make_spec().protocol)
 
 
+@pytest.mark.parametrize("part", ["train", "valid"])
+def test_a_part_of_nothing_but_copies_is_refused(provide, make_spec, part):
+    other = {"train": "valid", "valid": "train"}[part]
+    given = [noise(40).assign(part=name) for name in (part, "test")]
+    dataset = provide(pd.concat([*given, noise(40, seed=1).assign(part=other)]), split="part")[1]
+    with pytest.raises(DataError, match="without rows"):
+        make_splits(make_spec().protocol, dataset, seed=0)
+
+
+@pytest.mark.parametrize("role", ["group", "time"])
+def test_two_groups_or_times_are_too_few(provide, make_spec, role):
+    dataset = provide(noise(40).assign(z=[1, 2] * 20), **{role: "z"})[1]
+    with pytest.raises(DataError, match=f"dataset.{role} has 2"):
+        make_splits(make_spec().protocol, dataset, seed=0)
+
+
 @pytest.mark.parametrize("kind", ["words", "one-hot", "sparse", "correlated", "rounded"])
 def test_rows_that_repeat_by_nature_are_left_alone(provide, kind):
     random = np.random.default_rng(0)

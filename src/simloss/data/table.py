@@ -19,12 +19,17 @@ from simloss.data.own_table import to_dataset
 from simloss.data.reading import check_file, read_cells
 from simloss.data.reading.options import ReadOptions, TableOptions
 from simloss.data.reading.values import parse_columns
+from simloss.data.settings import UserPath
 from simloss.data.words import find_column, key
 from simloss.errors import DataError
 from simloss.locations import Locations
 from simloss.text import listing
 
 _log = logging.getLogger(__name__)
+
+
+class _Settings(TableOptions):
+    path: UserPath
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:
@@ -113,11 +118,11 @@ def content_checksum(dataset: Dataset) -> str:
 
 def _parsed(config: Config, locations: Locations) -> tuple[TableOptions, Entry]:
     """The cached result of parsing this file, with these options, by this code."""
-    given = {k: v for k, v in config.items() if k in TableOptions.model_fields and v != "???"}
-    options, path = TableOptions.of(given, "dataset."), Path(str(config["path"])).expanduser()
+    given = {k: v for k, v in config.items() if k in _Settings.model_fields and v != "???"}
+    options = _Settings.of(given, "dataset.")
 
     def parse() -> Entry:
-        cells = read_cells(path, options, options.roles.values())
+        cells = read_cells(options.path, options, options.roles.values())
         dataset, texts, remarks, note = to_dataset(cells, options)
         content, parts = content_checksum(dataset), dataset.parts or {}
         about = {"checksum": digest([content, texts]) if texts else content, "note": note}
@@ -128,9 +133,9 @@ def _parsed(config: Config, locations: Locations) -> tuple[TableOptions, Entry]:
             | {"parts": list(parts), "texts": texts, "remarks": remarks}
         )
 
-    check_file(path)
+    check_file(options.path)
     code = sorted(Path(__file__).parent.rglob("*.py"))
-    identity = [checksums([path], locations), given, checksums(code, locations)]
+    identity = [checksums([options.path], locations), given, checksums(code, locations)]
     return options, cached(locations.data / "tables", identity, parse)
 
 

@@ -60,9 +60,12 @@ def _published(edition: Edition, settings: ImageSettings, locations: Locations) 
 
 
 def _in_folder(root: Path, settings: ImageSettings, locations: Locations) -> ImageSet:
-    images = getattr(layouts, settings.layout)(root, settings, locations) if root.is_dir() else None
-    if not images or len(set(images.labels)) < 2:
-        raise DataError(f"{root} must be a folder with a folder of images for each class.")
+    advice = f"{root} must be a folder with a folder of images for each class."
+    if not root.is_dir():
+        raise DataError(advice)
+    images = getattr(layouts, settings.layout)(root, settings, locations)
+    if len(set(images.labels)) < 2:
+        raise DataError(advice)
     content = hashlib.sha256(bytes.fromhex("".join(checksums(images.files, locations)))).hexdigest()
     labelled = Dataset.of_labels(None, images.labels, [])
     labels = {"classes": labelled.classes, "targets": labelled.targets.tolist(), "parts": None}
