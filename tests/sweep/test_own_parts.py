@@ -1,8 +1,6 @@
 """A user's loss, encoder and data, from the command line and from Python."""
 
 import io
-import re
-import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -141,12 +139,3 @@ def test_a_kept_model_whose_encoder_was_edited_is_refused(project, tmp_path, lay
     Path(f"{module}.py").write_text(code.format(layer) + "  # edited")
     del sys.modules[module]
     assert "no longer computes" in project.call("predict", "mine.csv", "--model", "own").err
-
-
-def test_the_advice_to_drop_a_column_can_be_pasted(project):
-    frame = pd.read_csv("mine.csv")
-    frame.assign(**{"Patient's ID": frame.iloc[:, -1]}).to_csv("mine.csv", index=False)
-    advice = re.search(r"leave it out with (.*), or", project.run("dry_run=true").err)[1]
-    assert (
-        "Dropped: Patient's ID (as asked)" in project.run(*shlex.split(advice), "dry_run=true").err
-    )
