@@ -65,10 +65,8 @@ def from_frame(features: Any, targets: Any, task: Task | None = None, **options:
     target = "target"
     while target in frame:
         target += "_"
-    categories = list(frame.select_dtypes("category"))
-    settings = TableOptions.of(
-        {"categorical": categories, **options, "target": target, "task": task}
-    )
+    options = {"categorical": list(frame.select_dtypes("category")), **options}
+    settings = TableOptions.of(options | {"target": target, "task": task})
     frame[target] = pd.DataFrame(targets).iloc[:, 0].set_axis(frame.index)
     dataset, texts, remarks, note = to_dataset(frame, settings)
     for remark in remarks:
@@ -125,13 +123,9 @@ def _parsed(config: Config, locations: Locations) -> tuple[TableOptions, Entry]:
         cells = read_cells(options.path, options, options.roles.values())
         dataset, texts, remarks, note = to_dataset(cells, options)
         content, parts = content_checksum(dataset), dataset.parts or {}
-        about = {"checksum": digest([content, texts]) if texts else content, "note": note}
-        return (
-            vars(dataset)
-            | parts
-            | about
-            | {"parts": list(parts), "texts": texts, "remarks": remarks}
-        )
+        about: Entry = {"checksum": digest([content, texts]) if texts else content, "note": note}
+        about |= {"parts": list(parts), "texts": texts, "remarks": remarks}
+        return vars(dataset) | parts | about
 
     check_file(options.path)
     code = sorted(Path(__file__).parent.rglob("*.py"))

@@ -68,9 +68,7 @@ def _parsed(settings: _Settings, locations: Locations) -> Entry:
         if task == "classification":
             values, targets = np.unique(targets, return_inverse=True)
             if len(values) < 2 or (values % 1).any():
-                raise DataError(
-                    "Give two or more whole-numbered classes, or dataset.task=regression."
-                )
+                raise DataError("Give two or more whole classes, or set dataset.task=regression.")
             classes = [str(int(value)) for value in values]
         content = [a.astype("<f8").tobytes() for a in (graphs.kinds, graphs.kind_features, targets)]
         checksum = hashlib.sha256(b"".join([structure.encode(), *content])).hexdigest()
@@ -79,9 +77,8 @@ def _parsed(settings: _Settings, locations: Locations) -> Entry:
     folders = _folders(settings, locations)
     hashes = [checksums(list(files.values()), locations) for files in folders]
     options = [settings.node_features, settings.task, settings.target, settings.files]
-    return cached(
-        locations.data / "graphs/parsed", [_CACHE_VERSION, folders, hashes, options], parse
-    )
+    identity = [_CACHE_VERSION, folders, hashes, options]
+    return cached(locations.data / "graphs/parsed", identity, parse)
 
 
 def _folders(settings: _Settings, locations: Locations) -> list[dict[str, Path]]:
@@ -91,9 +88,8 @@ def _folders(settings: _Settings, locations: Locations) -> list[dict[str, Path]]
         return [tu.find_files(settings.path, name)]
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise ConfigError(f"'{name}' is no name like MUTAG. A folder goes in dataset.path.")
-    files = _Files.model_validate_json(
-        settings.files.model_dump_json(by_alias=True).replace("{name}", name)
-    )
+    template = settings.files.model_dump_json(by_alias=True)
+    files = _Files.model_validate_json(template.replace("{name}", name))
     if files.local and (copy := find(files.local, locations)):
         return [tu.find_files(unpack(copy, locations), name)]
     return [

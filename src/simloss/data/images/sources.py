@@ -30,11 +30,9 @@ def find_images(config: Config, locations: Locations) -> ImageSet:
         return _in_folder(settings.path.absolute(), settings, locations)
     grouped = itertools.groupby(settings.files, lambda file: file.edition)
     editions = [Edition(files=list(files)) for _, files in grouped]
-    if root := settings.path:  # the binary batches, which must have their published hashes
-        files = [
-            File(path=str(root.absolute() / Path(f.path).name), sha256=f.sha256)
-            for f in editions[1].files
-        ]
+    if settings.path:  # CIFAR-10's binary batches, which must have their published hashes
+        root, batches = settings.path.absolute(), editions[1].files
+        files = [File(path=str(root / Path(f.path).name), sha256=f.sha256) for f in batches]
         return _published(Edition(files=files), settings, locations)
     for edition in filter(None, [*editions, settings.stand_in]):
         if all(find(file, locations) for file in edition.files):
@@ -51,10 +49,9 @@ def _published(edition: Edition, settings: ImageSettings, locations: Locations) 
     while len(inside := list(root.iterdir())) == 1 and inside[0].is_dir():
         root = inside[0]
     images = getattr(layouts, edition.layout or settings.layout)(root, settings, locations)
-    # All of CIFAR-10's editions hold the same bytes, so they share the first one's name.
-    hashes = (
-        [settings.files[0].sha256] if settings.layout == "cifar10" else checksums(paths, locations)
-    )
+    hashes = checksums(paths, locations)
+    if settings.layout == "cifar10":  # its editions hold the same bytes, and so share one name
+        hashes = [settings.files[0].sha256]
     name = _name(settings, [hashes, settings.share])
     return replace(images, name=name, note=edition.note, extractor_size=edition.extractor_size)
 
