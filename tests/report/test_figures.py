@@ -28,6 +28,9 @@ def assert_readable(figure):
     drawn = figure.get_tightbbox()
     assert 0 <= drawn.x0 < drawn.x1 <= figure.get_figwidth() and figure.get_figheight() <= 9
     assert min(text.get_fontsize() for text in figure.findobj(Text)) >= 7
+    for axes in figure.axes:
+        boxes = [label.get_window_extent() for label in axes.get_yticklabels()]
+        assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
 
 
 @pytest.mark.parametrize(("methods", "width"), [(2, 3.25), (4, None), (24, 3.25)])
@@ -37,15 +40,18 @@ def test_no_label_of_a_cd_diagram_meets_another_or_leaves_the_figure(methods, wi
     with Look(width=width).applied():
         figure = cd_diagram(rank_methods(pd.DataFrame(scores, columns=names)), "A title " * 12, {})
         assert_readable(figure)
-        boxes = [label.get_window_extent() for label in figure.axes[1].get_yticklabels()]
-    assert boxes and not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
 
 
 def test_figures_are_readable_in_a_column(make_run, results_of):
     rng, names = np.random.default_rng(0), ["ce", "Confidence penalty 1", "Confidence penalty 2"]
     arrays = {"curve_held_out": rng.random((2, 1, 5))}
     runs = [
-        make_run(f"Data set number {row}", loss, rng.random(2), arrays=arrays)
+        make_run(
+            f"Data set number {row} with a name of several lines",
+            loss,
+            rng.random(2),
+            arrays=arrays,
+        )
         for row in range(3)
         for loss in names
     ]

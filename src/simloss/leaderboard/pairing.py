@@ -29,8 +29,9 @@ def pair(board: Board, own: Results, shipped: Results | None) -> tuple[Results, 
     """
     shipped = shipped or own.only([])
     originals = {place_of(run): run for run in shipped.records.values() if is_baseline(run)}
-    places, changes = grouped(own.records.values(), place_of), defaultdict(list)
+    places = grouped(own.records.values(), place_of)
     reasons = {place: _mismatch(runs, originals.get(place)) for place, runs in places.items()}
+    changes: dict[str, list[float]] = defaultdict(list)
     for run in filter(is_baseline, own.records.values()):
         if not reasons[place := place_of(run)]:
             original = shipped.fits(originals[place]["run"])["accuracy"]

@@ -1,4 +1,4 @@
-"""From a paper's folder to the `Paper` that the report takes, or a message that names the key."""
+"""From a paper's folder to the `Paper` that the report takes, or a message that names the mistake."""
 
 import functools
 import itertools

@@ -50,7 +50,8 @@ def friedman_p(ranks: np.ndarray) -> float:
     if enumerated := _enumerated(rows):
         spreads, chances = enumerated
         return _bounded(chances[spreads >= observed].sum())
-    return float(1 + (_drawn(rows) >= observed).sum()) / (1 + DRAWS)
+    sums = sum(np.take(row, _shuffles(seed, methods)) for seed, row in enumerate(rows))
+    return float(1 + (np.square(sums).sum(axis=1) >= observed).sum()) / (1 + DRAWS)
 
 
 @functools.lru_cache(maxsize=32)
@@ -70,12 +71,6 @@ def _enumerated(rows: Ranks) -> tuple[np.ndarray, np.ndarray] | None:
         _, first, merged = np.unique(sums[:, 1:] @ places, return_index=True, return_inverse=True)
         sums, chances = sums[first], np.bincount(merged, chances.repeat(len(orders))) / len(orders)
     return np.square(sums).sum(axis=1), chances
-
-
-@functools.lru_cache(maxsize=32)
-def _drawn(rows: Ranks) -> np.ndarray:
-    sums = sum(np.take(row, _shuffles(seed, len(row))) for seed, row in enumerate(rows))
-    return np.square(sums).sum(axis=1)
 
 
 @functools.lru_cache(maxsize=64)

@@ -71,9 +71,9 @@ def depth_pictures(pivot: Pivot) -> Iterator[Picture]:
     def draw() -> Figure:
         groups = numbers.groupby(["depth", "method"], sort=False)
         shares = groups["share_at_chance"].mean().reset_index()
-        figure, colours = blank(pivot, 0.8 + 0.16 * len(shares)), style.colours(pivot.colours)
+        figure, colours = blank(pivot, 1.6), style.colours(pivot.colours)
         left, right = figure.subplots(1, 2, sharey=True)
-        y, inks = style.by_row(left, shares["depth"]), shares["method"].map(colours)
+        y, inks = style.by_row(figure, shares["depth"]), shares["method"].map(colours)
         for level, ink, (_, ranks) in zip(y, inks, groups[metric], strict=True):
             left.plot(ranks.clip(lower=1), [level] * len(ranks), "o", c=ink, alpha=0.4, mew=0)
             left.plot(ranks.median(), level, "|", c=ink, markersize=10, mew=2)

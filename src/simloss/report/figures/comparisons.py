@@ -100,9 +100,9 @@ def bar_pictures(pivot: Pivot) -> Iterator[Picture]:
 
 def _bars(pivot: Pivot, bars: pd.DataFrame, label: str) -> Figure:
     """`bars` has each one's row, method, value and published value."""
-    figure, colours = blank(pivot, min(0.8 + 0.1 * len(bars), 8)), style.colours(pivot.colours)
+    figure, colours = blank(pivot, 0.8), style.colours(pivot.colours)
     axes, thickness = figure.add_subplot(xlabel=label), 0.75 / bars["row"].value_counts().max()
-    y = style.by_row(axes, bars["row"])
+    y = style.by_row(figure, bars["row"])
     axes.barh(y, bars["value"], thickness, color=bars["method"].map(colours))
     (diamonds,) = axes.plot(bars["published"].astype(float), y, "D", c="white", mec="black")
     axes.grid(axis="x")
@@ -151,9 +151,9 @@ def _intervals(
     pivot: Pivot, gains: pd.DataFrame, colours: Mapping[str, str], subject: str, metric: Measure
 ) -> Figure:
     """A row for each `dataset` of `gains`, and a colour for each `method`."""
-    figure = blank(pivot, min(0.7 + 0.2 * gains["dataset"].nunique() + 0.05 * len(gains), 8))
+    figure = blank(pivot, 0.9)
     axes, scale, inks = figure.add_subplot(), gain_scale(metric), gains["method"].map(colours)
-    y = style.by_row(axes, gains["dataset"])
+    y = style.by_row(figure, gains["dataset"])
     axes.axvspan(-scale * metric.margin, scale * metric.margin, color="#E8E8E8", linewidth=0)
     axes.axvline(0, color=style.GREY, linewidth=0.8)
     axes.hlines(y, scale * gains["low"], scale * gains["high"], list(inks))

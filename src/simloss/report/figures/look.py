@@ -15,7 +15,7 @@ from simloss.data.reading import decode
 from simloss.errors import ConfigError
 
 # No style may crop a figure, leave fonts out, make them Type 3, or read names as TeX.
-_FIXED = {
+_FIXED: dict[Any, Any] = {
     "savefig.bbox": None,
     "pdf.use14corefonts": False,
     "pdf.fonttype": 42,

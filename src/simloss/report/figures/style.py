@@ -12,7 +12,6 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -44,7 +43,7 @@ def colours(losses: Mapping[str, str]) -> dict[str, str]:
     cycle = mpl.rcParams["axes.prop_cycle"]
     styled = cycle != mpl.rcParamsDefault["axes.prop_cycle"] and cycle.by_key().get("color")
     unused, spares = {} if styled else dict(COLOURS), itertools.cycle(styled or _SPARE_COLOURS)
-    return {label: unused.pop(loss, None) or next(spares) for label, loss in losses.items()}
+    return {label: unused.pop(loss, "") or next(spares) for label, loss in losses.items()}
 
 
 def width() -> float:
@@ -78,12 +77,14 @@ def legend(figure: Figure, keys: Mapping[str, Artist | str]) -> None:
     figure.set_figheight(figure.get_figheight() + 0.1 + 0.2 * math.ceil(len(keys) / across))
 
 
-def by_row(axes: Axes, rows: pd.Series) -> np.ndarray:
-    """Name the rows down the y axis, and give each item its y. A row's items stand side by side."""
+def by_row(figure: Figure, rows: pd.Series) -> np.ndarray:
+    """Name the rows down the y axis, with room for each. Gives each item's y within its row."""
     places, names = rows.factorize()
-    axes.set_yticks(range(len(names)), [wrapped(name, 0.4) for name in names])
-    axes.set_ylim(len(names) - 0.5, -0.5)
-    items = rows.groupby(places)
+    labels, items = [wrapped(name, 0.4) for name in names], rows.groupby(places)
+    pitch = max(0.09 * items.size().max(), *(0.05 + 0.13 * len(x.splitlines()) for x in labels))
+    figure.set_figheight(figure.get_figheight() + pitch * len(labels))
+    figure.axes[0].set_yticks(range(len(labels)), labels)
+    figure.axes[0].set_ylim(len(labels) - 0.5, -0.5)
     return places + 0.8 * ((items.cumcount() + 0.5) / items.transform("size") - 0.5).to_numpy()
 
 
