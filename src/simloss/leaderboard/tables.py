@@ -20,6 +20,7 @@ from simloss.report.verdicts import TONES, Verdict
 
 _MARKS = {"better": "▲", "worse": "▼", "equivalent": "=", "inconclusive": ""}
 _GAIN, _VERDICT = ("Predictions", "Gain over CE"), ("Predictions", "Verdict")
+_KEY = "▲ better, ▼ worse, = equivalent"
 _STRONGEST = 5.0  # points of gain at which the map's colour stops deepening
 
 
@@ -74,7 +75,8 @@ def places_table(
         "CE's on the same machine.",
         *(["+ The loss that is being placed."] if marked else []),
     ]
-    return Table.of(name, f"{board.title}: places", rows, notes=notes, caption=caption(table))
+    title, is_narrow = f"{board.title}: places", len(table) < 3
+    return Table.of(name, title, rows, notes=notes, caption=caption(table), side_by_side=is_narrow)
 
 
 def gains_items(board: Board, gains: Gains) -> Iterator[Item]:
@@ -90,7 +92,7 @@ def gains_items(board: Board, gains: Gains) -> Iterator[Item]:
     numbers, title = pd.DataFrame(lines, columns=columns), f"{board.title}: gains over CE"
 
     def draw() -> Figure:
-        figure = style.blank(0.7 + 0.2 * len(labels), f"{title}, in points")
+        figure = style.blank(0.7 + 0.2 * len(labels), f"{title}, in points. {_KEY}")
         axes = figure.add_subplot(frame_on=False)
         by_loss = numbers.pivot(index="loss", columns="condition", values="gain")
         points = 100 * by_loss.reindex(index=labels, columns=[each.name for each in gains])
@@ -98,7 +100,8 @@ def gains_items(board: Board, gains: Gains) -> Iterator[Item]:
         for x, column in enumerate(marks.values()):
             for y, entry in enumerate(column):
                 axes.text(x, y, entry.text.replace(" ", ""), ha="center", va="center", size="small")
-        axes.set_xticks(range(len(marks)), list(marks), rotation=90 if style.width() < 6 else 0)
+        names, turn = [style.wrapped(x, 0.12) for x in marks], 90 if style.width() < 5 else 0
+        axes.set_xticks(range(len(marks)), names, rotation=turn)
         axes.set_yticks(range(len(labels)), [style.wrapped(x, 0.45) for x in labels])
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
         return figure

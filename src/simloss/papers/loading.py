@@ -1,4 +1,4 @@
-"""From a paper's folder to the `Paper` that the report takes, or a message that names the mistake."""
+"""From a paper's folder to the `Paper` that the report takes, or a message on its mistake."""
 
 import functools
 import itertools

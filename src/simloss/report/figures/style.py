@@ -56,7 +56,7 @@ def letters(share: float) -> int:
 
 
 def wrapped(text: str, share: float) -> str:
-    return textwrap.fill(printable(text), max(6, letters(share)))
+    return textwrap.fill(printable(text), max(10, letters(share)))
 
 
 def blank(height: float, title: str = "") -> Figure:
