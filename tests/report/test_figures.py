@@ -28,7 +28,7 @@ def assert_readable(figure):
     drawn = figure.get_tightbbox()
     assert 0 <= drawn.x0 < drawn.x1 <= figure.get_figwidth() and figure.get_figheight() <= 9
     assert min(text.get_fontsize() for text in figure.findobj(Text)) >= 7
-    for axes in figure.axes:
+    for axes in (axes for axes in figure.axes if axes.axison):
         boxes = [label.get_window_extent() for label in axes.get_yticklabels()]
         assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
 

@@ -135,7 +135,7 @@ def _pictures(
 
 
 def _draw(pivot: Pivot, view: str, panels: list[pd.DataFrame], score: str) -> Figure:
-    across = min(len(panels), 5 if len(panels) > _MOST_PANELS else 4, int(style.width()))
+    across = min(len(panels), 5 if len(panels) > _MOST_PANELS else 4, int(style.width() / 1.2))
     down = math.ceil(len(panels) / across)
     figure, colours = blank(pivot, min(0.6 + 1.5 * down, 8.5)), style.colours(pivot.colours)
     dashes, handles = dict(zip(colours, itertools.cycle(_DASHES))), {}
@@ -158,7 +158,7 @@ def _draw(pivot: Pivot, view: str, panels: list[pd.DataFrame], score: str) -> Fi
         if view.startswith("reliability"):
             axes.plot([0, 1], [0, 1], color=style.GREY, linewidth=0.6)
         # A fixed `y` spares matplotlib its slow search for the title's place.
-        axes.set_title(style.wrapped(panel["dataset"].iloc[0], 0.9 / across), y=1)
+        axes.set_title(style.wrapped(panel["dataset"].iloc[0], 0.8 / across), y=1)
         if (label := panel["setting"].iloc[0]) != "Epoch" or index >= len(panels) - across:
             axes.set_xlabel(style.wrapped(label, 1 / across), size="small")
     figure.supylabel(textwrap.fill(score, 28 * down), size="small")
