@@ -8,6 +8,7 @@ from torch import nn
 
 import simloss
 from simloss.errors import ConfigError
+from simloss.losses.cross_entropy import CrossEntropy
 
 SHORT = {"protocol.splits": 2, "trainer.epochs": 2, "trainer.lr": 0.01, "model.width": 8}
 
@@ -15,11 +16,11 @@ SHORT = {"protocol.splits": 2, "trainer.epochs": 2, "trainer.lr": 0.01, "model.w
 def test_torchs_cross_entropy_scores_as_ours(make_table):
     table = make_table()
     said = {"_target_": nn.CrossEntropyLoss, "kind": "logits", "args": {"weight": torch.ones(3)}}
-    losses = {"ce": "ce", "seen": nn.CrossEntropyLoss(), "said": said}
+    losses = {"ce": "ce", "seen": nn.CrossEntropyLoss(), "said": said, "objective": CrossEntropy}
     with pytest.warns(UserWarning, match="kind: logits"):
         scores = simloss.compare(table.inputs, table.targets, losses, settings=SHORT)
     nll = scores.pivot(index="split", columns="loss", values="nll")
-    np.testing.assert_allclose(nll[["seen", "said"]], nll[["ce", "ce"]], rtol=1e-4)
+    np.testing.assert_allclose(nll[["seen", "said", "objective"]], nll[["ce"] * 3], rtol=1e-4)
 
 
 def test_a_class_is_built_for_each_candidate(make_table):

@@ -1,5 +1,6 @@
 """The manual's `sh` and `python` blocks and the notebooks, run as a reader would run them."""
 
+import json
 import re
 import shlex
 import shutil
@@ -68,10 +69,25 @@ def test_a_pages_links_and_make_targets_exist(page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
-def test_a_notebook_runs(path, tmp_path):
-    import nbformat
-    from nbclient import NotebookClient
+def test_a_notebook_runs(path, tmp_path, monkeypatch, capsys):
+    """In this process, and so are the commands that it starts, as for the pages."""
 
-    notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    assert notebook.cells[-1].outputs
+    def run(command, *, check=False, text=False, real=subprocess.run, **options):
+        if command[1:3] != ["-m", "simloss"]:
+            return real(command, check=check, text=text, **options)
+        arguments = [*map(str, command[3:]), *(["isolation=thread"] if "run" in command else [])]
+        capsys.readouterr()
+        status, (out, err) = main(arguments), capsys.readouterr()
+        assert status == 0, err
+        return subprocess.CompletedProcess(command, status, out if text else out.encode(), err)
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(subprocess, "run", run)
+    cells = json.loads(path.read_text("utf-8"))["cells"]
+    names = {"__name__": __name__}
+    for source in ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"):
+        if file := re.match(r"%%writefile (.+)\n", source):
+            Path(file[1]).write_text(source[file.end() :])
+        else:
+            exec(source, names)

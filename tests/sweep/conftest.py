@@ -26,7 +26,7 @@ class Loss(nn.Module):
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch, make_table, locations, capsys):
+def project(tmp_path, monkeypatch, make_table, locations, capsys, composer):
     """A user's folder with a table in it, and ways to drive the command line there."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
@@ -37,16 +37,21 @@ def project(tmp_path, monkeypatch, make_table, locations, capsys):
     )
     (tmp_path / "conf" / "loss").mkdir(parents=True)
     table_and_sizes = ["dataset=table", "dataset.path=mine.csv", "dataset.target=kind", *QUICK]
-
-    def command(*overrides):
-        last = {text.partition("=")[0]: text for text in [*table_and_sizes, *overrides]}
-        return ["run", "--config-dir", "conf", *last.values()]
+    usual = [*table_and_sizes, "isolation=thread", f"results_dir={locations.results}"]
 
     def call(*arguments):
         """In this process, which spares starting Python."""
         code = main(list(arguments))
         printed = capsys.readouterr()
         return SimpleNamespace(code=code, out=printed.out, err=printed.err)
+
+    def run(*overrides):
+        last = {text.partition("=")[0]: text for text in [*usual, *overrides]}
+        with monkeypatch.context() as patch:
+            if not any(Path("conf").rglob("*.yaml")) and "hydra" not in str(overrides):
+                # Reading the built-in configs again would take longer than the training.
+                patch.setattr("simloss.cli.run.Composer", lambda *_: composer)
+            return call("run", "--config-dir", "conf", *last.values())
 
     def add_loss(name, statement="pass"):
         module = f"{name}_{tmp_path.name}"
@@ -56,7 +61,7 @@ def project(tmp_path, monkeypatch, make_table, locations, capsys):
 
     return SimpleNamespace(
         call=call,
-        run=lambda *overrides: call(*command("isolation=thread", *overrides)),
+        run=run,
         add_loss=add_loss,
         store=Store(locations.results),
         export=lambda *flags: pd.read_csv(io.StringIO(call("export", *flags).out)),

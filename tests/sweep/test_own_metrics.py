@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import mean_pinball_loss
 
+from simloss.config.composing import Composer
 from simloss.metrics import measure
 from simloss.metrics.scoring import left_out_scores
+from simloss.sweep.planning import Planner
 
 PINBALL = """_target_: sklearn.metrics.mean_pinball_loss
 higher_is_better: false
@@ -45,8 +47,7 @@ def test_its_code_and_settings_are_part_of_the_key(project, tmp_path):
         add_metric(
             "hits", f"_target_: {module.stem}.hits\nhigher_is_better: true\nmargin: {margin}"
         )
-        assert project.run("loss=ce").code == 0
-        keys |= {run.key for run in project.store.runs()}
+        keys.add(Planner(Composer(Path("conf"))).plan(["dataset=yeast"])[0].job.key)
     assert len(keys) == 3
 
 

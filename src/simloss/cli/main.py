@@ -8,7 +8,7 @@ from simloss import __version__
 from simloss.errors import SimlossError, suggest
 
 COMMANDS = {
-    "run": "train what is missing of a run or a sweep (a Hydra app)",
+    "run": "train what is missing of a run or a sweep (with Hydra's settings)",
     "reproduce": "run a paper's tables, and print its cells and verdicts",
     "leaderboard": "print the shipped standings of the known losses, or their scores",
     "status": "show done, running, failed, stale and missing runs",

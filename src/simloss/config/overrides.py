@@ -20,8 +20,8 @@ def combinations(composer: Composer, arguments: list[str]) -> list[list[str]]:
     naming = [text for text in arguments if composer.parse(text).key_or_group == "experiment"]
     rest = [text for text in arguments if text not in naming]
     last = {composer.parse(text).key_or_group: text for text in arguments}
-    for text in filter(composer.is_group, set(arguments) - set(last.values())):
-        raise ConfigError(f"{text} is replaced by a later one. To run both, put a comma between.")
+    if lost := [t for t in arguments if t not in last.values() and composer.is_group(t)]:
+        raise ConfigError(f"{lost[0]} is replaced by a later one. To run both, use a comma.")
     keys = {text: composer.parse(text).key_or_group for text in rest}
     for_any_loss = [text for text in rest if keys[text].partition(".")[0] != "loss"]
     sweeps = []

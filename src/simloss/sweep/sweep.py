@@ -106,7 +106,7 @@ def _train(jobs: list[Job], slurm: dict[str, Any] | None) -> dict[Cell, JobStatu
 
 def _note_outcomes(points: list[Point], statuses: dict[Cell, JobStatus]) -> None:
     """Pass on the new runs' warnings, and mark the cells whose parts turned out not to fit."""
-    skipped = []
+    skipped, notes = [], []
     for point in points:
         if not (point.job and (status := statuses.get(point.cell))):
             continue
@@ -114,9 +114,10 @@ def _note_outcomes(points: list[Point], statuses: dict[Cell, JobStatus]) -> None
             point.problem = IncompatibleError(status.cause)
             skipped.append(point)
         elif status.state == "done" and (run := point.job.store.get(point.cell, arrays=False)):
-            say(*(f"warning: {run.cell}: {warning}" for warning in run.warnings))
+            notes += [f"warning: {run.cell}: {warning}" for warning in run.warnings]
             if eager := run.provenance.get("eager"):
-                say(f"note: {run.cell} ran eagerly, which is only slower, since {eager}.")
+                notes.append(f"note: {run.cell} ran eagerly, which is only slower, since {eager}.")
+    say(*dict.fromkeys(notes))
     if skipped:
         record_plan(skipped)
         if not any(point.job and not point.problem for point in points):
