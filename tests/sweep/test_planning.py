@@ -6,6 +6,7 @@ import hydra
 import pytest
 from omegaconf import OmegaConf
 
+from simloss.config.composing import Composer
 from simloss.config.overrides import fit_settings
 from simloss.config.unused import without_effect
 from simloss.data.dataset import Source
@@ -215,7 +216,8 @@ def test_two_data_sets_of_one_name_are_refused(project):
     assert "would both be stored as yeast" in ended.err
 
 
-def test_cells_that_share_their_composition_equal_hydras_own(composer):
+def test_cells_that_share_their_composition_equal_hydras_own():
+    composer = Composer()
     cells = [
         "dataset=yeast loss=focal condition=longtail protocol=gl_paper",
         "dataset=pima loss=gl_g condition=few protocol=gl_paper",

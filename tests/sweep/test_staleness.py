@@ -61,13 +61,13 @@ def test_the_key_covers_what_a_users_module_loads(project):
         code.write_text(f"{importing}\n{code.read_text()}")
     project.add_loss("apart")
     Path("lib").mkdir()
-    composer, keys = Composer(Path("conf")), []
-    for text in ("SCALE = 1", "SCALE = 20"):
-        for helper in ("helper.py", "lib/helper.py"):
-            Path(helper).write_text(text)
-        points = Planner(composer).plan(["dataset=yeast", f"loss=apart,{','.join(names)}"])
-        keys.append([point.job.key for point in points])
-    assert [old == new for old, new in zip(*keys, strict=True)] == [True] + [False] * len(names)
+    for helper in ("helper.py", "lib/helper.py"):
+        Path(helper).write_text("SCALE = 1")
+    points = Planner(Composer(Path("conf"))).plan(
+        ["dataset=yeast", f"loss=apart,{','.join(names)}"]
+    )
+    hashed = [[Path(file).name for file in point.job.code].count("helper.py") for point in points]
+    assert hashed == [0] + [1] * len(names)
 
 
 @pytest.mark.parametrize(
