@@ -110,6 +110,11 @@ def test_the_hash_is_of_the_unpacked_and_repaired_file(web, online, name, sent, 
     assert fetch(file, online).read_bytes() == BODY
 
 
+def test_a_passing_outage_is_retried(web, online):
+    file = described(web.offer("/toy", 503, ("cut", BODY), BODY))
+    assert fetch(file, online).read_bytes() == BODY
+
+
 def test_an_archive_that_is_asked_for_stays_packed(web, online):
     packed = tarred({"a": BODY})
     file = File(path="a.tar.gz", sources=[{"url": web.offer("/a.tar.gz", packed)}])

@@ -24,6 +24,7 @@ from simloss.files import atomic_write
 from simloss.locations import Locations
 
 CONNECT_SECONDS, STALL_SECONDS = 4.0, 30.0
+_ATTEMPTS = 3
 _DAMAGE = (EOFError, gzip.BadGzipFile, tarfile.TarError, zipfile.BadZipFile, zlib.error, ValueError)
 _silent_hosts: set[str] = set()  # a process waits for each only once
 
@@ -56,7 +57,7 @@ def fetch(file: File, locations: Locations) -> Path:
         return found
     target = locations.data / file.path
     failures: list[Exception] = []
-    for source in [] if locations.offline else file.sources:
+    for source in [] if locations.offline else file.sources * _ATTEMPTS:
         try:
             with _refusing_damage(source.url):
                 return store(_download(source, target.name), file, locations)
