@@ -79,6 +79,14 @@ def test_the_page_has_a_map_and_a_diagram_and_keeps_namesakes_apart(noisy):
     assert len(items["leaderboard_map"].draw().axes[0].texts) == LOSSES - 1
 
 
+def test_figures_of_a_reduced_budget_say_so_in_the_image(noisy):
+    runs = [run | {"budget": "cpu"} for run in noisy.records.values()]
+    results = labelled(TABLES, Results.of(runs, noisy.scores), {})
+    items = {item.name: item for item in page.field_page(TABLES, results).items}
+    for name in ("leaderboard_map", "leaderboard_cd_noise40"):
+        assert "budget=cpu" in items[name].draw().get_suptitle()
+
+
 def as_own(noisy, changes=(), shift=0.0, mine=()):
     """The shipped CE as a user's rerun, and a copy of it as their loss."""
     ce = noisy.only(noisy.runs.query("loss == 'ce'").index)

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from simloss.files import safe_name
 from simloss.leaderboard.board import Board
 from simloss.leaderboard.standings import SHOWN, Gains, Standing, in_order
+from simloss.report.caveats import marks_in_title
 from simloss.report.figures import style
 from simloss.report.figures.critical_difference import cd_picture
 from simloss.report.methods import protocol_sentence
@@ -92,7 +93,8 @@ def gains_items(board: Board, gains: Gains) -> Iterator[Item]:
     numbers, title = pd.DataFrame(lines, columns=columns), f"{board.title}: gains over CE"
 
     def draw() -> Figure:
-        figure = style.blank(0.7 + 0.2 * len(labels), f"{title}, in points. {_KEY}")
+        marked = title + marks_in_title(run for each in gains for run in each.finished)
+        figure = style.blank(0.7 + 0.2 * len(labels), f"{marked}, in points. {_KEY}")
         axes = figure.add_subplot(frame_on=False)
         by_loss = numbers.pivot(index="loss", columns="condition", values="gain")
         points = 100 * by_loss.reindex(index=labels, columns=[each.name for each in gains])
@@ -144,7 +146,8 @@ def condition_items(
     if ranking := standing.ranking:
         coloured = (run for run in standing.records if run["label"] in (standing.baseline, *marked))
         losses = {run["label"]: run["loss"] for run in coloured}
-        yield cd_picture(f"{stem}_cd_{name}", f"CD diagram: {title}", ranking, title, losses)
+        marked_title = title + marks_in_title(standing.finished)
+        yield cd_picture(f"{stem}_cd_{name}", f"CD diagram: {title}", ranking, marked_title, losses)
 
     judged = dict.fromkeys([_GAIN, _VERDICT] if gains else [])
     rows: dict[str, Row] = {label: {"Loss": label, **judged} for label in standing.places}

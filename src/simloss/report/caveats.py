@@ -23,6 +23,12 @@ def marks(run: Record) -> dict[str, str]:
     return {mark: meaning for mark, meaning in found.items() if meaning}
 
 
+def marks_in_title(runs: Iterable[Record]) -> str:
+    """For a figure, which is copied without its caption."""
+    found = listed(f"{mark} {meaning}" for run in runs for mark, meaning in marks(run).items())
+    return f" [{found}]" if found else ""
+
+
 def chosen(run: Record) -> list[str]:
     """What the held-out rows chose."""
     has_epochs = run.get("trainer.epochs", 0) > 1 and run.get("protocol.epoch") == "best"
