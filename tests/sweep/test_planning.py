@@ -85,6 +85,8 @@ def test_an_experiments_sweeper_params_are_swept(project):
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
 def test_hydras_local_launchers_train(project, launcher):
     pytest.importorskip(f"hydra_plugins.hydra_{launcher.partition('_')[0]}_launcher")
+    setting = {"joblib": "pre_dispatch", "submitit_local": "timeout_min"}[launcher]
+    assert project.run(f"hydra/launcher={launcher}", f"hydra.launcher.{setting}=1").code == 1
     assert project.run(f"hydra/launcher={launcher}").code == 0 and len(project.export())
 
 

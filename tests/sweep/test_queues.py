@@ -117,3 +117,12 @@ def test_a_real_workstation_is_shared(project, pets):
     assert ended.code == 0, ended.err
     devices = {run.cell.model: run.provenance["device"] for run in project.store.runs()}
     assert devices == {"cnn": "cuda", "mlp3": "cpu"}
+
+
+def test_long_image_runs_are_forecast_before_they_start_on_a_cpu(run, capsys):
+    def said(epochs, problems):
+        run(f"model=cnn trainer.epochs={epochs}", lambda *_: None, problems)
+        return capsys.readouterr().err
+
+    assert "budget=cpu" in said(10_000, problems=[])
+    assert "budget=cpu" not in said(10_000, problems=[""]) + said(1, problems=[])

@@ -17,7 +17,6 @@ from simloss.config.composing import Composer
 from simloss.config.overrides import combinations, fit_settings
 from simloss.errors import ConfigError, require
 from simloss.locations import CONF, Locations
-from simloss.sweep.announcing import say
 from simloss.sweep.sweep import sweep
 
 _OWN_FLAGS = ("overrides", "config_dir", "multirun", "cfg", "resolve")
@@ -69,7 +68,11 @@ def _run(folder: Path | None, overrides: list[str], *, only_show: bool) -> None:
         if kind == "SlurmLauncher":
             slurm = launcher
         elif kind in ("JoblibLauncher", "LocalLauncher"):
-            say("note: local jobs run on simloss's own workers: see workers and time_limit.")
+            if own := [text for text in for_hydra if re.search(r"launcher\.(?!n_jobs=)", text)]:
+                raise ConfigError(
+                    f"Local jobs run on simloss's own workers, which do not take {own[0]}. "
+                    "Use workers, time_limit or devices."
+                )
             if launcher.get("n_jobs", -1) > 0:
                 settings.insert(0, f"workers={launcher['n_jobs']}")
         elif kind != "BasicLauncher":

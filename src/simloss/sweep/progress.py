@@ -1,4 +1,4 @@
-"""Guessing how long jobs take, and showing how far a sweep is."""
+"""Showing how far a sweep is."""
 
 import sys
 import time
@@ -6,25 +6,10 @@ import time
 from tqdm import tqdm
 
 from simloss.store.run import Cell
+from simloss.sweep.costs import guessed_seconds
 from simloss.sweep.job import Job, JobStatus
 
-# For one row in one epoch, on one core. Only their ratios need be about right.
-_SECONDS_A_ROW = {"table": 5e-6, "graph": 1e-4, "image": 1e-3}
 _TIMES = "{elapsed} gone, about {remaining} left"
-
-
-def guessed_seconds(job: Job) -> float:
-    spec, protocol = job.spec, job.spec.protocol
-    stated = spec.dataset.get("expect") or spec.dataset.get("expected") or {}
-    rows = job.source.rows or stated.get("rows") or stated.get("images") or 2000
-    rows = min(
-        filter(None, [rows, protocol.max_rows, protocol.max_train_rows, spec.condition.rows])
-    )
-    fits = protocol.splits * protocol.repeats * len(spec.candidates)
-    if spec.trainer is None:
-        return fits * max(protocol.inner_folds, 1) * rows**2 * 1e-8
-    seconds = fits * rows * spec.trainer.epochs * _SECONDS_A_ROW[spec.model.inputs]
-    return seconds / 100 if job.uses_gpu and spec.model.inputs == "image" else seconds
 
 
 class Progress:

@@ -8,9 +8,10 @@ import joblib
 
 from simloss.store.run import Cell
 from simloss.sweep.announcing import say
+from simloss.sweep.costs import cpu_advice, guessed_seconds
 from simloss.sweep.gpus import usable_gpus
 from simloss.sweep.job import Job, JobStatus
-from simloss.sweep.progress import Progress, guessed_seconds
+from simloss.sweep.progress import Progress
 from simloss.sweep.worker import Worker
 
 
@@ -18,8 +19,6 @@ def run_queues(jobs: list[Job]) -> dict[Cell, JobStatus]:
     """Run the jobs, the longest first. Those that were not finished have no status."""
     if not (gpus := usable_gpus(jobs)):
         jobs = [job.on("cpu") for job in jobs]
-        if any(job.spec.model.inputs == "image" and job.cell.budget == "full" for job in jobs):
-            say("Without a GPU, image networks can take many hours. Try budget=cpu for less.")
     options, jobs = jobs[0].options, sorted(jobs, key=guessed_seconds, reverse=True)
     # With each job, whether to wait for it while another sweep trains it.
     gpu_queue = deque((job, False) for job in jobs if job.uses_gpu)
@@ -28,6 +27,7 @@ def run_queues(jobs: list[Job]) -> dict[Cell, JobStatus]:
     # A job takes one core, also when it drives a GPU.
     count = options.workers or max(joblib.cpu_count(), len(gpus) + 1)
     places = [*gpus, *[None] * len(cpu_queue)][: 1 if options.isolation == "thread" else count]
+    say(*cpu_advice(jobs, len(places)))
     workers, progress = {Worker(): gpu for gpu in places}, Progress(jobs)
 
     def stop() -> None:

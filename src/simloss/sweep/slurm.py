@@ -13,9 +13,10 @@ import submitit
 from simloss.errors import SimlossError
 from simloss.store.run import Cell
 from simloss.sweep.announcing import say
+from simloss.sweep.costs import guessed_seconds
 from simloss.sweep.execution import fail
 from simloss.sweep.job import Job, JobStatus
-from simloss.sweep.progress import Progress, guessed_seconds
+from simloss.sweep.progress import Progress
 from simloss.sweep.worker import Worker
 
 MAX_TASKS = 1000  # Slurm's default MaxArraySize allows no more; beyond it tasks take several jobs
