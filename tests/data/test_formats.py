@@ -147,7 +147,7 @@ REFUSED = {
     "needs the arrays X": npz(data=np.eye(2), target=np.ones(2)),
     r"X \(rows, features\)": npz(X=np.ones((2, 2, 2)), y=np.ones(2)),
     "Length of values": npz(X=np.eye(2), y=np.ones(3)),
-    "pink.* line 9": (ARFF_HEADER + "1,pink,2,ill\n").encode(),
+    "Line 9 .*Nominal": (ARFF_HEADER + "1,'20% pink',2,ill\n").encode(),
     "indices .* sorted": b"1 3:1 2:1\n",
 }
 

@@ -30,6 +30,12 @@ def assert_no_copy_crosses(dataset, protocol):
     return splits
 
 
+def test_a_training_part_of_only_test_rows_is_refused(provide):
+    twice = pd.concat([noise(40).assign(part=part) for part in ("train", "test")])
+    with pytest.raises(DataError, match="train part holds only copies"):
+        provide(twice, split="part")
+
+
 @pytest.mark.parametrize("columns", [2, 6])
 @pytest.mark.parametrize("overrides", [[], ["model=svc", "loss=standard"]])
 def test_an_oversampled_class_cannot_be_memorised(provide, make_spec, columns, overrides):

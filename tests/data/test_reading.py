@@ -97,7 +97,7 @@ def test_another_encoding_can_be_named(read):
     words = ["здоровый человек", "больной пациент", "повторное обследование"]
     content = "номер,состояние\n" + "".join(f"{n},{word}\n" for n, word in enumerate(words))
     assert read(content.encode("cp1251"), encoding="cp1251")["состояние"].tolist() == words
-    with pytest.raises(DataError, match="can't decode"):
+    with pytest.raises(DataError, match="encoding utf-8"):
         read(content.encode("cp1251"), encoding="utf-8")
 
 

@@ -116,6 +116,7 @@ def test_numbers_can_be_categories(people, provide):
         ({}, {"drop": ["age", "colour", "height"]}, "No column besides"),
         ({}, {"drop": ["outcome"]}, "Two options name the column 'outcome'"),
         ({"outcome": "well"}, {}, "different values"),
+        ({"outcome": ["1", "1.0"] * 15}, {"task": "regression"}, "different values"),
         ({"outcome": np.nan}, {}, "needs 10 rows"),
         ({"height": [np.inf, *range(29)]}, {}, "'inf' in row 2"),
     ],

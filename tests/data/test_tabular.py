@@ -109,6 +109,12 @@ def test_a_stand_in_gives_way_to_the_original(web, online, built_in):
     assert load(config, View(), online).inputs[:, 0].tolist() == list(range(10))
 
 
+def test_a_stand_in_may_expect_no_counts(built_in, locations):
+    stand_in = {"generator": "waveform", "expect": {}}
+    config = built_in("waveform", files=[{"path": "toy"}], expect={"rows": 1}, stand_in=stand_in)
+    assert len(load(config, View(), locations).targets) == 3343
+
+
 def test_a_corrupt_file_is_not_replaced_by_its_stand_in(built_in, locations):
     locate(built_in("yeast"), View(), locations)
     (locations.data / "tabular/yeast/yeast.data").write_text("damaged")

@@ -28,6 +28,7 @@ from simloss.sweep.planning import Planner
         (["trainer.lr=[0.1,nan]"], "trainer.lr must be a finite number"),
         (["trainer.betas=[0.9]"], "trainer.betas must be two numbers below 1"),
         (["seed=range(200)", "model.width=range(1,10000000000)"], "over 10,000"),
+        (["seed=range(0,5,0)"], "never ends"),
         (["seed=interval(0,1)"], "sweep"),
         (["+hydra.sweeper._target_=optuna.Sweeper"], "no other sweeper"),
         (["-cn", "mine"], "does not take --config-name"),
@@ -75,11 +76,17 @@ def test_hydras_help_lists_the_options(project, capsys):
     assert "ce_psed" in capsys.readouterr().out
 
 
-def test_an_experiments_sweeper_params_are_swept(project):
+@pytest.mark.parametrize("plus", ["", "+"])
+def test_an_experiments_sweeper_params_are_swept(project, plus):
     Path("conf/experiment").mkdir()
     params = "# @package _global_\nhydra: {sweeper: {params: {seed: '1,2'}}}\n"
     Path("conf/experiment/seeds.yaml").write_text(params)
-    assert project.run("experiment=seeds", "dry_run=true").out.count("would run") == 2
+    assert project.run(f"{plus}experiment=seeds", "dry_run=true").out.count("would run") == 2
+
+
+def test_one_process_is_said_to_take_one_job_on_a_gpu(project):
+    ended = project.run("device=cuda", "jobs_per_device=2", "dry_run=true")
+    assert "jobs_per_device has no effect" in ended.err
 
 
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])

@@ -39,6 +39,7 @@ def dataset():
 
 
 BUILT_IN = SimpleNamespace(target="simloss.models.gin.GIN", arguments={"layers": 3})
+DEFAULT_DEPTH = SimpleNamespace(target=BUILT_IN.target, arguments={})
 OWN = SimpleNamespace(target="mine.Encoder")
 
 
@@ -68,7 +69,7 @@ def gradients(model, embeddings):
     return torch.autograd.grad(embeddings.flatten() @ weights, list(model.parameters()))
 
 
-@pytest.mark.parametrize("encoder", [BUILT_IN, OWN])
+@pytest.mark.parametrize("encoder", [BUILT_IN, DEFAULT_DEPTH, OWN])
 @pytest.mark.parametrize("merge", [True, False])
 def test_embeddings_and_gradients_equal_stock_torch_geometric(dataset, merge, encoder):
     feed = feed_for(dataset, encoder, merge=merge)

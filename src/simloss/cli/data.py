@@ -6,7 +6,7 @@ from dataclasses import replace
 import yaml
 
 from simloss.data.dataset import Config, View, locate
-from simloss.errors import ConfigError, DataUnavailableError, SimlossError, suggest
+from simloss.errors import DataUnavailableError, SimlossError, check_known
 from simloss.locations import CONF, Locations
 
 
@@ -25,8 +25,7 @@ def main(arguments: list[str]) -> int:
         refused |= {"missing", "stand-in"}
     files = {file.stem: file for file in sorted((CONF / "dataset").glob("*.yaml"))}
     names = [name for names in options.names for name in names.split(",")] or list(files)
-    for name in set(names) - set(files):
-        raise ConfigError(f"There is no data set '{name}'. {suggest(name, files)}")
+    check_known(names, files, "data set")
     width, states = max(map(len, names)), set()
     for name in names:
         config = yaml.safe_load(files[name].read_text("utf-8"))

@@ -64,8 +64,10 @@ def _selected(sweeps: Sweeps, selection: Selection, store: Store) -> Sweeps:
 
 def _state(entry: ledger.Entry, store: Store, staleness: Staleness) -> tuple[str, str]:
     """One of STATES or "skipped", and the reason."""
+    if entry.problem and entry.key:
+        return "skipped", entry.problem
     if entry.problem:
-        return "skipped" if entry.key else "failed" if entry.corrupt else "missing", entry.problem
+        return "failed" if entry.corrupt else "missing", entry.problem
     if store.is_running(entry.cell):
         return "running", ""
     if (failure := store.failure(entry.cell)) and failure["key"] == entry.key:

@@ -100,6 +100,9 @@ class Composer:
         """Every combination that Hydra's sweep syntax spells; a later key replaces an earlier."""
         parsed = [self.parse(text) for text in overrides]
         last = {override.get_key_element(): override for override in parsed}
+        for override in last.values():
+            if getattr(override.value(), "step", None) == 0:
+                raise ConfigError(f"'{override.input_line}' never ends. Give it another step.")
         sweeps = [o.sweep_string_iterator() for o in last.values() if o.is_sweep_override()]
         if math.prod(len([*islice(values, MAX_POINTS + 1)]) for values in sweeps) > MAX_POINTS:
             raise ConfigError(
@@ -110,10 +113,11 @@ class Composer:
 
     def hydra_node(self, overrides: list[str]) -> DictConfig | None:
         """Hydra's own settings, which are slow to compose. None if nothing can have set them."""
-        experiment = [text for text in overrides if text.startswith("experiment=")]
+        plain = [text.lstrip("+") for text in overrides]
+        experiment = [text for text in plain if text.startswith("experiment=")]
         if not (self._for_hydra or (experiment and self.user_folders)):
             return None
-        folder = [text for text in overrides if text.startswith("results_dir=")]
+        folder = [text for text in plain if text.startswith("results_dir=")]
         own = [*self._for_hydra, *experiment, *folder]
         return self._loader.load_configuration("config", own, RunMode.MULTIRUN).hydra
 

@@ -45,6 +45,8 @@ def _without_held_out_copies(
     kept, taken = dict(parts), originals[parts["test"]]
     for part in [name for name in ("validation", "train") if name in parts]:
         kept[part] = parts[part][~np.isin(originals[parts[part]], taken)]
+        if not len(kept[part]):
+            raise DataError(f"The {part} part holds only copies of held-out samples. Add others.")
         taken = np.union1d(taken, originals[kept[part]])
     return kept
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from simloss.config.spec import Task
 from simloss.data.dataset import Column, Dataset
 from simloss.data.settings import Settings, Word
-from simloss.errors import DataError, suggest
+from simloss.errors import DataError, check_known
 
 
 class Recipe(Settings):
@@ -41,8 +41,7 @@ class Recipe(Settings):
         try:
             columns = self._columns(content)
             target = self.target or list(columns)[-1]
-            for name in {target, *self.drop, *self.categories} - set(columns):
-                raise ValueError(f"it has no column '{name}'. {suggest(name, columns)}")
+            check_known([target, *self.drop, *self.categories], columns, "column")
             table, described = self._table(columns, target)
         except (ValueError, IndexError) as error:
             raise DataError(f"dataset.recipe does not fit the file: {error}") from error

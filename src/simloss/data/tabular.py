@@ -78,7 +78,8 @@ def _find(config: Config, locations: Locations) -> tuple[Source, bytes, Recipe, 
             recipe = Recipe.of(steps, "dataset.recipe.")
             digest = hashlib.sha256(json.dumps(steps, sort_keys=True).encode() + content)
             source = Source(digest.hexdigest(), recipe.task, "stand-in", stand_in.note)
-            return source, content, recipe, stand_in.expect or settings.expect
+            expected = settings.expect if stand_in.expect is None else stand_in.expect
+            return source, content, recipe, expected
         store(content, file, locations)
     recipe = Recipe.of(settings.recipe, "dataset.recipe.")
     source = Source(hashlib.sha256(content).hexdigest(), recipe.task)

@@ -44,14 +44,14 @@ def _as_table(config: Config, locations: Locations) -> Config:
     target = find_column(settings.target or targets[0], roles)
     features = [name for name in roles if roles[name] == "Feature" and name != target]
     tasks = [task.lower() for task in about["tasks"] if task.lower() in _TASKS.values()]
+    task = _TASKS.get(types[target], tasks[0] if len(tasks) == 1 else None)
     # ucimlrepo's own frame has lost the labels that pandas takes for gaps, such as None.
     file = File(path=f"uci/{settings.id}/data.csv", sources=[Address(url=about["url"])])
     return {
         **config,
         "path": str(fetch(file, locations)),
         "target": target,
-        "task": config.get("task")
-        or _TASKS.get(types[target], tasks[0] if len(tasks) == 1 else None),
+        "task": config.get("task") or task,
         "drop": [*settings.drop, *(name for name in roles if name not in [*features, target])],
         "categorical": [*settings.categorical, *(n for n in features if types[n] == "Categorical")],
         "separator": "comma",

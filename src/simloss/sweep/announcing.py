@@ -31,8 +31,8 @@ def announce(
     if not any(job.uses_gpu for job in jobs):
         unused += typed & {"devices", "jobs_per_device"}
     if jobs[0].options.isolation == "thread":
-        unused += typed & {"workers"}
-    say(*(f"warning: {key} has no effect on these runs." for key in unused))
+        unused += typed & {"workers", "jobs_per_device"}
+    say(*(f"warning: {key} has no effect on these runs." for key in sorted(set(unused))))
     if skipped := problems(points, IncompatibleError):
         say("Skipped:", by_reason(skipped))
     missing = {cell.dataset: why for cell, why in problems(points, DataUnavailableError).items()}

@@ -38,7 +38,8 @@ class GraphFeed(Feed):
             self._features[:, : graphs.continuous] = self._scaling(measured)
 
         merge = spec.dataset.get("merge_nodes", True)
-        self._layered = merge and spec.model.target == "simloss.models.gin.GIN"
+        is_built_in = spec.model.target == "simloss.models.gin.GIN"
+        self._layered = merge and is_built_in and type(spec.model.arguments.get("layers")) is int
         if self._layered:  # its depth is known, and early layers tell few nodes apart
             colours = [graphs.kinds]
             for _ in range(spec.model.arguments["layers"]):

@@ -26,6 +26,11 @@ def test_graphs_become_simple_and_keep_their_isolated_nodes(write_tu, locations)
     assert dataset.similarity_features is None
 
 
+def test_a_set_with_neither_a_folder_nor_downloads_is_refused(locations):
+    with pytest.raises(ConfigError, match=r"needs dataset\.path"):
+        locate({"name": "TOY", "provider": "simloss.data.graphs"}, GRAPH, locations)
+
+
 def test_a_set_without_edges_is_read(write_tu, locations):
     graphs = load(write_tu(A=""), GRAPH, locations).inputs
     assert graphs.edges.shape == (2, 0)

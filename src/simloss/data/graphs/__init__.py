@@ -92,6 +92,8 @@ def _folders(settings: _Settings, locations: Locations) -> list[dict[str, Path]]
     files = _Files.model_validate_json(template.replace("{name}", name))
     if files.local and (copy := find(files.local, locations)):
         return [tu.find_files(unpack(copy, locations), name)]
+    if not files.official:
+        raise ConfigError(f"{name} needs dataset.path, or files to download.")
     return [
         tu.find_files(unpack(fetch(archive, locations), locations), archive.tu_name or name)
         | ({"index": fetch(archive.index, locations)} if archive.index else {})

@@ -45,10 +45,8 @@ def extract(images: Iterator[np.ndarray], name: str, weights: Path) -> Iterator[
 
 def _torchvision(name: str, weights: Path) -> _Extractor:
     """VGG's last hidden layer, or the pooled outputs of MoCo's ResNet-50 without its projector."""
-    models, state = (
-        require("torchvision.models", extra="images"),
-        torch.load(weights, "cpu", weights_only=True),
-    )
+    models = require("torchvision.models", extra="images")
+    state = torch.load(weights, "cpu", weights_only=True)
     with torch.device("meta"):  # without values, so that none can stay random
         network = models.get_model("resnet50" if name == "moco_v3" else name)
     if name == "moco_v3":

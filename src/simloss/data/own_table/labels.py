@@ -27,7 +27,8 @@ def read_targets(
     written, labels = as_written(cells)[parsed.index], parsed.dropna()
     if len(labels) < len(parsed):
         remarks.append(f"Rows left out for want of a target: {len(parsed) - len(labels):,}.")
-    if len(labels) < MIN_ROWS or written[labels.index].nunique() < 2:
+    values = labels if options.task == "regression" else written[labels.index]
+    if len(labels) < MIN_ROWS or values.nunique() < 2:
         raise DataError(f"The target '{cells.name}' needs {MIN_ROWS} rows and different values.")
     are_numbers, few = labels.dtype.kind in "fM", labels.nunique() <= MAX_GUESSED_CLASSES
     are_codes = (few or options.task) and merged_spellings(written, labels).any()  # 1.1 and 1.10

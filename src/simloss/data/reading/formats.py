@@ -48,9 +48,12 @@ def unpacked(content: bytes) -> bytes:
 def decode(content: bytes, encoding: str | None = None) -> str:
     from bs4 import UnicodeDammit
 
-    if encoding:
+    if not encoding:
+        return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    try:
         return content.decode(encoding).removeprefix("\ufeff")
-    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    except (LookupError, UnicodeError) as error:
+        raise DataError(f"It is no text in the encoding {encoding}. Name another.") from error
 
 
 def sniff(text: str) -> str:
@@ -113,7 +116,10 @@ def arff(text: str) -> pd.DataFrame:
             kind = kind if not amount else "string" if amount[1] else "numeric"
             lines[number] = f"@attribute {name} {kind}"
     limits.check_cells(len(are_text) * (len(lines) - len(are_text)))
-    found = liac_arff.load(re.sub(r"^(@\w+)\s+", r"\1 ", line) for line in lines)
+    try:
+        found = liac_arff.load(re.sub(r"^(@\w+)\s+", r"\1 ", line) for line in lines)
+    except liac_arff.ArffException as error:  # whose own message breaks on a % in the data
+        raise DataError(f"Line {error.line} is malformed ARFF ({type(error).__name__}).") from None
     frame = numbered(pd.DataFrame(found["data"], columns=[n for n, _ in found["attributes"]]))
     frame.attrs["text"] = list(frame.columns[are_text])
     return frame
