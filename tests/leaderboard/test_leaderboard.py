@@ -87,6 +87,28 @@ def test_figures_of_a_reduced_budget_say_so_in_the_image(noisy):
         assert "budget=cpu" in items[name].draw().get_suptitle()
 
 
+def few_of(shipped, *conditions):
+    chosen = "condition in @conditions and loss in ('ce', 'gce')"
+    return labelled(TABLES, shipped.only(shipped.runs.query(chosen).index), {})
+
+
+def test_a_page_says_which_condition_had_what_and_the_imbalance_reached(shipped):
+    found = page.placed_page(TABLES, few_of(shipped, "clean", "longtail"), ["GCE"])
+    assert "20 to 1 (for CE under Long tail 20 and GCE under" in found.sections[0].methods
+    assert "20 to 116 times the training rows" in found.items[-1].notes[-1]
+
+
+def test_settings_that_differ_only_at_their_end_get_files_of_their_own(shipped):
+    shared = ("model.width=128", "protocol.splits=5", "trainer.epochs=10")
+    few = few_of(shipped, "clean")
+    runs = [
+        run | {"setup": (*shared, f"trainer.lr={1 if run['dataset'] < 'p' else 2}")}
+        for run in few.records.values()
+    ]
+    names = [item.name for item in page.field_page(TABLES, Results.of(runs, few.scores)).items]
+    assert len(names) == len(set(names))
+
+
 def as_own(noisy, changes=(), shift=0.0, mine=()):
     """The shipped CE as a user's rerun, and a copy of it as their loss."""
     ce = noisy.only(noisy.runs.query("loss == 'ce'").index)

@@ -14,9 +14,11 @@ from simloss.report.figures import style, training
 from simloss.report.figures.critical_difference import cd_diagram, cd_picture
 from simloss.report.figures.embeddings import project, tsne_pictures
 from simloss.report.figures.look import Look
+from simloss.report.loading import from_store
 from simloss.report.pages import VIEWS
 from simloss.report.sweeps import sweeps_of
 from simloss.stats.ranks import rank_methods
+from simloss.store.store import Store
 
 CLOSE = rank_methods(
     pd.read_csv(Path(__file__).parents[1] / "stats/cases/close_ranks.csv", index_col=0)
@@ -125,6 +127,14 @@ def test_a_curve_is_the_mean_over_splits_and_a_long_one_keeps_its_ends(make_run,
     numbers = picture.numbers()
     assert (len(numbers), *numbers["epoch"].iloc[[0, -1]]) == (100, 1, 2000)
     assert numbers["accuracy"].tolist() == numbers["epoch"].tolist()
+
+
+def test_a_searched_whole_number_is_not_rounded(make_run, locations):
+    run = make_run("pima", "ce", splits=2, arrays={"held_out_scores": np.ones((2, 1, 2))})
+    run.config["grid"] = {"width": [512, 1024]}
+    (store := Store(locations.results)).put(run)
+    (picture,) = training.search_pictures(sweeps_of(from_store(store))[0].whole)
+    assert [x.get_text() for x in picture.draw().axes[0].get_xticklabels()] == ["512", "1024"]
 
 
 def test_a_bar_spans_its_own_members_only():

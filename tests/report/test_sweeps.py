@@ -2,6 +2,7 @@
 
 import html
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +12,12 @@ from scipy import stats
 
 from simloss.cli.main import main
 from simloss.report.loading import from_store
+from simloss.report.output import sweep_output
 from simloss.report.reference import merged, read_reference, write_reference
 from simloss.report.summary import summarise
 from simloss.report.sweeps import sweeps_of
+from simloss.report.table import Table
+from simloss.report.tables import by_condition_table
 from simloss.store.run import Cell
 from simloss.store.store import Store
 
@@ -190,6 +194,17 @@ def test_the_table_by_condition(make_run, store):
     assert set(pd.read_csv(store.root / f"report/figures/{NAME}_curves.csv")["accuracy"]) == {0.5}
 
 
+@pytest.mark.parametrize(
+    ("metric", "means"),
+    [("mse_last", {"last": 3}), ("mae", {"chosen": 1, "last": 3})],
+)
+def test_a_score_at_the_last_epoch_is_called_so(make_run, results_of, metric, means):
+    run = make_run("t", "mse", [2, 2], metrics=("mse",), extra={"mae": 1.0, "mse_last": 3.0})
+    (table,) = by_condition_table(replace(sweeps_of(results_of([run]))[0].whole, metrics=[metric]))
+    scores = zip(table.columns[1:], table.rows[0][1:], strict=True)
+    assert {column.group.split()[-2]: entry.fields["mean"] for column, entry in scores} == means
+
+
 def test_a_users_metric_is_judged_in_its_own_direction(make_run, store):
     spec = {"target": "mine.pinball", "higher_is_better": False, "label": "Pinball", "margin": 0.1}
     for loss, level in (("ce", 3.0), ("mine", 2.0)):
@@ -218,6 +233,15 @@ def test_a_second_sweep_does_not_replace_the_first_ones_tables(put, store):
         ended(store, [put("pima", each, protocol="fair") for each in ("ce", loss)])
     first, second = sorted((store.root / "report").rglob(f"{NAME}.md"), key=lambda p: len(p.parts))
     assert "GCE" in first.read_text() and "Focal" in second.read_text()
+
+
+def test_sweeps_that_end_together_get_folders_of_their_own(store):
+    def folder(loss):
+        cells, table = [Cell("t", "mlp3", loss, "fair", "full")], Table.of("t", "", [{loss: 1}])
+        return sweep_output(store.root, cells, [table], None).folder
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(folder, "abcd"))) == 4
 
 
 def test_the_methods_paragraph_has_what_repeats_the_run(make_run, store, written):

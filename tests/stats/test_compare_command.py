@@ -271,6 +271,24 @@ def test_one_file_read_in_several_ways_counts_once(compare):
     assert compare(export(*runs, ("u", "ce", "", 0.7), ("u", "own", "", 0.6)))["datasets"] == 2
 
 
+def test_an_exports_names_stand_as_they_are_whatever_its_other_columns(compare):
+    losses = {"Focal": 0.9, "focal": 0.8}
+    scores = export(*((x, loss, "", losses[loss]) for x in ("a", "total_sales") for loss in losses))
+    for found in (
+        compare(scores),
+        compare(scores.to_csv()),
+        compare(scores.drop(columns="origin")),
+        compare(scores, "--drop", "origin"),
+    ):
+        assert (found["ranks"], found["datasets"]) == ({"Focal": 1, "focal": 2}, 2)
+    assert "Row" in compare(scores, "--drop", "variant")  # no export now, so a short refusal
+
+
+def test_a_column_that_is_taken_for_row_numbers_is_named(compare):
+    found = compare("old,a,b\n80,81.5,79.5\n70,72.5,71.5\n90,91.5,88.5\n")
+    assert list(found["ranks"]) == ["a", "b"] and "'old'" in " ".join(found["notes"])
+
+
 def test_an_export_does_not_say_the_direction_of_a_users_metric(compare):
     runs = [(name, loss, "", 0.8) for name in "ab" for loss in ("ce", "own")]
     assert "--lower-is-better" in compare(export(*runs).assign(metric="gain"))

@@ -100,21 +100,23 @@ def _shape(
 ) -> tuple[pd.DataFrame, str]:
     """Data sets x methods, and the metric's name if the file has it."""
     dropped = [part for n in options.drop for part in ([n] if n in frame else n.split(","))]
-    long, metric = shaping.one_metric(
-        frame.drop(columns=dropped, errors="ignore"), options.metric, notes
-    )
+    kept = frame.drop(columns=dropped, errors="ignore")
+    long, metric = shaping.one_metric(kept, options.metric, notes)
     dataset, method, score = options.dataset_column, options.method_column, options.score_column
-    if is_export(frame) and not method:
-        long = from_export(long, notes)
-    score = score or (metric if metric in long else "")
     check_known(filter(None, (dataset, method, score)), long.columns, "column")
-    table, named = shaping.shape_scores(long, dataset, method, score, notes)
+    as_exported = not method and dataset in ("", "dataset") and score in ("", "value")
+    if is_export(kept) and as_exported:  # its names need no guessing
+        table = shaping.from_long(from_export(long, notes), "dataset", "method", "value", notes)
+    else:
+        score = score or (metric if metric in long else "")
+        table, named = shaping.shape_scores(long, dataset, method, score, notes)
+        metric = metric or named
     check_known(dropped, [*frame, *table, *table.index], "column, method or data set")
     table = table.drop(index=dropped, columns=dropped, errors="ignore")
     if options.drop_incomplete and not (complete := np.isfinite(table).all(axis=1)).all():
         notes.append(f"Left out for their gaps: {', '.join(table.index[~complete])}.")
         table = table[complete]
-    return table, metric or named
+    return table, metric
 
 
 def _direction(

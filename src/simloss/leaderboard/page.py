@@ -78,16 +78,16 @@ def placed_page(board: Board, results: Results, labels: Iterable[str]) -> Page:
             continue
         losses = dict.fromkeys(own_runs[label][0]["loss"] for label in group)
         name = f"{board.name}_{safe_name('_'.join(list(losses)[:3]))}"
-        taken.add(name := f"{name}_{len(taken)}" if name in taken else name)
+        name += f"_{len(taken)}" if name in taken else ""
+        taken.add(name)
         verdicts = [v for x in table for v in x.verdicts(group, ALPHA / len(table), rivals=True)]
         items: list[Item] = [tables.places_table(board, name, table, group)]
         if verdicts:
             title = f"{board.title}: verdicts"
             items += [verdicts_table(f"{name}_verdicts", title, verdicts, items[0].caption)]
         items += [item for x in table for item in tables.condition_items(name, x, {}, group)]
-        own = (run for x in table for run in x.records if run["label"] in (x.baseline, *group))
         title = f"{series(group)} among the known losses"
-        sections.append(Section(name, title, items, methods=paragraph(list(own))))
+        sections.append(Section(name, title, items, methods=_methods(table, group)))
         findings += [_spell_place(each, label) for label in group for each in table]
         findings += [verdict.sentence for verdict in verdicts]
     return Page(board.name, board.title, sections, findings=findings)
@@ -114,6 +114,16 @@ def _own_page(board: Board, own: Results, labels: Mapping[str, str]) -> Page:
         picture=_picture(placed.items) or field.picture,
         is_own=True,
     )
+
+
+def _methods(table: list[Standing], labels: list[str]) -> str:
+    """Of these losses and the baseline. With several conditions, it says which had what."""
+    runs = []
+    for each in table:
+        under = f" under {each.title}" if len(table) > 1 else ""
+        own = (run for run in each.records if run["label"] in (each.baseline, *labels))
+        runs += [run | {"label": run["label"] + under} for run in own]
+    return paragraph(runs)
 
 
 def _picture(items: Iterable[Item]) -> Picture | None:

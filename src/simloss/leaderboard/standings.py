@@ -103,9 +103,12 @@ def standings(results: Results, runs: Iterable[Record] | None = None) -> list[St
     for (condition, setup, _), row in places.items():
         if finished := [results[key] for key in row.values() if not results[key]["failure"]]:
             tables[condition, setup, frozenset(row)][data_name(finished[0])] = row
-    counts, found = Counter(condition for condition, _, _ in tables), []
+    found = []
     for (condition, setup, _), rows in tables.items():
-        marks = [*setup, listed(rows, 1)] if counts[condition] > 1 else []
+        # Only what tells them apart, since a file's name is cut short.
+        setups = [other for name, other, _ in tables if name == condition]
+        marks = [text for text in setup if any(text not in other for other in setups)]
+        marks += [listed(rows, 1)] if setups.count(setup) > 1 else []
         found.append(Standing(results, pd.DataFrame(list(rows.values()), list(rows)), marks))
     return found
 

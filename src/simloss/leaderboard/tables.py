@@ -114,10 +114,8 @@ def gains_items(board: Board, gains: Gains) -> Iterator[Item]:
         f"{_correction(gains)}"
     )
     if labels:
-        text, rows = (
-            caption(list(gains)),
-            pd.DataFrame({"Loss": labels, **marks}).to_dict("records"),
-        )
+        text = caption(list(gains))
+        rows = pd.DataFrame({"Loss": labels, **marks}).to_dict("records")
         yield style.Picture(f"{board.name}_map", title, f"{note} {text}", draw, numbers.copy)
         yield Table.of(f"{board.name}_gains", title, rows, notes=[note], caption=text)
 
@@ -171,5 +169,8 @@ def condition_items(
         "Scaled: after a temperature was fitted on the validation part, whose labels and classes "
         "are under the condition too.",
     ]
+    if ratios := sorted(filter(None, (run["reached_imbalance"] for run in standing.finished))):
+        span = " to ".join(dict.fromkeys(f"{ratio:.0f}" for ratio in (ratios[0], ratios[-1])))
+        notes.append(f"The largest class has {span} times the training rows of the smallest.")
     title, text = f"Scores under {standing.title}", caption([standing])
     yield Table.of(f"{stem}_{name}", title, list(rows.values()), notes=notes, caption=text)

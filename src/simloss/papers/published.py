@@ -37,14 +37,12 @@ def read_published(
         for metric in table.metrics:
             for cell in table.cells:
                 own = by_cell.get((key, cell["row"], cell["column"], metric))
-                lenders = (
-                    [key, *sources] if (cell["control"] or sources) and not cell["prefix"] else []
-                )
+                borrows = (cell["control"] or sources) and not cell["prefix"]
+                lenders = [key, *sources] if borrows else []
                 lent = (by_method.get((each, _method(cell), metric)) for each in lenders)
                 if line := own or next(filter(None, lent), None):
-                    lines.append(
-                        (cell["row"], cell["column"], metric, line["value"], not own, line)
-                    )
+                    where = cell["row"], cell["column"], metric
+                    lines.append((*where, line["value"], not own, line))
         rows = [cell["row"] for cell in table.cells]
         frames[key] = pd.DataFrame(sorted(lines, key=lambda x: rows.index(x[0])), columns=_COLUMNS)
     return frames

@@ -66,10 +66,8 @@ def _by_metric(table: Table) -> Iterator[tuple[str, Table]]:
     for part in table.by_group():
         group = "" if table.side_by_side else max((c.group for c in part.columns), default="")
         columns = [replace(column, group="") for column in part.columns]
-        yield (
-            group,
-            replace(part, title=f"{group}: {part.title}", columns=columns) if group else part,
-        )
+        titled = replace(part, title=f"{group}: {part.title}", columns=columns)
+        yield group, titled if group else part
 
 
 def _cell(entry: Entry) -> str:

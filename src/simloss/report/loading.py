@@ -82,6 +82,7 @@ def _record(run: Run) -> Record:
     settings = _settings(config) | changed_settings(run.cell.variant)
     trials = settings.get("protocol.trials") if searched else None
     planned = trials or math.prod(map(len, searched.values()))
+    tried = run.arrays.get("held_out_scores")
     facts = {
         "label": config.get("loss", {}).get("label") if run.cell.loss != "standard" else "",
         "condition": condition.get("name"),
@@ -101,7 +102,7 @@ def _record(run: Run) -> Record:
         "one_class": _predicts_largest_class(run),
         "metric": config.get("metric"),
         "metrics": config.get("metrics"),
-        "candidates": run.arrays.get("held_out_scores", np.empty(planned)).shape[-1],
+        "candidates": planned if tried is None else tried.shape[-1],
         "searched": searched,
         "at_edge": sum(bool(choice.get("at_edge")) for choice in choices),
         "gamma_s": [c["settings"]["gamma_s"] for c in choices if "gamma_s" in c["settings"]],

@@ -7,6 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from filelock import FileLock
+
 from simloss.files import atomic_write, safe_name
 from simloss.report.figures.look import USUAL, Look
 from simloss.report.figures.style import DPI, Picture, render
@@ -69,14 +71,15 @@ def sweep_output(
     study, sweeps = safe_name(tag) if tag else "", results / "report" / "sweeps"
     output = Output(sweeps / study if study else sweeps.parent, study=study)
     owners = [output.folder / ".sweeps" / item.name for item in items]
-    if any(owner.exists() and owner.read_text() != sweep for owner in owners):
-        losses = "-".join(sorted({cell.loss for cell in cells})[:3])
-        study = f"{safe_name(tag or losses)}-{sweep}"
-        output = Output(sweeps / study, study=study)
-    elif any(cell.budget != "smoke" for cell in cells):  # a smoke run's tables may be replaced
-        for owner in owners:
-            with atomic_write(owner) as scratch:
-                scratch.write_text(sweep)
+    with FileLock(results / "locks" / "report.lock"):  # two sweeps may end together
+        if any(owner.exists() and owner.read_text() != sweep for owner in owners):
+            losses = "-".join(sorted({cell.loss for cell in cells})[:3])
+            study = f"{safe_name(tag or losses)}-{sweep}"
+            output = Output(sweeps / study, study=study)
+        elif any(cell.budget != "smoke" for cell in cells):  # a smoke run's tables may be replaced
+            for owner in owners:
+                with atomic_write(owner) as scratch:
+                    scratch.write_text(sweep)
     for item in items:  # the gains and CD diagrams of other runs must not stand beside a table
         for views in (f"tables/{item.name}_gains.*", f"figures/{item.name}_cd_*"):
             for path in output.folder.glob(views):

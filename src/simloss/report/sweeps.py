@@ -73,14 +73,8 @@ def sweeps_of(results: Results) -> list[Sweep]:
 
     def sweep(run: Record) -> tuple[object, ...]:
         budget, protocol = run["budget"], run["protocol"]
-        return (
-            budget == "smoke",
-            budget != "full",
-            protocol != "fair",
-            protocol,
-            budget,
-            run["task"],
-        )
+        flaws = budget == "smoke", budget != "full", protocol != "fair"
+        return *flaws, protocol, budget, run["task"]
 
     tried = (run for run in results.records.values() if run["splits"] or run["failure"])
     groups = grouped((run for run in tried if run["task"] and not run["study"]), sweep)

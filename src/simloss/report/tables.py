@@ -163,7 +163,8 @@ def by_condition_table(pivot: Pivot) -> Iterator[Table]:
     first = pivot.metrics[0]
     epochs = {run.get("protocol.epoch", "") for run in pivot.runs if "trainer.epochs" in run}
     shown = {first: {"best": ", chosen epoch", "last": ", last epoch"}.get(series(epochs), "")}
-    at_last = [x for x in (f"{first}_last", "accuracy_last") if x in pivot.stored_metrics]
+    wanted = (first, f"{first}_last", "accuracy_last", "mse_last")
+    at_last = [name for name in wanted if name.endswith("_last") and name in pivot.stored_metrics]
     if at_last and epochs != {"last"}:
         shown[at_last[0]] = ", last epoch"
     conditions = dict.fromkeys(row.condition for row in pivot.rows)

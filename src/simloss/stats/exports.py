@@ -10,7 +10,7 @@ _SOURCE_SETTING = r"(?:^|;)(dataset\.(?:path|target|sheet|id)=[^;]*)"
 
 
 def is_export(frame: pd.DataFrame) -> bool:
-    return {"run", "dataset", "origin", "metric", "value", *_METHOD} <= set(frame)
+    return {"run", "dataset", "metric", "value", *_METHOD} <= set(frame)
 
 
 def conditions_of(export: pd.DataFrame) -> pd.Series:
@@ -36,9 +36,10 @@ def from_export(export: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     parts["variant"] = parts["variant"].str.replace(_DATA_SETTING, "", regex=True).str.lstrip(";")
     varying = [name for name in _METHOD if parts[name].nunique() > 1] or ["loss"]
     methods = [" ".join(filter(None, row)) or "default" for row in parts[varying].to_numpy()]
+    origins = export.get("origin", pd.Series("original", export.index))
     remarks = {
         "Left out as data that is counted already": titles[again],
-        "Stand-in data": export["dataset"][export["origin"] == "stand-in"],
+        "Stand-in data": export["dataset"][origins == "stand-in"],
         "Reduced budget": parts["budget"][parts["budget"] != "full"],
     }
     notes += [f"{text}: {', '.join(some.unique())}." for text, some in remarks.items() if len(some)]

@@ -41,7 +41,8 @@ def shape_scores(
     Columns that are not named are worked out. `notes` gets what was left out or assumed.
     """
     named = [dataset, method, score]
-    frame = frame.drop(columns=list(set(frame.attrs.get("row_numbers", [])) - set(named)))
+    numbering = set(frame.attrs.get("row_numbers", [])) - set(named)
+    frame = frame.drop(columns=list(numbering), errors="ignore")
     texts = [name for name in frame if not is_numeric_dtype(frame[name]) and name not in named]
     dataset, method = dataset or _find(frame, _DATASETS), method or _find(texts, _METHODS)
     others = (name for name in texts if name not in (dataset, method))
@@ -50,17 +51,17 @@ def shape_scores(
     if dataset and method:
         rest = frame.drop(columns=[dataset, method])
         numeric = [n for n in rest if is_numeric_dtype(rest[n]) and words(n) not in _REPETITIONS]
-        if not (
-            score := score or _find(rest, _SCORES) or (numeric[0] if len(numeric) == 1 else "")
-        ):
+        score = score or _find(rest, _SCORES) or (numeric[0] if len(numeric) == 1 else "")
+        if not score:
             raise DataError("Say which column holds the scores with --score-column.")
-        table = _from_long(frame, dataset, method, score, notes)
+        frame = frame.assign(**{name: _one_spelling(frame[name]) for name in (dataset, method)})
+        table = from_long(frame, dataset, method, score, notes)
     elif score:
         raise DataError(
             f"To take the scores from '{score}', name --dataset-column and --method-column."
         )
     else:
-        table = _from_wide(frame, method).T if method else _from_wide(frame, dataset)
+        table = _from_wide(frame, method, notes).T if method else _from_wide(frame, dataset, notes)
     # A method may be called Mean, or `resnet_se`: only a small `_se` is a standard error.
     sizes = table.abs().median()
     small = sizes.index[sizes < sizes.max() / 3]
@@ -112,31 +113,30 @@ def _one_spelling(column: pd.Series) -> pd.Series:
 
 
 def _check_distinct(names: pd.DataFrame) -> None:
-    for row, values in names[names.duplicated()].iterrows():
+    if len(twice := names[names.duplicated()]):
+        row, values = next(twice.iterrows())
         raise DataError(
             f"Row {row} repeats {', '.join(map(str, values))}. Keep one, pick rows with --where, "
             "or give a long table with a column named fold, split, repeat or seed."
         )
 
 
-def _from_wide(frame: pd.DataFrame, index: str) -> pd.DataFrame:
+def _from_wide(frame: pd.DataFrame, index: str, notes: list[str]) -> pd.DataFrame:
     """Without an index, a first column that alone holds whole numbers numbers the data sets."""
     table = pd.DataFrame({name: _numbers(frame[name]) for name in frame if name != index})
-    if (
-        not index
-        and frame.shape[1] > 2
-        and list(table.columns[(table % 1 == 0).all()]) == [frame.columns[0]]
-    ):
-        return _from_wide(frame, frame.columns[0])
+    whole = list(table.columns[(table % 1 == 0).all()])
+    if not index and frame.shape[1] > 2 and whole == [frame.columns[0]]:
+        notes.append(f"Column '{whole[0]}' is taken to number the data sets.")
+        return _from_wide(frame, whole[0], notes)
     names = _one_spelling(frame[index]) if index else frame.index.map("row {}".format).to_series()
     _check_distinct(names.to_frame())
     return table.set_axis(list(names)).rename(columns=from_spreadsheet_safe)
 
 
-def _from_long(
+def from_long(
     frame: pd.DataFrame, dataset: str, method: str, score: str, notes: list[str]
 ) -> pd.DataFrame:
-    rows, columns = _one_spelling(frame[dataset]), _one_spelling(frame[method])
+    rows, columns = labels(frame[dataset]), labels(frame[method])
     repetitions = [name for name in frame if words(name) in _REPETITIONS]
     _check_distinct(pd.concat([rows, columns, frame[repetitions]], axis=1))
     # Folds differ in difficulty, so a method must not gain by lacking one.

@@ -18,6 +18,7 @@ _CLAIMANTS = ("gl_g", "gl_q", "gl_m")  # gl_i is the standard loss by another ro
 
 class _Comparison(NamedTuple):
     name: str
+    dataset: str
     metric: Measure
     gain: Estimate
     outcome: str  # empty unless it is significant, two-sided and after Holm's correction
@@ -29,7 +30,7 @@ def never_worse(tables: Tables, results: Results) -> Verdict:
         return UNTESTED
     worse = [each for each in found if each.outcome == "worse"]
     safe = sum(each.gain.interval[0] > -each.metric.margin for each in found)
-    shown = safe == len(found) and len({pair.cell.dataset for pair in pairs}) >= FEWEST_DATASETS
+    shown = safe == len(found) and len({each.dataset for each in found}) >= FEWEST_DATASETS
     worst = min(worse or found, key=lambda each: each.gain.mean)
     verdict = Verdict(
         FAILS if worse else HOLDS if shown else INCONCLUSIVE,
@@ -75,7 +76,6 @@ def _comparisons(pairs: list[Pair], results: Results) -> list[_Comparison]:
     for (pair, gain), p_value in zip(gains, p_values, strict=True):
         cell, metric = pair.cell, results.measure(pair.table.metrics[0])
         outcome = gain.outcome(metric.margin) if p_value < ALPHA else ""
-        found.append(
-            _Comparison(f"{cell.method} with {cell.model} on {cell.row}", metric, gain, outcome)
-        )
+        name = f"{cell.method} with {cell.model} on {cell.row}"
+        found.append(_Comparison(name, cell.dataset, metric, gain, outcome))
     return found

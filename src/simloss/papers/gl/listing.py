@@ -15,7 +15,8 @@ _CONVERGED = "Ours", "Converged"
 _NOTE = (
     "σ is the population standard deviation over the folds, as in the paper (over the seeds, where "
     "there is one split). γ_S is the value chosen most often, and f(S) the mean row sum of S. Time "
-    "covers all splits, seeds and candidates. Converged is shown if a chosen fit has not."
+    "covers all splits, seeds and candidates. Converged, the share of the chosen fits that met "
+    "their stopping rule, is left out where all did."
 )
 
 
@@ -35,7 +36,7 @@ def _line(pivot: Pivot, cell: Line, printed: Line | None) -> Row:
     metric, spec = pivot.results.measure(pivot.metrics[0]), f".{digits_or(6)}f"
     score = "Accuracy" if metric.name == "accuracy" else f"Mean {metric.label}"
     formats = {score: spec, "σ": spec, "f(S)": ".2f", "γ_S": "g", "Converged": ".0%"}
-    formats["Time in seconds"] = ",.2f"
+    formats["Time in seconds"] = ".2f"
 
     def entries(group: str, *values: float | None) -> Row:
         return {(group, x): number(v, formats[x]) for x, v in zip_longest(formats, values)}

@@ -17,6 +17,7 @@ from simloss.report.caveats import chooses_on
 from simloss.report.figures import style
 from simloss.report.figures.comparisons import blank, picture
 from simloss.report.figures.style import Picture
+from simloss.report.formats import printable
 from simloss.report.loading import curve_epochs
 from simloss.report.names import metric_in_text, series
 from simloss.report.pivot import Pivot
@@ -152,9 +153,8 @@ def _draw(pivot: Pivot, view: str, panels: list[pd.DataFrame], score: str) -> Fi
             )
         if grid:
             ticks = range(0, len(grid), math.ceil(len(grid) / 3))
-            axes.set_xticks(
-                ticks, [v if isinstance(v := grid[n], str) else f"{v:.3g}" for n in ticks]
-            )
+            names = [f"{v:.3g}" if isinstance(v, float) else printable(str(v)) for v in grid]
+            axes.set_xticks(ticks, names[:: ticks.step])
         if view.startswith("reliability"):
             axes.plot([0, 1], [0, 1], color=style.GREY, linewidth=0.6)
         # A fixed `y` spares matplotlib its slow search for the title's place.
