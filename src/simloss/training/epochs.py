@@ -127,12 +127,13 @@ class EpochTrainer(ABC):
         def state(rows: slice) -> State:
             return history.state(rows) | learners.state(rows)
 
+        chosen_by = metric_of(self.spec)
+        shown = METRICS["accuracy" if learners.setups[0].classifies else "mse"]
         while not history.finished:
             loss = learners.train(history.done, rate_factor(self.trainer, history.done))
             if self.spec.protocol.test_curve:
-                metric = "accuracy" if learners.setups[0].classifies else "mse"
-                history.test[:, history.done], _ = _score(learners, "test", METRICS[metric])
-            best = history.record(loss, *_score(learners, "held_out", metric_of(self.spec)))
+                history.test[:, history.done], _ = _score(learners, "test", shown)
+            best = history.record(loss, *_score(learners, "held_out", chosen_by))
             if best.any():
                 learners.keep(np.flatnonzero(best))
             if at_start == list(map(unsaved_state_of, learners.losses)):

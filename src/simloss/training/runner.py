@@ -53,7 +53,7 @@ def train(
         choosing = search.scores[:, : spec.protocol.choosing_repeats]
         chosen = choose(choosing, metric, per_split=spec.protocol.select_per == "split")
         findings = Findings(device, trainer.precision)
-        unscored = 0 if spec.protocol.holds_out else np.nan
+        held_out = np.where(spec.protocol.holds_out, search.scores, np.nan)
         curves: dict[str, list[list[np.ndarray]]] = {}
         for split, candidate in zip(splits, chosen, strict=True):
             repeats = range(search.scores.shape[1])
@@ -74,7 +74,7 @@ def train(
                 split=split.index,
                 settings=settings,
                 epochs=[outcome.epoch for outcome in outcomes],
-                held_out=float(search.scores[split.index, :, candidate].mean() + unscored),
+                held_out=float(held_out[split.index, :, candidate].mean()),
                 at_edge=at_edge(settings, spec.candidates),
                 train_rows=len(split.train),
                 test_rows=len(split.test),
@@ -85,7 +85,7 @@ def train(
     findings.eager = trainer.eager
     findings.warnings += split_warnings(spec.protocol, dataset, splits)
     findings.warnings += [*search.warnings, *_divergences(spec, choosing)]
-    findings.arrays["held_out_scores"] = (search.scores + unscored).astype(np.float32)
+    findings.arrays["held_out_scores"] = held_out.astype(np.float32)
     findings.arrays |= {
         f"curve_{name}": np.array(values, np.float32) for name, values in curves.items()
     }
