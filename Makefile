@@ -97,7 +97,7 @@ reproduce-gl-regression: $(CORE)  ## GL Tables 10 to 13 (90 min; Tables 10 and 1
 reproduce-gl-graphs: $(FULL)  ## GL Tables 14 to 17 (2 hours; budget=cpu 10 min)
 	$(RUN) experiment=gl_graphs $(OVERRIDES)
 
-reproduce-gl-images: $(FULL)  ## GL Tables 18, 19 and 21 (GPU hours; budget=cpu 15 min)
+reproduce-gl-images: $(FULL)  ## GL Tables 18, 19 and 21 (GPU hours; budget=cpu 20 min)
 	$(RUN) experiment=gl_images $(OVERRIDES)
 
 audit: $(CORE)  ## the 20 tables at depths 3 and 8, compared fairly, with controls (40 min)
@@ -107,10 +107,10 @@ reproduce-readings: $(FULL)  ## both papers under other readings, and the closes
 	$(BIN)/simloss reproduce gl --readings both $(OVERRIDES)
 	$(BIN)/simloss reproduce psed --readings both $(OVERRIDES)
 
-leaderboard: $(CORE)  ## the known losses, six conditions, 20 tables (1 hour); loss=NAME places one
+leaderboard: $(CORE)  ## the known losses, six conditions, 20 tables (70 min); loss=NAME places one
 	$(RUN) experiment=leaderboard $(OVERRIDES)
 
-ship-leaderboard: $(CORE)  ## put your stored leaderboard into the package (1 min)
+ship-leaderboard: $(CORE)  ## put your stored leaderboard into the package (2 min)
 	$(BIN)/simloss leaderboard --ship src/simloss/leaderboard/shipped
 
 reproduce-psed: reproduce-table1 reproduce-table2 reproduce-depth reproduce-theory reproduce-table12  ## the whole PSED paper (wants a GPU)
