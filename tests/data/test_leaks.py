@@ -67,12 +67,11 @@ def test_copies_of_test_rows_leave_a_given_training_part(provide, make_spec):
 
 
 @pytest.mark.parametrize("part", ["train", "valid"])
-def test_a_part_of_nothing_but_copies_is_refused(provide, make_spec, part):
+def test_a_part_of_nothing_but_copies_is_refused(provide, part):
     other = {"train": "valid", "valid": "train"}[part]
     given = [noise(40).assign(part=name) for name in (part, "test")]
-    dataset = provide(pd.concat([*given, noise(40, seed=1).assign(part=other)]), split="part")[1]
-    with pytest.raises(DataError, match="without rows"):
-        make_splits(make_spec().protocol, dataset, seed=0)
+    with pytest.raises(DataError, match="only copies"):
+        provide(pd.concat([*given, noise(40, seed=1).assign(part=other)]), split="part")
 
 
 @pytest.mark.parametrize("role", ["group", "time"])

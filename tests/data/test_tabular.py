@@ -101,7 +101,7 @@ def test_what_cannot_be_had_says_where_to_put_it(name, built_in, locations):
 def test_a_stand_in_gives_way_to_the_original(web, online, built_in):
     original = b"".join(b"%d,%d\n" % (row, row % 2 + 1) for row in range(10))
     file = {"path": "toy", "sha256": hashlib.sha256(original).hexdigest()}
-    file["sources"] = [{"url": web.offer("/toy", 404, original)}]
+    file["sources"] = [{"url": web.offer("/toy", 404, 404, 404, original)}]
     config = built_in("waveform", files=[file], expect={"rows": 10})
     before, after = locate(config, View(), online), locate(config, View(), online)
     assert (before.origin, after.origin) == ("stand-in", "original")

@@ -49,10 +49,11 @@ def test_the_shipped_runs_have_the_experiments_settings(board):
         assert set(results.runs["candidates"]) == {3}
 
 
-def test_places_groups_and_gains_agree_with_scipy(noisy):
-    (standing,) = standings(noisy)
-    labels = dict(noisy.runs[["loss", "label"]].to_numpy())
-    scores = means("noise40", standing.metric.name).rename(columns=labels)
+def test_places_groups_and_gains_agree_with_scipy(shipped):
+    """Under a long tail, since groups are only drawn where Friedman's test rejects."""
+    (standing,) = standings(shipped.only(shipped.runs.query("condition == 'longtail'").index))
+    labels = dict(shipped.runs[["loss", "label"]].to_numpy())
+    scores = means("longtail", standing.metric.name).rename(columns=labels)
     ranks = pd.Series(stats.rankdata(-scores.round(9), axis=1).mean(axis=0), scores.columns)
     assert standing.places == ranks.round(9).rank(method="min").to_dict()
 
@@ -64,8 +65,8 @@ def test_places_groups_and_gains_agree_with_scipy(noisy):
     }
 
     level = 1 - 0.05 / (LOSSES - 1)
-    expected = stats.ttest_rel(scores["GCE"], scores["CE"]).confidence_interval(level)
-    gain = gains_over_baseline([standing])[standing]["GCE"]
+    expected = stats.ttest_rel(scores["VS"], scores["CE"]).confidence_interval(level)
+    gain = gains_over_baseline([standing])[standing]["VS"]
     assert gain.interval == pytest.approx(tuple(expected))
 
 

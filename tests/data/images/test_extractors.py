@@ -138,7 +138,8 @@ def test_a_wrong_file_is_refused(folder, weights, locations, content):
         ("resnet18", "https://huggingface.co/timm/resnet18.a1_in1k"),
     ],
 )
-def test_missing_weights_say_where_to_get_them(folder, locations, extractor, address):
+def test_missing_weights_say_where_to_get_them(folder, locations, monkeypatch, extractor, address):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(locations.data / "hub"))
     with pytest.raises(DataUnavailableError, match=address):
         locate(folder | {"extractor": extractor}, View(), locations)
 

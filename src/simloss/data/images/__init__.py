@@ -14,7 +14,7 @@ from simloss.data.copies import separate_copies
 from simloss.data.dataset import Config, Dataset, Source, View
 from simloss.data.images import weights
 from simloss.data.images.decoding import resized
-from simloss.data.images.layouts import cifar10_worst_labels
+from simloss.data.images.human_labels import cifar10_worst_labels
 from simloss.data.images.settings import ImageSettings
 from simloss.data.images.sources import find_images
 from simloss.errors import ConfigError
