@@ -50,7 +50,7 @@ install-karateclub: $(FULL)  ## add karateclub's Graph2Vec, without its stale pi
 
 PYTEST = SIMLOSS_OFFLINE=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-test: $(FULL)  ## the tests (3 min)
+test: $(FULL)  ## the tests (5 min)
 	$(PYTEST) -m "not slow"
 
 test-slow: $(FULL)  ## whole sweeps, the wheel, the notebooks and the manual's commands (3 min)
