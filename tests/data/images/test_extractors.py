@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 from torchvision.transforms.functional import normalize
 
 from simloss.data.dataset import View, load, locate
+from simloss.data.fetch import from_hub
 from simloss.errors import ConfigError, DataError, DataUnavailableError
 
 TINY = "test_resnet.r160_in1k"
@@ -140,6 +141,7 @@ def test_a_wrong_file_is_refused(folder, weights, locations, content):
 )
 def test_missing_weights_say_where_to_get_them(folder, locations, monkeypatch, extractor, address):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(locations.data / "hub"))
+    from_hub.cache_clear()  # an earlier test may have found the real weights
     with pytest.raises(DataUnavailableError, match=address):
         locate(folder | {"extractor": extractor}, View(), locations)
 
