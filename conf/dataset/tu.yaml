@@ -8,7 +8,7 @@ path: null  # a folder to read instead of downloading
 node_features: auto  # auto, labels, attributes, both, degree or constant
 task: null  # classification or regression; null classifies where there are graph labels
 target: null  # the column, from 0, where a graph has several targets
-merge_nodes: true  # nodes that the Weisfeiler-Lehman test cannot tell apart share a row
+merge_nodes: true  # in the built-in GIN, nodes that a layer cannot tell apart share a row
 graph2vec:
   backend: gensim
   dimensions: 128

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -38,15 +37,17 @@ def dataset():
     )
 
 
-BUILT_IN = SimpleNamespace(target="simloss.models.gin.GIN", arguments={"layers": 3})
-DEFAULT_DEPTH = SimpleNamespace(target=BUILT_IN.target, arguments={})
-OWN = SimpleNamespace(target="mine.Encoder")
+BUILT_IN = "model.layers=3"
+OWN = "model._target_=torch.nn.Identity"
 
 
-def feed_for(dataset, model=OWN, *, merge=True, train=range(10), standardise=True, device="cpu"):
-    protocol = SimpleNamespace(standardise=standardise)
-    spec = SimpleNamespace(dataset={"merge_nodes": merge}, protocol=protocol, model=model)
-    return GraphFeed(spec, dataset, np.array(train), torch.device(device))
+@pytest.fixture
+def feed_for(make_spec):
+    def feed(dataset, settings=OWN, *, train=range(10), device="cpu"):
+        spec = make_spec(f"dataset=proteins model=gin loss=ce {settings}")
+        return GraphFeed(spec, dataset, np.array(train), torch.device(device))
+
+    return feed
 
 
 def with_stock_layers(model, graphs, rows):
@@ -69,10 +70,9 @@ def gradients(model, embeddings):
     return torch.autograd.grad(embeddings.flatten() @ weights, list(model.parameters()))
 
 
-@pytest.mark.parametrize("encoder", [BUILT_IN, DEFAULT_DEPTH, OWN])
-@pytest.mark.parametrize("merge", [True, False])
-def test_embeddings_and_gradients_equal_stock_torch_geometric(dataset, merge, encoder):
-    feed = feed_for(dataset, encoder, merge=merge)
+@pytest.mark.parametrize("settings", [BUILT_IN, OWN])
+def test_embeddings_and_gradients_equal_stock_torch_geometric(dataset, feed_for, settings):
+    feed = feed_for(dataset, settings)
     torch.manual_seed(0)
     model = GIN(input_shape=feed.input_shape, width=16)
     for rows, (batch, _) in zip(BATCHES, feed.batches(BATCHES), strict=True):
@@ -84,15 +84,18 @@ def test_embeddings_and_gradients_equal_stock_torch_geometric(dataset, merge, en
         )
 
 
-@pytest.mark.parametrize(("merge", "rows"), [(True, [2, 5, 1, 2]), (False, [6, 9, 6, 5])])
-def test_nodes_that_look_alike_share_a_row(dataset, merge, rows):
-    plain = replace(dataset.inputs, kinds=np.zeros_like(dataset.inputs.kinds))
-    feed = feed_for(replace(dataset, inputs=plain), merge=merge)
-    batches = feed.batches([np.array([graph]) for graph in (1, 2, 3, 4)])
-    assert [len(batch.features) for batch, _ in batches] == rows
+@pytest.mark.parametrize("settings", [OWN, "dataset.merge_nodes=false"])
+def test_batch_norm_over_a_batchs_rows_is_that_over_its_nodes(dataset, feed_for, settings):
+    graphs, rows = dataset.inputs, BATCHES[0]
+    batch, _ = next(feed_for(dataset, settings).batches([rows]))
+    features = torch.tensor(graphs.kind_features[graphs.kinds]).float().split(list(graphs.sizes))
+    norm = torch.nn.BatchNorm1d(4)
+    normed = norm(torch.cat([features[row] for row in rows])).split(list(graphs.sizes[rows]))
+    expected = torch.stack([graph.sum(0) for graph in normed])
+    torch.testing.assert_close(batch.graph_sum(norm(batch.features)), expected)
 
 
-def test_the_built_in_layers_have_a_row_for_each_weisfeiler_lehman_hash(dataset):
+def test_the_built_in_layers_have_a_row_for_each_weisfeiler_lehman_hash(dataset, feed_for):
     plain = replace(dataset.inputs, kinds=np.zeros_like(dataset.inputs.kinds))
     batch, _ = next(feed_for(replace(dataset, inputs=plain), BUILT_IN).batches(BATCHES[2:]))
     whole = nx.disjoint_union_all(SHAPES[row] for row in BATCHES[2])
@@ -102,7 +105,7 @@ def test_the_built_in_layers_have_a_row_for_each_weisfeiler_lehman_hash(dataset)
     assert [len(each.matrix.starts) for each in batch.neighbourhood_sums] == expected
 
 
-def test_similarity_features_follow_the_rows(dataset):
+def test_similarity_features_follow_the_rows(dataset, feed_for):
     for rows, (_, vectors) in zip(BATCHES, feed_for(dataset).batches(BATCHES), strict=True):
         np.testing.assert_allclose(vectors, dataset.similarity_features[rows], rtol=1e-6)
     without = feed_for(replace(dataset, similarity_features=None))
@@ -111,11 +114,12 @@ def test_similarity_features_follow_the_rows(dataset):
 
 
 @pytest.mark.parametrize("standardise", [True, False])
-def test_measurements_are_scaled_by_the_training_graphs_alone(dataset, standardise):
+def test_measurements_are_scaled_by_the_training_graphs_alone(dataset, feed_for, standardise):
     nodes = len(dataset.inputs.kinds)
     features = np.stack([np.arange(nodes), np.ones(nodes)], axis=1)
     graphs = replace(dataset.inputs, kinds=np.arange(nodes), kind_features=features, continuous=1)
-    feed = feed_for(replace(dataset, inputs=graphs), train=[0, 1], standardise=standardise)
+    settings = f"{OWN} protocol.standardise={standardise}"
+    feed = feed_for(replace(dataset, inputs=graphs), settings, train=[0, 1])
     centre, scale = (3, 2) if standardise else (0, 1)  # the training nodes measure 0 to 6
     batch, _ = next(feed.batches([np.array([2])]))
     np.testing.assert_allclose(batch.features[:, 0], (np.arange(7, 16) - centre) / scale)
@@ -123,14 +127,14 @@ def test_measurements_are_scaled_by_the_training_graphs_alone(dataset, standardi
     assert feed.state() == {"centre": centre, "scale": scale}
 
 
-def test_a_batch_moves_to_another_device_whole(dataset):
+def test_a_batch_moves_to_another_device_whole(dataset, feed_for):
     batch, _ = next(feed_for(dataset).batches(BATCHES))
     features, *maps = batch.to("meta")
     assert features.is_meta
     assert [tensor.is_meta for pair in maps for rows in pair for tensor in rows] == [True] * 12
 
 
-def test_bfloat16_autocast_stays_close(dataset):
+def test_bfloat16_autocast_stays_close(dataset, feed_for):
     torch.manual_seed(0)
     model = GIN(input_shape=(4,), width=16)
     batch, _ = next(feed_for(dataset, BUILT_IN).batches(BATCHES))
@@ -141,7 +145,7 @@ def test_bfloat16_autocast_stays_close(dataset):
 
 
 @pytest.mark.gpu
-def test_cuda_agrees_with_the_cpu_and_never_waits_for_the_host(dataset):
+def test_cuda_agrees_with_the_cpu_and_never_waits_for_the_host(dataset, feed_for):
     torch.manual_seed(0)
     model = GIN(input_shape=(4,), width=16)
 

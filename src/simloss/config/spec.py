@@ -146,6 +146,13 @@ class RunSpec:
     def candidates(self) -> list[Candidate]:
         return candidates(self.grid, self.protocol.trials, self.seed)
 
+    @property
+    def merged_layers(self) -> int:
+        """In how many layers alike nodes share a row. That could change a user's encoder."""
+        layers: Any = self.model.arguments.get("layers")
+        is_gin = self.model.target == "simloss.models.gin.GIN" and type(layers) is int
+        return layers if is_gin and self.dataset.get("merge_nodes", True) else 0
+
     def uses_gpu(self, device: str) -> bool:
         """Under device=auto only image networks do: the others are faster on the cores."""
         if self.trainer is None or device == "cpu":

@@ -44,6 +44,7 @@ def _unused(spec: RunSpec) -> set[str]:
         "protocol.inner_folds": on_test,
         "protocol.validation_fraction": on_test or protocol.inner_folds,
         "protocol.standardise_targets": "regression" not in metric_of(spec).tasks,
+        "dataset.merge_nodes": spec.dataset.get("merge_nodes") and not spec.merged_layers,
         "dataset.extractor": takes_images,
         "dataset.table_size": takes_images or extracts,
         "dataset.components": takes_images or not extracts,

@@ -1,4 +1,4 @@
-"""Batches of graphs, in which nodes that message passing cannot tell apart share a row."""
+"""Batches of graphs. For GIN, nodes that a layer cannot tell apart share a row in that layer."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -37,16 +37,10 @@ class GraphFeed(Feed):
             self._scaling = Preprocessing.fit(seen, standardise=spec.protocol.standardise)
             self._features[:, : graphs.continuous] = self._scaling(measured)
 
-        merge = spec.dataset.get("merge_nodes", True)
-        is_built_in = spec.model.target == "simloss.models.gin.GIN"
-        self._layered = merge and is_built_in and type(spec.model.arguments.get("layers")) is int
-        if self._layered:  # its depth is known, and early layers tell few nodes apart
-            colours = [graphs.kinds]
-            for _ in range(spec.model.arguments["layers"]):
-                colours.append(graphs.refined(colours[-1]))
-        else:
-            colours = [graphs.equivalent_nodes if merge else np.arange(len(graphs.kinds))] * 2
-        self._kinds = graphs.kinds[_first_nodes(colours[-1])]
+        self._layered, self._kinds = spec.merged_layers > 0, graphs.kinds
+        colours = [graphs.kinds] if self._layered else [np.arange(len(graphs.kinds))] * 2
+        for _ in range(spec.merged_layers):
+            colours.append(graphs.refined(colours[-1]))
         self._sums = [_neighbourhood_sum(graphs, *pair) for pair in pairwise(colours)]
         self._sums.append(_counts(graphs.graph_of_node, colours[-1]))
         self._places = np.full(max(len(graphs.kinds), len(self._features)), -1)
@@ -94,10 +88,6 @@ class GraphFeed(Feed):
         return SparseMap(*(SparseRows(*(to_device(a, self._device) for a in m)) for m in both))
 
 
-def _first_nodes(colours: np.ndarray) -> np.ndarray:
-    return np.unique(colours, return_index=True)[1]
-
-
 def _counts(rows: np.ndarray, columns: np.ndarray) -> sparse.csr_array:
     """How often each pair of a row and a column occurs."""
     return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)))
@@ -107,10 +97,10 @@ def _neighbourhood_sum(graphs: Graphs, before: np.ndarray, after: np.ndarray) ->
     """For a node of each colour `after`, its own colour `before` and those of its neighbours."""
     nodes = np.arange(len(before))
     targets, sources = np.hstack([graphs.edges, [nodes, nodes]])
-    return _counts(targets, before[sources])[_first_nodes(after)]
+    return _counts(targets, before[sources])[np.unique(after, return_index=True)[1]]
 
 
-# scipy's indexing and transposing would take as long as the rest of a step.
+# Compiled, since each runs for every layer of every step.
 
 
 @jit()

@@ -34,7 +34,7 @@ def test_a_set_with_neither_a_folder_nor_downloads_is_refused(locations):
 def test_a_set_without_edges_is_read(write_tu, locations):
     graphs = load(write_tu(A=""), GRAPH, locations).inputs
     assert graphs.edges.shape == (2, 0)
-    assert graphs.equivalent_nodes.tolist() == [0, 0, 0, 1, 1, 1, 2]
+    assert graphs.sizes.tolist() == [3, 3, 1]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -33,18 +32,6 @@ class Graphs:
         firsts = starts_of(self.sizes)
         pieces = np.split(self.edges, np.searchsorted(self.edges[0], firsts[1:]), axis=1)
         return [piece - first for piece, first in zip(pieces, firsts, strict=True)]
-
-    @cached_property
-    def equivalent_nodes(self) -> np.ndarray:
-        """Number the nodes so that those of one graph that 1-WL cannot tell apart share a number.
-
-        Message passing gives such nodes equal states at every depth. Numbers rise with each
-        group's first node, so the groups of one graph lie together.
-        """
-        colours = self.graph_of_node * len(self.kind_features) + self.kinds
-        while len(np.unique(colours)) <= (finer := self.refined(colours)).max():
-            colours = finer
-        return finer
 
     def refined(self, colours: np.ndarray) -> np.ndarray:
         """One round of 1-WL: new colours, which rise from 0 with their first nodes."""
