@@ -1,5 +1,7 @@
 """`simloss.compare` with logit losses, searches, an own encoder and honest splits."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,6 +56,21 @@ def test_an_own_encoder_is_trained_and_left_unchanged(make_table):
         scores = simloss.compare(table.inputs, table.targets, "ce", model=model, settings=settings)
         assert scores["effective_rank"][0] <= 2 and scores["accuracy"][0] > 0.55
     assert torch.equal(encoder.weight, before)
+
+
+def test_threads_get_the_scores_of_one_call_after_another(make_table):
+    table, encoder = make_table(), nn.Sequential(nn.Linear(5, 4), nn.Dropout())
+
+    def nll(seed):
+        settings = {"protocol.splits": 1, "trainer.epochs": 2, "seed": seed}
+        scores = simloss.compare(
+            table.inputs, table.targets, "ce", model=encoder, settings=settings
+        )
+        return scores["nll"].item()
+
+    with ThreadPoolExecutor(3) as threads:
+        together = [*threads.map(nll, range(3))]
+    assert together == [*map(nll, range(3))] and len(set(together)) == 3
 
 
 def test_groups_keep_a_person_out_of_the_test_rows():

@@ -4,9 +4,11 @@ import copy
 import inspect
 import json
 import re
+import threading
 import uuid
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
@@ -34,6 +36,7 @@ Part = str | nn.Module | Callable[..., nn.Module] | Mapping[str, object]
 
 # A config names everything by text, so the caller's classes and objects are given names here.
 _objects = SimpleNamespace()
+_lock = threading.RLock()
 
 
 def compare(
@@ -73,7 +76,7 @@ def compare(
     dataset, reading = _dataset(features, targets, task, table)
     values = [f"{key}={json.dumps(np.asarray(v).tolist())}" for key, v in settings.items()]
     shared = [f"protocol={protocol}", f"budget={budget}", f"condition={condition}", *values]
-    try:
+    with _alone():
         options = {
             name: _option("loss", name, loss, tasks=[dataset.task], **_kind(name, loss, kind))
             for name, loss in _named(losses).items()
@@ -88,8 +91,16 @@ def compare(
                 warnings.warn(f"{name}: {warning}", stacklevel=2)
             scores.append(_frame(name, findings))
         return pd.concat(scores, ignore_index=True)
-    finally:
-        vars(_objects).clear()
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Threads take turns, since they share the named objects and torch's random state."""
+    with _lock:
+        try:
+            yield
+        finally:
+            vars(_objects).clear()
 
 
 def _option(group: str, name: str, part: Part, **defaults: object) -> str:
