@@ -31,6 +31,22 @@ def test_a_set_with_neither_a_folder_nor_downloads_is_refused(locations):
         locate({"name": "TOY", "provider": "simloss.data.graphs"}, GRAPH, locations)
 
 
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"train": [0, 2], "test": [1, 3]},
+        {"train": [0, 2], "test": [2, 4]},
+        {"train": [-1, 2], "test": [2, 3]},
+        {"train": [2, 0], "test": [2, 3]},
+        {"train": [0, 3]},
+        {"train": [0, 1], "val": [1, 2], "test": [2, 3]},
+    ],
+)
+def test_parts_that_overlap_or_miss_the_set_are_refused(write_tu, locations, parts):
+    with pytest.raises(ConfigError, match=r"dataset\.parts"):
+        locate(write_tu() | {"parts": parts}, GRAPH, locations)
+
+
 def test_a_set_without_edges_is_read(write_tu, locations):
     graphs = load(write_tu(A=""), GRAPH, locations).inputs
     assert graphs.edges.shape == (2, 0)

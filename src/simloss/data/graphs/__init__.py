@@ -3,6 +3,7 @@
 import hashlib
 import re
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -36,13 +37,16 @@ class _Settings(tu.Options):
     name: str
     tu_name: str | None = None
     path: UserPath | None = None
-    parts: dict[str, tuple[int, int]] = Field(default={})  # each one's start and stop
+    # Each part's start and stop.
+    parts: dict[Literal["train", "validation", "test"], tuple[int, int]] = Field(default={})
     vectors: graph2vec.Options = Field(default=graph2vec.Options(), alias="graph2vec")
     files: _Files = _Files()
 
 
 def locate(config: Config, view: View, locations: Locations) -> Source:
-    stored = _parsed(_Settings.of(config, "dataset."), locations)
+    settings = _Settings.of(config, "dataset.")
+    stored = _parsed(settings, locations)
+    _parts(settings, len(stored["sizes"]))
     return Source(stored["checksum"], stored["task"], rows=len(stored["sizes"]))
 
 
@@ -51,11 +55,22 @@ def load(config: Config, view: View, locations: Locations) -> Dataset:
     stored = _parsed(settings, locations)
     arrays = {name: np.array(stored[name]) for name in ("sizes", "edges", "kinds", "kind_features")}
     graphs, targets = Graphs(**arrays, continuous=stored["continuous"]), np.array(stored["targets"])
-    parts = {name: np.arange(*span) for name, span in settings.parts.items()}
-    vectors = None
+    parts, vectors = _parts(settings, len(graphs)), None
     if view.similarity_features:
         vectors = graph2vec.vectors(graphs, settings.vectors, locations)
-    return Dataset(graphs, targets, stored["task"], stored["classes"], vectors, parts or None)
+    return Dataset(graphs, targets, stored["task"], stored["classes"], vectors, parts)
+
+
+def _parts(settings: _Settings, graphs: int) -> dict[str, np.ndarray] | None:
+    if not (spans := settings.parts):
+        return None
+    bounds = [0, *(bound for span in sorted(spans.values()) for bound in span), graphs]
+    if bounds != sorted(bounds) or not {"train", "test"} <= spans.keys():
+        raise ConfigError(
+            "dataset.parts needs a train and a test part, each as [start, stop] between 0 and "
+            f"{graphs}, and no graph may lie in two parts."
+        )
+    return {name: np.arange(*span) for name, span in spans.items()}
 
 
 def _parsed(settings: _Settings, locations: Locations) -> Entry:
