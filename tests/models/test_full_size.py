@@ -32,21 +32,22 @@ def test_the_make_target_plans_every_cell_at_the_full_budget(target, runs, monke
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("overrides", "size", "width"),
+    ("overrides", "rows", "size", "width"),
     [
-        ("model=vit protocol=psed_paper loss=ce_psed", 224, 768),
-        ("model=convnext protocol=psed_paper loss=ce_psed", 224, 768),
-        ("model=cnn_masks protocol=gl_paper loss=gl_g loss.gamma_s=0.001", 224, 10),
-        ("model=cnn_cifar protocol=gl_paper loss=gl_g loss.gamma_s=0.001", 32, 64),
+        # The paper's batch of 64 would take these two a minute or more.
+        ("model=vit protocol=psed_paper loss=ce_psed", 2, 224, 768),
+        ("model=convnext protocol=psed_paper loss=ce_psed", 2, 224, 768),
+        ("model=cnn_masks protocol=gl_paper loss=gl_g loss.gamma_s=0.001", 64, 224, 10),
+        ("model=cnn_cifar protocol=gl_paper loss=gl_g loss.gamma_s=0.001", 64, 32, 64),
     ],
 )
-def test_the_whole_network_takes_a_step_on_two_whole_images(make_spec, overrides, size, width):
+def test_the_whole_network_takes_a_step_on_whole_images(make_spec, overrides, rows, size, width):
     spec = make_spec(f"{overrides} protocol.repeats=1 trainer.epochs=1")
     spec = replace(spec, trainer=replace(spec.trainer, passes=1))
-    assert spec.model.image_size == size
-    images = np.random.default_rng(0).integers(256, size=(4, 3, size, size), dtype=np.uint8)
-    dataset = Dataset(images, np.arange(4) % 2, "classification", ["a", "b"])
-    fitted, test = np.arange(4).reshape(2, 2)
+    assert (spec.model.image_size, spec.trainer.batch_size) == (size, 64)
+    images = np.random.default_rng(0).integers(256, size=(rows + 2, 3, size, size), dtype=np.uint8)
+    dataset = Dataset(images, np.arange(rows + 2) % 2, "classification", ["a", "b"])
+    fitted, test = np.split(np.arange(rows + 2), [rows])
     found = train(spec, dataset, Resources(), [Split(0, fitted, test, (Fold(fitted, test),))])
     assert found.arrays["curve_loss"].item() > 0 and not found.warnings
     assert found.arrays["embeddings"].shape == (2, width)
