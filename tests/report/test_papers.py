@@ -45,6 +45,14 @@ def test_the_released_numbers_are_unchanged(tables, name):
     assert (numbers.count().sum(), numbers.abs().sum().sum()) == pytest.approx(RELEASED[name], 1e-8)
 
 
+def test_a_best_case_verdict_names_the_significant_gain_beside_the_largest(tables):
+    standard, generalised = (
+        pd.read_csv(io.StringIO(to_csv(tables["gl_table11"]))).iloc[row, 1] for row in (0, 3)
+    )
+    gain = f"(red) ({1 - generalised / standard:+.1%})"
+    assert any(gain in note and "ZINC" in note for note in tables["gl_verdicts"].notes)
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_every_table_compiles_into_an_article(tables, tmp_path):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from simloss.metrics import Measure
 from simloss.report import claims
 from simloss.report.claims import UNTESTED, Pair, Tables, effect_of
+from simloss.report.names import series
 from simloss.report.numbers import spell_gain
 from simloss.report.results import Results
 from simloss.report.verdicts import AT_BEST, FAILS, FEWEST_DATASETS, HOLDS, INCONCLUSIVE, Verdict
@@ -56,11 +57,12 @@ def _gains_up_to(size: float, name: str, tables: Tables, results: Results) -> Ve
     elif enough and all(each.gain.interval[1] < size for each in found):
         outcome = FAILS
     most = spell_gain(best.gain.mean, best.metric)
+    named = series(f"{each.name} ({spell_gain(each.gain.mean, each.metric)})" for each in better)
     verdict = Verdict(
         outcome,
         effect=f"mean {effect_of(overall, best.metric)}, at most {most}",
         detail=f"The largest is by {best.name}. GL is significantly better in {len(better)} of "
-        f"{len(found)} comparisons, on {overall.count} data sets.",
+        f"{len(found)} comparisons, on {overall.count} data sets{f': {named}' if named else ''}.",
     )
     return claims.resting_on(pairs, verdict)
 
