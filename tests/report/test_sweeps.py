@@ -12,6 +12,7 @@ from scipy import stats
 
 from simloss.cli.main import main
 from simloss.report.loading import from_store
+from simloss.report.methods import caption, paragraph
 from simloss.report.output import sweep_output
 from simloss.report.reference import merged, read_reference, write_reference
 from simloss.report.summary import summarise
@@ -137,6 +138,14 @@ def test_what_weakens_a_run_is_in_its_caption_and_verdict(make_run, store, writt
         texts.append(re.search(r"\\caption\{.*", files[f"{name}.tex"])[0])
     assert all(each in text for each in said for text in texts)
     assert all("12 copies of test rows were left out (for mine on b)" in text for text in texts)
+
+
+def test_one_runs_rows_are_not_stated_for_a_run_that_stored_none(make_run, results_of):
+    results = results_of([make_run(name, "ce") for name in "ab"])
+    known, other = (results[key] for key in results.runs.index)
+    for words in (caption, paragraph):
+        assert "500" in words([known, other])
+        assert "500" not in words([known, other | {"train_rows": 0, "test_rows": 0}])
 
 
 @pytest.mark.parametrize(("guesses", "idle"), [([0, 0, 0, 0], True), ([0, 2, 3, 1], False)])

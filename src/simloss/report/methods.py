@@ -40,9 +40,15 @@ def _each(runs: Sequence[Record], phrase: Callable[[Record], str], joint: str = 
 
 
 def _span(values: Iterable[float], spec: str = ",") -> str:
-    """As in "384 to 24,421". Zero stands for not known."""
+    """As in "384 to 24,421", without zeros."""
     known = sorted(filter(None, values))
     return " to ".join(dict.fromkeys(format(value, spec) for value in known[:1] + known[-1:]))
+
+
+def _rows(runs: Sequence[Record], part: str) -> str:
+    """Nothing if a run did not store its count, since the others' would be read as its own."""
+    counts = [run[f"{part}_rows"] for run in runs]
+    return _span(counts) if all(counts) else ""
 
 
 def _spelt(value: object) -> str:
@@ -64,8 +70,8 @@ def _fixed(run: Record, section: str) -> str:
 
 _ENVIRONMENT = TEMPLATES.overlay(trim_blocks=False, lstrip_blocks=False)
 _ENVIRONMENT.filters = _ENVIRONMENT.filters | {
-    **{f.__name__.lstrip("_"): f for f in (_each, _span, _spelt, _fixed, counted, names.series)},
-    **{f.__name__: f for f in (names.data_name, names.method_name)},
+    **{f.__name__.lstrip("_"): f for f in (_each, _span, _rows, _spelt, _fixed)},
+    **{f.__name__: f for f in (counted, names.series, names.data_name, names.method_name)},
     **{f.__name__: f for f in (caveats.chosen, caveats.chooses_on)},
     "metric": lambda run: names.metric_in_text(measure(run["metric"], run)),
 }
