@@ -33,9 +33,13 @@ RELEASED = {
 
 
 @pytest.fixture(scope="module")
-def tables():
+def report():
     results = read_reference(Path(__file__).parents[2] / "results" / "reference")
-    report = assemble(results, load_papers(), is_reference=True)
+    return assemble(results, load_papers(), is_reference=True)
+
+
+@pytest.fixture(scope="module")
+def tables(report):
     return {item.name: item for item in report.items if isinstance(item, Table)}
 
 
@@ -43,6 +47,11 @@ def tables():
 def test_the_released_numbers_are_unchanged(tables, name):
     numbers = pd.read_csv(io.StringIO(to_csv(tables[name]))).select_dtypes("number")
     assert (numbers.count().sum(), numbers.abs().sum().sum()) == pytest.approx(RELEASED[name], 1e-8)
+
+
+def test_a_reading_is_credited_with_the_matches_that_it_loses_too(report):
+    """The paper's solver matches three of Haberman's scores, and no longer that of GL_I."""
+    assert any("GL paper" in each and "gains 3 and loses 1" in each for each in report.findings)
 
 
 def test_a_best_case_verdict_names_the_significant_gain_beside_the_largest(tables):

@@ -85,8 +85,10 @@ def reproduction(found: Assessment) -> str:
     if not lines:
         return f"No score of {paper} has a comparable run yet."
     more = sum(line.status == agreement.UNDER_READING for line in lines)
-    text = f"We reproduce {agreement.share(lines)} comparable scores of {paper}"
-    return f"{text}, and {more} more under the set-up that we infer." if more else f"{text}."
+    changes = [(line.status, line.status_under_reading) for line in lines]
+    lost = changes.count((agreement.REPRODUCED, agreement.DIFFERS))
+    text = f"We reproduce {agreement.share(lines)} comparable scores of {paper}."
+    return f"{text} The set-up that we infer gains {more} and loses {lost}." if more else text
 
 
 def usual_findings(found: Assessment) -> list[str]:
