@@ -51,7 +51,7 @@ class _Product(torch.autograd.Function):
 
 
 class GraphBatch(NamedTuple):
-    """Graphs side by side. A row may stand for several nodes that look alike to message passing."""
+    """Graphs side by side, with a row for each node."""
 
     features: Tensor  # (rows, node features)
     neighbourhood_sum: SparseMap  # (rows, d) -> (rows, d): a node plus its neighbours

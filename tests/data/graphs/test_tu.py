@@ -39,6 +39,7 @@ def test_a_set_with_neither_a_folder_nor_downloads_is_refused(locations):
         {"train": [-1, 2], "test": [2, 3]},
         {"train": [2, 0], "test": [2, 3]},
         {"train": [0, 3]},
+        {"train": [0, 3], "test": [3, 3]},
         {"train": [0, 1], "val": [1, 2], "test": [2, 3]},
     ],
 )

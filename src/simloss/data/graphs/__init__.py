@@ -65,10 +65,11 @@ def _parts(settings: _Settings, graphs: int) -> dict[str, np.ndarray] | None:
     if not (spans := settings.parts):
         return None
     bounds = [0, *(bound for span in sorted(spans.values()) for bound in span), graphs]
-    if bounds != sorted(bounds) or not {"train", "test"} <= spans.keys():
+    filled = {name for name, (start, stop) in spans.items() if start < stop}
+    if bounds != sorted(bounds) or filled != {"train", "test", *spans}:
         raise ConfigError(
             "dataset.parts needs a train and a test part, each as [start, stop] between 0 and "
-            f"{graphs}, and no graph may lie in two parts."
+            f"{graphs}. No part may be empty, and no graph may lie in two."
         )
     return {name: np.arange(*span) for name, span in spans.items()}
 
