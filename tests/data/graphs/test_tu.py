@@ -52,6 +52,7 @@ def test_a_set_without_edges_is_read(write_tu, locations):
     graphs = load(write_tu(A=""), GRAPH, locations).inputs
     assert graphs.edges.shape == (2, 0)
     assert graphs.sizes.tolist() == [3, 3, 1]
+    assert graphs.refined(np.array([2, 2, 0, 2, 5, 0, 0])).tolist() == [0, 0, 1, 0, 2, 1, 1]
 
 
 @pytest.mark.parametrize(

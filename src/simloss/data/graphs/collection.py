@@ -36,7 +36,6 @@ class Graphs:
     def refined(self, colours: np.ndarray) -> np.ndarray:
         """One round of 1-WL: new colours, which rise from 0 with their first nodes."""
         # A sum of random 64-bit codes, which may wrap round, identifies a multiset of colours.
-        _, colours = np.unique(colours, return_inverse=True)
         random = np.random.default_rng(0)
         own, as_neighbour = random.integers(2**64, size=(2, colours.max() + 1), dtype=np.uint64)
         running = np.append(np.uint64(0), np.cumsum(as_neighbour[colours[self.edges[1]]]))
